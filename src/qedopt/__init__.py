@@ -1,0 +1,1 @@
+"""LLVM's middle end in Python, with proofs."""
