@@ -1,0 +1,1 @@
+"""Abstract values and their transfer functions. Nothing here knows the IR."""

@@ -1,0 +1,78 @@
+"""Fixed-width integers, held as unsigned Python ints."""
+
+from __future__ import annotations
+
+from typing import Final
+
+_TABLE_WIDTH: Final = 128
+_MASKS: Final = [(1 << width) - 1 for width in range(_TABLE_WIDTH + 1)]
+_BITS: Final = [1 << index for index in range(_TABLE_WIDTH + 1)]
+
+
+def mask(width: int) -> int:
+    """The value with the low `width` bits set."""
+    if width <= _TABLE_WIDTH:
+        return _MASKS[width]
+    return (1 << width) - 1
+
+
+def bit(index: int) -> int:
+    """The value with only that bit set."""
+    if index <= _TABLE_WIDTH:
+        return _BITS[index]
+    return 1 << index
+
+
+def sign_bit(width: int) -> int:
+    """The sign bit alone, which is also the least signed value."""
+    return bit(width - 1)
+
+
+def high_mask(count: int, width: int) -> int:
+    """The value with the high `count` bits set."""
+    return mask(width) ^ mask(width - count)
+
+
+def signed(value: int, width: int) -> int:
+    """An unsigned value read as two's complement."""
+    if value >= bit(width - 1):
+        return value - bit(width)
+    return value
+
+
+def leading_zeros(value: int, width: int) -> int:
+    return width - value.bit_length()
+
+
+def leading_ones(value: int, width: int) -> int:
+    return width - (value ^ mask(width)).bit_length()
+
+
+def trailing_zeros(value: int, width: int) -> int:
+    if value == 0:
+        return width
+    return (value & -value).bit_length() - 1
+
+
+def trailing_ones(value: int) -> int:
+    return (value ^ (value + 1)).bit_length() - 1
+
+
+def sign_bits(value: int, width: int) -> int:
+    """How many of the high bits equal the sign bit, itself included."""
+    if value >= sign_bit(width):
+        return leading_ones(value, width)
+    return leading_zeros(value, width)
+
+
+def is_power_of_two(value: int) -> bool:
+    return value > 0 and value & (value - 1) == 0
+
+
+def reverse_groups(value: int, width: int, group: int) -> int:
+    """The value with its groups of `group` bits in the opposite order."""
+    result = 0
+    for _ in range(width // group):
+        result = (result << group) | (value & mask(group))
+        value >>= group
+    return result
