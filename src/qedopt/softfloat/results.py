@@ -13,17 +13,18 @@ def shift_rounded(negative: bool, magnitude: int, count: int, rounding: int) -> 
     kept = with_half >> 1
     if not half and not sticky:
         return kept, False
+    return kept + 1 if rounds_away(negative, kept & 1 != 0, half, sticky, rounding) else kept, True
+
+
+def rounds_away(negative: bool, odd: bool, half: bool, sticky: bool, rounding: int) -> bool:
+    """Whether an inexact value goes to its neighbour further from zero.
+
+    `odd`: the nearer-to-zero neighbour is odd. `half`: half a step or more is dropped. `sticky`: not exactly half.
+    """
     if rounding == Rounding.NEAREST_EVEN:
-        away = half and (sticky or kept & 1 != 0)
-    elif rounding == Rounding.NEAREST_AWAY:
-        away = half
-    else:
-        away = _points_away(negative, rounding)
-    return kept + 1 if away else kept, True
-
-
-def _points_away(negative: bool, rounding: int) -> bool:
-    """Whether a directed mode rounds values of this sign away from zero."""
+        return half and (sticky or odd)
+    if rounding == Rounding.NEAREST_AWAY:
+        return half
     if rounding == Rounding.UPWARD:
         return not negative
     if rounding == Rounding.DOWNWARD:
@@ -78,9 +79,8 @@ def _is_tiny(format: Format, negative: bool, significand: int, exponent: int, ro
 
 
 def _overflowed(format: Format, negative: bool, rounding: int) -> int:
-    if rounding == Rounding.NEAREST_EVEN or rounding == Rounding.NEAREST_AWAY or _points_away(negative, rounding):
-        return format.signed(negative, format.infinity)
-    return format.signed(negative, format.largest)
+    to_infinity = rounds_away(negative, True, True, True, rounding)
+    return format.signed(negative, format.infinity if to_infinity else format.largest)
 
 
 def invalid(format: Format) -> tuple[int, int]:

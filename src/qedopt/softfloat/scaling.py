@@ -13,9 +13,7 @@ def scalb(format: Format, bits: int, count: int, rounding: int) -> tuple[int, in
         return propagated_nan(format, bits)
     if kind != Kind.FINITE:
         return bits, Status.OK
-    # Everything further down rounds alike.
-    exponent = max(exponent + count, format.min_quantum - format.precision - 2)
-    return rounded(format, negative, significand, exponent, rounding)
+    return rounded(format, negative, significand, exponent + count, rounding)
 
 
 def frexp(format: Format, bits: int) -> tuple[int, int, int]:
