@@ -35,9 +35,23 @@ def high_mask(count: int, width: int) -> int:
 
 def signed(value: int, width: int) -> int:
     """An unsigned value read as two's complement."""
-    if value >= bit(width - 1):
+    if value.bit_length() == width:
         return value - bit(width)
     return value
+
+
+def unsigned(value: int, width: int) -> int:
+    """A signed value that fits the width, read as unsigned."""
+    if value < 0:
+        return value + bit(width)
+    return value
+
+
+def wrap(value: int, width: int) -> int:
+    """The low `width` bits of any integer, read as two's complement."""
+    if value.bit_length() < width:
+        return value
+    return signed(value & mask(width), width)
 
 
 def leading_zeros(value: int, width: int) -> int:
@@ -60,7 +74,7 @@ def trailing_ones(value: int) -> int:
 
 def sign_bits(value: int, width: int) -> int:
     """How many of the high bits equal the sign bit, itself included."""
-    if value >= sign_bit(width):
+    if value.bit_length() == width:
         return leading_ones(value, width)
     return leading_zeros(value, width)
 
