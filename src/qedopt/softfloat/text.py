@@ -29,7 +29,7 @@ def parse(format: Format, text: str, rounding: int) -> tuple[int, int]:
     digits = whole + fraction
     exponent_negative, exponent_digits = _split_sign(exponent_text if marker else "0")
     alphabet = _HEX_DIGITS if is_hex else _DECIMAL_DIGITS
-    if not (text.isascii() and _consists_of(digits, alphabet) and _consists_of(exponent_digits, _DECIMAL_DIGITS)):
+    if not (_consists_of(digits, alphabet) and _consists_of(exponent_digits, _DECIMAL_DIGITS)):
         raise ValueError(f"{text!r} is not a floating-point number")
     exponent = int(exponent_digits.lstrip("0")[:_EXPONENT_DIGITS] or "0")
     if exponent_negative:
