@@ -176,7 +176,7 @@ std::string random_formula(Random &random, int depth) {
 }
 
 void calculator(Random &random, Checksum &checksum) {
-    for (int round = 0; round < 6000; ++round) {
+    for (int round = 0; round < 15000; ++round) {
         std::string text = random_formula(random, 6);
         if (round % 4 == 0)
             text[random.below(text.size())] = "q()?"[round / 4 % 4];
@@ -296,7 +296,7 @@ template <class T> void transform(std::vector<std::complex<T>> &values) {
 }
 
 template <class T> void spectrum(Random &random, Checksum &checksum) {
-    std::vector<std::complex<T>> values(1 << 15);
+    std::vector<std::complex<T>> values(1 << 16);
     std::generate(values.begin(), values.end(), [&] { return static_cast<T>(random.between(-1, 1)); });
     transform(values);
     for (const auto &value : values)
@@ -380,7 +380,7 @@ void store(Random &random, Checksum &checksum) {
         [&](const std::string &key) { checksum.add(cache.get(key)); },
         [&](int size) { checksum.add(sizes.erase(size)); },
     };
-    for (int round = 0; round < 400000; ++round) {
+    for (int round = 0; round < 800000; ++round) {
         unsigned number = random.below(1 + random.below(8000));
         switch (random.below(4)) {
         case 0:

@@ -163,7 +163,7 @@ fn stack_machine(random: &mut Random, checksum: &mut Checksum) {
     let remains = Rc::new(Cell::new(0));
     let messages = RefCell::new(BTreeMap::<String, u32>::new());
     let note = |message: String| *messages.borrow_mut().entry(message).or_default() += 1;
-    for _ in 0..4000 {
+    for _ in 0..12_000 {
         let text = format!(
             "{} store:0 load:1 -77 add {} mul {}:{} {} rem store:1 load:0 -1 add store:0 load:0 jump:2 {}",
             random.below(1000),
@@ -209,7 +209,7 @@ fn is_probable_prime(odd: u64) -> bool {
 
 fn primes(random: &mut Random, checksum: &mut Checksum) {
     let candidates = std::iter::repeat_with(|| random.bits() | 1 << 40 | 1);
-    let found: Vec<u64> = candidates.take(60_000).filter(|&odd| is_probable_prime(odd)).collect();
+    let found: Vec<u64> = candidates.take(150_000).filter(|&odd| is_probable_prime(odd)).collect();
     for pair in found.windows(2) {
         let product = u128::from(pair[0]) * u128::from(pair[1]);
         let signed = product as i128;
@@ -343,7 +343,7 @@ impl<T: Ord> Tree<T> {
 
 fn words(random: &mut Random, checksum: &mut Checksum) {
     const SYLLABLES: [&str; 12] = ["ta", "Ne", " ", "so", "rü", "li", ", ", "ké", "mo", "λα", "語", ". "];
-    let text: String = (0..600_000).map(|_| SYLLABLES[random.below(12).min(random.below(16))]).collect();
+    let text: String = (0..1_000_000).map(|_| SYLLABLES[random.below(12).min(random.below(16))]).collect();
     let lower = text.to_lowercase();
     let mut counts = HashMap::<&str, usize, FixedSeed>::default();
     for word in lower.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()) {
