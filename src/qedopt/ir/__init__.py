@@ -1,0 +1,1 @@
+"""The IR: types, values, instructions and modules, with their builder, verifier and printer."""

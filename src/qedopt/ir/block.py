@@ -1,0 +1,132 @@
+"""Basic blocks: a linked list of instructions, itself a link in its function's list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Final, final
+
+from qedopt.ir import opcodes as op
+from qedopt.ir import types
+from qedopt.ir.constants import BlockAddress
+from qedopt.ir.values import Value
+
+if TYPE_CHECKING:
+    from qedopt.ir.function import Function
+    from qedopt.ir.instruction import Instruction
+
+# Room between the order numbers of neighbours, so that few insertions force a renumbering.
+_ORDER_STEP: Final = 1 << 20
+
+
+@final
+class Block(Value):
+    """Its uses are the edges that lead to it. A phi's incoming blocks are not uses."""
+
+    def __init__(self, function: Function, name: str = "") -> None:
+        super().__init__(types.LABEL, name)
+        self.function = function
+        self.previous: Block | None = None
+        self.next: Block | None = None
+        self.first: Instruction | None = None
+        self.last: Instruction | None = None
+        self.address: BlockAddress | None = None
+        self.is_attached = False
+        self.is_ordered = True
+        self.position = -1
+        # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
+        self.scratch = 0
+        # These three belong to the dominator tree.
+        self.idom: Block | None = None
+        self.tree_enter = -1
+        self.tree_leave = -1
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """A new list, so the block may change while it is walked."""
+        found: list[Instruction] = []
+        instruction = self.first
+        while instruction is not None:
+            found.append(instruction)
+            instruction = instruction.next
+        return found
+
+    def __iter__(self) -> Iterator[Instruction]:
+        return iter(self.instructions)
+
+    @property
+    def terminator(self) -> Instruction:
+        last = self.last
+        if last is None or not op.is_terminator(last.opcode):
+            raise ValueError("the block has no terminator")
+        return last
+
+    def phis(self) -> list[Instruction]:
+        found: list[Instruction] = []
+        instruction = self.first
+        while instruction is not None and instruction.opcode == op.PHI:
+            found.append(instruction)
+            instruction = instruction.next
+        return found
+
+    def first_non_phi(self) -> Instruction:
+        instruction = self.first
+        while instruction is not None and instruction.opcode == op.PHI:
+            instruction = instruction.next
+        return self.terminator if instruction is None else instruction
+
+    def insertion_point(self) -> Instruction | None:
+        """The first instruction that others may go before: past phis and pads. A catchswitch block has none."""
+        instruction = self.first_non_phi()
+        return instruction.next if op.is_exception_pad(instruction.opcode) else instruction
+
+    def successors(self) -> list[Block]:
+        """One entry for each edge."""
+        return [] if self.last is None else self.last.successors()
+
+    def predecessors(self) -> list[Block]:
+        """One entry for each edge."""
+        return [user.block for user in self.users() if user.block.last is user]
+
+    def single_predecessor(self) -> Block | None:
+        """The predecessor, if exactly one edge leads here."""
+        user = self.sole_user()
+        return None if user is None else user.block
+
+    def append(self, instruction: Instruction) -> None:
+        self.insert(instruction, None)
+
+    def insert(self, instruction: Instruction, before: Instruction | None) -> None:
+        """Link in an instruction that is in no block, at the end if `before` is None."""
+        previous = self.last if before is None else before.previous
+        instruction.block = self
+        instruction.previous = previous
+        instruction.next = before
+        order = 0
+        if previous is None:
+            self.first = instruction
+        else:
+            previous.next = instruction
+            order = previous.order
+        if before is None:
+            self.last = instruction
+            instruction.order = order + _ORDER_STEP
+        else:
+            before.previous = instruction
+            gap = before.order - order
+            if previous is None:
+                instruction.order = before.order - _ORDER_STEP
+            elif gap > 1:
+                instruction.order = order + 1 + (gap >> 3)
+            else:
+                self.is_ordered = False
+        if op.is_terminator(instruction.opcode):
+            self.function.cfg_version += 1
+
+    def renumber(self) -> None:
+        order = 0
+        instruction = self.first
+        while instruction is not None:
+            order += _ORDER_STEP
+            instruction.order = order
+            instruction = instruction.next
+        self.is_ordered = True

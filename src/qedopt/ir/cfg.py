@@ -1,0 +1,139 @@
+"""Walks over the control-flow graph, and edits of it that keep phis and debug records right."""
+
+from __future__ import annotations
+
+from qedopt.ir import constants, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
+from qedopt.ir.function import Function
+from qedopt.ir.instruction import Instruction
+
+
+def reverse_post_order(function: Function) -> list[Block]:
+    """The reachable blocks, each before its successors except along back edges."""
+    order: list[Block] = []
+    seen = {function.entry}
+    stack = [function.entry]
+    cursors = [0]
+    while stack:
+        operands = stack[-1].terminator.operands
+        cursor = cursors[-1]
+        if cursor == len(operands):
+            order.append(stack.pop())
+            cursors.pop()
+            continue
+        cursors[-1] = cursor + 1
+        successor = operands[cursor]
+        if isinstance(successor, Block) and successor not in seen:
+            seen.add(successor)
+            stack.append(successor)
+            cursors.append(0)
+    order.reverse()
+    return order
+
+
+def remove_edge_from_phis(source: Block, target: Block) -> None:
+    """Drop one entry for `source` from each phi of `target`."""
+    for phi in target.phis():
+        phi.remove_incoming(phi.incoming.index(source))
+
+
+def rename_incoming(target: Block, old: Block, new: Block) -> None:
+    """Make the phis of `target` take from `new` all that they took from `old`."""
+    for phi in target.phis():
+        incoming = phi.incoming
+        for index in range(len(incoming)):
+            if incoming[index] is old:
+                incoming[index] = new
+
+
+def replace_terminator(block: Block, new: Instruction) -> None:
+    """The new one inherits the debug location and records. Phis are the caller's business."""
+    old = block.terminator
+    new.location = old.location
+    block.append(new)
+    old.replace_all_uses_with(constants.poison(old.type))
+    old.erase()
+
+
+def replace_with_jump(block: Block, target: Block) -> Instruction:
+    """End the block with a jump to one of its successors, and take the other edges out of their phis."""
+    others = block.successors()
+    others.remove(target)
+    for successor in others:
+        remove_edge_from_phis(block, successor)
+    jump = Instruction(op.JUMP, types.VOID, [target])
+    jump.set_metadata("llvm.loop", block.terminator.metadata("llvm.loop"))
+    replace_terminator(block, jump)
+    return jump
+
+
+def make_unreachable(start: Instruction) -> Instruction:
+    """Replace `start`, which is no phi or pad, and the rest of its block by `unreachable`."""
+    block = start.block
+    for successor in block.successors():
+        remove_edge_from_phis(block, successor)
+    end = Instruction(op.UNREACHABLE, types.VOID, [])
+    end.location = start.location
+    end.insert_before(start)
+    end.take_records(start)
+    while block.last is not None and block.last is not end:
+        block.last.replace_and_erase(constants.poison(block.last.type))
+    return end
+
+
+def move_instructions(start: Instruction, target: Block) -> None:
+    """Move `start` and the rest of its block, with their debug records, to the end of `target`."""
+    instruction: Instruction | None = start
+    while instruction is not None:
+        following = instruction.next
+        records = instruction.records
+        instruction.records = None
+        instruction.unlink()
+        target.append(instruction)
+        instruction.records = records
+        instruction = following
+
+
+def split_block(start: Instruction, name: str = "") -> Block:
+    """Move `start` and what follows it to a new block, which the old one jumps to."""
+    block = start.block
+    rest = block.function.add_block(name, block.next)
+    move_instructions(start, rest)
+    for successor in rest.successors():
+        rename_incoming(successor, block, rest)
+    jump = Instruction(op.JUMP, types.VOID, [rest])
+    jump.location = start.location
+    block.append(jump)
+    return rest
+
+
+def delete_blocks(blocks: list[Block]) -> None:
+    """Delete blocks that no other block leads to. What still uses their values gets poison."""
+    dead = set(blocks)
+    cleaned: set[Block] = set()
+    for block in blocks:
+        for successor in block.successors():
+            if successor not in dead and successor not in cleaned:
+                cleaned.add(successor)
+                _drop_incoming(successor, dead)
+    for block in blocks:
+        while block.last is not None:
+            block.last.replace_and_erase(constants.poison(block.last.type))
+        if block.address is not None:
+            block.address.block = None
+        block.function.unlink_block(block)
+
+
+def _drop_incoming(target: Block, sources: set[Block]) -> None:
+    for phi in target.phis():
+        kept = [index for index, source in enumerate(phi.incoming) if source not in sources]
+        phi.details = [phi.incoming[index] for index in kept]
+        phi.set_operands([phi.operands[index] for index in kept])
+
+
+def delete_unreachable_blocks(function: Function) -> bool:
+    reachable = set(reverse_post_order(function))
+    dead = [block for block in function.blocks if block not in reachable]
+    delete_blocks(dead)
+    return len(dead) > 0

@@ -1,0 +1,116 @@
+"""What an instruction may do besides giving its result."""
+
+from __future__ import annotations
+
+from qedopt.ir import attributes, constants, intrinsics
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import MetadataString, MetadataValue
+
+
+def memory_effects(instruction: Instruction) -> int:
+    """Two bits for each location, as in the `memory` attribute. An ordered or volatile access may do anything."""
+    opcode = instruction.opcode
+    if opcode == op.LOAD or opcode == op.STORE:
+        if instruction.flags & fl.VOLATILE or instruction.ordering > fl.UNORDERED:
+            return attributes.ANY_MEMORY
+        return attributes.ANY_READ if opcode == op.LOAD else attributes.ANY_WRITE
+    if op.is_call(opcode):
+        return _call_effects(instruction)
+    if opcode in (op.FENCE, op.CMPXCHG, op.ATOMICRMW, op.VA_ARG, op.CATCHPAD, op.CATCHRET):
+        return attributes.ANY_MEMORY
+    return 0
+
+
+def _call_effects(call: Instruction) -> int:
+    effects = call.site.attributes.function.memory
+    callee = call.called_function
+    if callee is None:
+        return effects
+    declared = callee.attributes.function.memory
+    if callee.intrinsic != intrinsics.ASSUME:
+        for bundle in call.site.bundles:
+            if bundle.tag not in ("ptrauth", "kcfi", "convergencectrl"):
+                declared |= attributes.ANY_READ if bundle.tag in ("deopt", "funclet") else attributes.ANY_MEMORY
+    if intrinsics.is_memory_transfer_or_set(callee.intrinsic) and not constants.is_zero(call.operands[3]):
+        return attributes.ANY_MEMORY
+    return effects & declared
+
+
+def may_read_memory(instruction: Instruction) -> bool:
+    return memory_effects(instruction) & attributes.ANY_READ != 0
+
+
+def may_write_memory(instruction: Instruction) -> bool:
+    return memory_effects(instruction) & attributes.ANY_WRITE != 0
+
+
+def never_unwinds(call: Instruction) -> bool:
+    callee = call.called_function
+    return call.site.attributes.function.nounwind or (callee is not None and callee.attributes.function.nounwind)
+
+
+def may_throw(instruction: Instruction) -> bool:
+    """May an exception leave the function from here? An invoke has an edge for that instead."""
+    opcode = instruction.opcode
+    if opcode == op.CALL:
+        return not never_unwinds(instruction)
+    if opcode == op.CLEANUPRET or opcode == op.CATCHSWITCH:
+        return instruction.flags & fl.UNWINDS_TO_BLOCK == 0
+    return opcode == op.RESUME
+
+
+def will_return(instruction: Instruction) -> bool:
+    if not op.is_call(instruction.opcode):
+        return instruction.flags & fl.VOLATILE == 0 or instruction.opcode == op.LOAD
+    callee = instruction.called_function
+    if instruction.site.attributes.function.willreturn:
+        return True
+    return callee is not None and callee.attributes.function.willreturn
+
+
+def always_continues(instruction: Instruction) -> bool:
+    """Once it starts, is the next instruction or a successor sure to run, unless the behaviour is undefined?"""
+    if instruction.opcode in (op.RET, op.UNREACHABLE, op.CATCHPAD):
+        return False
+    return not may_throw(instruction) and will_return(instruction)
+
+
+def has_side_effects(instruction: Instruction) -> bool:
+    if op.is_pure(instruction.opcode):
+        return False
+    return may_write_memory(instruction) or may_throw(instruction) or not will_return(instruction)
+
+
+def is_removable(instruction: Instruction) -> bool:
+    """Could it be erased if nothing used its result?"""
+    opcode = instruction.opcode
+    if op.is_pure(opcode) or opcode == op.PHI or opcode == op.ALLOCA:
+        return True
+    if op.is_terminator(opcode) or opcode == op.STORE or op.is_exception_pad(opcode):
+        return False
+    operation = instruction.operation
+    if operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END:
+        return constants.is_undef_or_poison(instruction.operands[0])
+    if operation == intrinsics.ASSUME:
+        condition = instruction.operands[0]
+        return isinstance(condition, ConstantInt) and condition.value == 1 and not instruction.site.bundles
+    if operation == intrinsics.CONSTRAINED:
+        return metadata_string(instruction, instruction.site.argument_count - 1) != "fpexcept.strict"
+    if operation == intrinsics.STACKSAVE or operation == intrinsics.LAUNDER_INVARIANT_GROUP:
+        return True
+    return not has_side_effects(instruction)
+
+
+def is_trivially_dead(instruction: Instruction) -> bool:
+    return instruction.use_count == 0 and is_removable(instruction)
+
+
+def metadata_string(call: Instruction, index: int) -> str:
+    """The text of an argument such as `metadata !"round.dynamic"`, or ""."""
+    argument = call.operands[index]
+    if isinstance(argument, MetadataValue) and isinstance(argument.metadata, MetadataString):
+        return argument.metadata.text
+    return ""

@@ -1,0 +1,377 @@
+"""Instructions. `opcodes` gives the order of the operands, and `Builder` makes well-typed ones."""
+
+from __future__ import annotations
+
+from typing import Final, cast, final
+
+from qedopt.ir import flags as fl
+from qedopt.ir import metadata, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.attributes import Attribute, AttributeList
+from qedopt.ir.block import Block
+from qedopt.ir.function import Function
+from qedopt.ir.layout import DataLayout
+from qedopt.ir.metadata import Attachment, DebugRecord, MetadataNode
+from qedopt.ir.module import Module
+from qedopt.ir.salvage import salvage_debug_uses
+from qedopt.ir.types import Type
+from qedopt.ir.values import Value
+
+# The block of every instruction that is in none, so that `block` is never None.
+NOWHERE: Final = Block(Function(Module(), "", types.function(types.VOID, [])))
+
+_POISON_GENERATING_METADATA: Final = ["range", "nonnull", "align"]
+_POISON_GENERATING_ATTRIBUTES: Final = ["range", "nonnull", "align", "nofpclass"]
+_DEFINED_ANYWHERE_METADATA: Final = ["range", "nonnull", "align", "annotation", "prof", "fpmath"]
+_UNDEFINING_ATTRIBUTES: Final = ["noundef", "dereferenceable", "dereferenceable_or_null"]
+
+
+@final
+class Bundle:
+    """An operand bundle. Its `size` operands follow the call's arguments and those of earlier bundles."""
+
+    def __init__(self, tag: str, size: int) -> None:
+        self.tag = tag
+        self.size = size
+
+
+@final
+class CallSite:
+    """What a call has beside its operands. Immutable."""
+
+    def __init__(
+        self, signature: Type, attributes: AttributeList, convention: str, argument_count: int, bundles: list[Bundle]
+    ) -> None:
+        self.signature = signature
+        self.attributes = attributes
+        self.convention = convention
+        self.argument_count = argument_count
+        self.bundles = bundles
+
+
+@final
+class Instruction(Value):
+    """One class for every opcode. Change `operands` only through the methods, which keep the use lists."""
+
+    def __init__(self, opcode: int, type: Type, operands: list[Value], flags: int = 0) -> None:
+        super().__init__(type, "")
+        # Belongs to `Value.users`.
+        self.listed = False
+        # Belongs to the worklist of the running pass, and is False between passes.
+        self.queued = False
+        self.opcode = opcode
+        self.flags = flags
+        self.operands = operands
+        self.block = NOWHERE
+        self.previous: Instruction | None = None
+        self.next: Instruction | None = None
+        # Of a compare; for an atomicrmw, its operation.
+        self.predicate = 0
+        self.align = 0
+        # Read through `element_type`, `site`, `incoming`, `indices` or `sync_scope`, according to the opcode.
+        self.details: object = None
+        self.location: MetadataNode | None = None
+        # All but !dbg, which is `location`.
+        self.attachments: Attachment | None = None
+        self.records: list[DebugRecord] | None = None
+        # Byte offset in the source, or -1.
+        self.position = -1
+        self.order = 0
+        # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
+        self.scratch = 0
+        for operand in operands:
+            operand.add_user(self)
+
+    @property
+    def element_type(self) -> Type:
+        """What an alloca allocates, or a getelementptr steps over."""
+        return cast(Type, self.details)
+
+    @property
+    def site(self) -> CallSite:
+        return cast(CallSite, self.details)
+
+    @property
+    def incoming(self) -> list[Block]:
+        """A phi's blocks, in step with its operands."""
+        return cast("list[Block]", self.details)
+
+    @property
+    def indices(self) -> list[int]:
+        return cast("list[int]", self.details)
+
+    @property
+    def sync_scope(self) -> str:
+        return self.details if isinstance(self.details, str) else ""
+
+    @property
+    def ordering(self) -> int:
+        return self.flags >> fl.ORDERING_SHIFT & 7
+
+    @property
+    def failure_ordering(self) -> int:
+        return self.flags >> fl.FAILURE_ORDERING_SHIFT & 7
+
+    @property
+    def is_simple(self) -> bool:
+        """Is this memory access neither volatile nor atomic?"""
+        return self.flags & (fl.VOLATILE | fl.ATOMIC) == 0
+
+    @property
+    def operation(self) -> int:
+        """The intrinsic that this calls, if it is one that qedopt understands, or else the opcode."""
+        if self.opcode == op.CALL:
+            callee = self.operands[-1]
+            if isinstance(callee, Function) and callee.intrinsic:
+                return callee.intrinsic
+        return self.opcode
+
+    @property
+    def is_attached(self) -> bool:
+        return self.block is not NOWHERE
+
+    @property
+    def function(self) -> Function:
+        return self.block.function
+
+    @property
+    def layout(self) -> DataLayout:
+        return self.block.function.module.layout
+
+    # Calls
+
+    @property
+    def callee(self) -> Value:
+        return self.operands[-1]
+
+    @property
+    def called_function(self) -> Function | None:
+        """The callee, if the call is direct and has its signature."""
+        callee = self.operands[-1]
+        return callee if isinstance(callee, Function) and callee.value_type is self.site.signature else None
+
+    @property
+    def arguments(self) -> list[Value]:
+        return self.operands[: self.site.argument_count]
+
+    def has_function_attribute(self, name: str) -> bool:
+        """On the call or on its callee."""
+        callee = self.called_function
+        return self.site.attributes.function.has(name) or (callee is not None and callee.has_attribute(name))
+
+    def result_attribute(self, name: str) -> Attribute | None:
+        found = self.site.attributes.result.get(name)
+        callee = self.called_function
+        return callee.attributes.result.get(name) if found is None and callee is not None else found
+
+    def parameter_attribute(self, index: int, name: str) -> Attribute | None:
+        found = self.site.attributes.parameter(index).get(name)
+        callee = self.called_function
+        return callee.attributes.parameter(index).get(name) if found is None and callee is not None else found
+
+    def set_attributes(self, attributes: AttributeList) -> None:
+        site = self.site
+        self.details = CallSite(site.signature, attributes, site.convention, site.argument_count, site.bundles)
+
+    # Operands
+
+    def set_operand(self, index: int, value: Value) -> None:
+        old = self.operands[index]
+        if old is value:
+            return
+        self.operands[index] = value
+        old.drop_use()
+        self._use(value)
+
+    def append_operand(self, value: Value) -> None:
+        self.operands.append(value)
+        self._use(value)
+
+    def set_operands(self, operands: list[Value]) -> None:
+        """Replace them all. The instruction keeps the list."""
+        for old in self.operands:
+            old.drop_use()
+        self.operands = operands
+        for operand in operands:
+            operand.add_user(self)
+        if op.is_terminator(self.opcode):
+            self.block.function.cfg_version += 1
+
+    def replace_operand(self, old: Value, new: Value) -> None:
+        for index in range(len(self.operands)):
+            if self.operands[index] is old:
+                self.set_operand(index, new)
+
+    def redirect(self, old: Value, new: Value) -> None:
+        """`replace_operand` for a value that has already forgotten its users."""
+        operands = self.operands
+        for index in range(len(operands)):
+            if operands[index] is old:
+                operands[index] = new
+                self._use(new)
+
+    def _use(self, value: Value) -> None:
+        value.add_user(self)
+        if isinstance(value, Block):
+            value.function.cfg_version += 1
+
+    def swap_operands(self, first: int = 0, second: int = 1) -> None:
+        operands = self.operands
+        operands[first], operands[second] = operands[second], operands[first]
+
+    def block_operand(self, index: int) -> Block:
+        return cast(Block, self.operands[index])
+
+    def successors(self) -> list[Block]:
+        """One entry for each edge, in the order of the text."""
+        if not op.is_terminator(self.opcode):
+            return []
+        return [operand for operand in self.operands if isinstance(operand, Block)]
+
+    # Phis
+
+    def add_incoming(self, value: Value, block: Block) -> None:
+        self.append_operand(value)
+        self.incoming.append(block)
+
+    def remove_incoming(self, index: int) -> None:
+        self.operands.pop(index).drop_use()
+        self.incoming.pop(index)
+
+    def incoming_value(self, block: Block) -> Value:
+        return self.operands[self.incoming.index(block)]
+
+    # Metadata and flags
+
+    def metadata(self, kind: str) -> MetadataNode | None:
+        return metadata.find(self.attachments, kind)
+
+    def set_metadata(self, kind: str, node: MetadataNode | None) -> None:
+        others = None if self.attachments is None else metadata.without(self.attachments, [kind])
+        self.attachments = others if node is None else metadata.added(others, kind, node)
+
+    def drop_poison_generating(self) -> None:
+        """Drop the flags, metadata and result attributes that were justified by the old operands."""
+        self.flags &= ~fl.POISON_GENERATING
+        self.attachments = metadata.without(self.attachments, _POISON_GENERATING_METADATA)
+        if op.is_call(self.opcode):
+            attributes = self.site.attributes
+            self.set_attributes(attributes.with_result(attributes.result.without(_POISON_GENERATING_ATTRIBUTES)))
+
+    def drop_undefined_behaviour_hints(self) -> None:
+        """Drop what could make it undefined on a path where it did not run before."""
+        self.attachments = metadata.only(self.attachments, _DEFINED_ANYWHERE_METADATA)
+        if op.is_call(self.opcode):
+            old = self.site.attributes
+            parameters = [parameter.without(_UNDEFINING_ATTRIBUTES) for parameter in old.parameters]
+            self.set_attributes(AttributeList(old.function, old.result.without(_UNDEFINING_ATTRIBUTES), parameters))
+
+    # Place
+
+    def comes_before(self, other: Instruction) -> bool:
+        """For two instructions of one block."""
+        if not self.block.is_ordered:
+            self.block.renumber()
+        return self.order < other.order
+
+    def insert_before(self, other: Instruction) -> None:
+        other.block.insert(self, other)
+
+    def insert_after(self, other: Instruction) -> None:
+        other.block.insert(self, other.next)
+
+    def move_before(self, other: Instruction) -> None:
+        self.unlink()
+        other.block.insert(self, other)
+
+    def unlink(self) -> None:
+        """Take it out of its block, still using its operands. Its debug records stay, on the next instruction.
+
+        The last one of a block keeps its records: `cfg.replace_terminator` hands them on.
+        """
+        block = self.block
+        previous = self.previous
+        following = self.next
+        if previous is None:
+            block.first = following
+        else:
+            previous.next = following
+        if following is None:
+            block.last = previous
+        else:
+            following.previous = previous
+            following.take_records(self)
+        if op.is_terminator(self.opcode):
+            block.function.cfg_version += 1
+        self.block = NOWHERE
+        self.previous = None
+        self.next = None
+
+    def take_records(self, source: Instruction) -> None:
+        """Move the debug records of `source` in front of this instruction's own."""
+        records = source.records
+        if records is not None:
+            if self.records is not None:
+                records.extend(self.records)
+            self.records = records
+            source.records = None
+
+    def erase(self) -> None:
+        """Delete an instruction that has no uses. Debug records of its value are rewritten, or turn to poison."""
+        if self.use_count:
+            raise ValueError("cannot erase an instruction that is still used")
+        if self.watchers is not None:
+            salvage_debug_uses(self)
+        if self.block is not NOWHERE:
+            self.unlink()
+        operands = self.operands
+        while operands:
+            operands.pop().drop_use()
+
+    def replace_and_erase(self, replacement: Value) -> None:
+        self.replace_all_uses_with(replacement)
+        self.erase()
+
+    def release(self) -> None:
+        """Let go of everything with no bookkeeping, when the whole body goes."""
+        self.forget_users()
+        self.operands.clear()
+        self.block = NOWHERE
+        self.previous = None
+        self.next = None
+        self.details = None
+        self.watchers = None
+        if self.records is not None:
+            for record in self.records:
+                record.operands.clear()
+            self.records = None
+
+    def clone(self) -> Instruction:
+        """A copy in no block, without name or debug records."""
+        copy = Instruction(self.opcode, self.type, self.operands.copy(), self.flags)
+        copy.predicate = self.predicate
+        copy.align = self.align
+        copy.details = self.incoming.copy() if self.opcode == op.PHI else self.details
+        copy.location = self.location
+        copy.attachments = self.attachments
+        return copy
+
+    def same_operation(self, other: Instruction) -> bool:
+        """Do the two differ at most in operand values, optional flags, alignment and metadata?"""
+        if self.opcode != other.opcode or self.type is not other.type or self.predicate != other.predicate:
+            return False
+        if (self.flags ^ other.flags) & ~fl.OPTIONAL or len(self.operands) != len(other.operands):
+            return False
+        for index in range(len(self.operands)):
+            if self.operands[index].type is not other.operands[index].type:
+                return False
+        if not op.is_call(self.opcode):
+            return self.details == other.details
+        ours = self.site
+        theirs = other.site
+        return (
+            ours.signature is theirs.signature
+            and ours.convention == theirs.convention
+            and ours.attributes.same_as(theirs.attributes)
+            and [(b.tag, b.size) for b in ours.bundles] == [(b.tag, b.size) for b in theirs.bundles]
+        )

@@ -1,0 +1,76 @@
+"""Modules."""
+
+from __future__ import annotations
+
+from typing import final
+
+from qedopt.ir import intrinsic_signatures
+from qedopt.ir.function import Function
+from qedopt.ir.globals import Comdat, GlobalAlias, GlobalValue, GlobalVariable
+from qedopt.ir.layout import DataLayout
+from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.types import Type
+
+
+@final
+class Module:
+    def __init__(self, name: str = "<string>") -> None:
+        # The path that it was read from.
+        self.name = name
+        self.source_filename = name
+        self.layout = DataLayout("")
+        self.triple = ""
+        self.assembly: list[str] = []
+        self.comdats: dict[str, Comdat] = {}
+        self.variables: list[GlobalVariable] = []
+        self.aliases: list[GlobalAlias] = []
+        self.functions: list[Function] = []
+        self.symbols: dict[str, GlobalValue] = {}
+        self.named_metadata: dict[str, list[MetadataNode]] = {}
+        # The text that positions point into.
+        self.source = b""
+        # Whether an `nsz` zero has the sign that suits the optimizer (--nsz=loose), or either sign.
+        self.loose_nsz = False
+
+    def function(self, name: str) -> Function:
+        found = self.symbols.get(name.removeprefix("@"))
+        if not isinstance(found, Function):
+            raise KeyError(f"the module has no function @{name.removeprefix('@')}")
+        return found
+
+    def add(self, value: GlobalValue) -> None:
+        """Append a global. If its name is taken, it gets a suffix."""
+        if value.name:
+            stem = value.name
+            suffix = 0
+            while value.name in self.symbols:
+                suffix += 1
+                value.name = f"{stem}.{suffix}"
+            self.symbols[value.name] = value
+        if isinstance(value, Function):
+            self.functions.append(value)
+        elif isinstance(value, GlobalVariable):
+            self.variables.append(value)
+        elif isinstance(value, GlobalAlias):
+            self.aliases.append(value)
+
+    def intrinsic(self, stem: str, signature: Type) -> Function:
+        """The declaration of an intrinsic such as `umax` at this signature, added if it is not there yet."""
+        name = intrinsic_signatures.full_name(stem, signature, self.layout)
+        if name is None:
+            raise TypeError(f"llvm.{stem} cannot have the type {signature}")
+        found = self.symbols.get(name)
+        if isinstance(found, Function):
+            return found
+        made = Function(self, name, signature, self.layout.program_address_space)
+        made.attributes = intrinsic_signatures.attributes(stem)
+        self.add(made)
+        return made
+
+    def __str__(self) -> str:
+        from qedopt.ir.printer import module_text
+
+        return module_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Module {self.name}: {len(self.functions)} functions, {len(self.variables)} variables>"

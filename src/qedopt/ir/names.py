@@ -1,0 +1,63 @@
+"""Spelling of names and strings in the textual format."""
+
+from __future__ import annotations
+
+
+def to_text(raw: bytes) -> str:
+    """IR names and strings are arbitrary bytes; this keeps those that are not UTF-8."""
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def quote_bytes(raw: bytes) -> str:
+    pieces = ['"']
+    start = 0
+    for index in range(len(raw)):
+        byte = raw[index]
+        if byte < 32 or byte > 126 or byte == ord('"') or byte == ord("\\"):
+            pieces.append(raw[start:index].decode("ascii"))
+            pieces.append("\\\\" if byte == ord("\\") else escape(byte))
+            start = index + 1
+    pieces.append(raw[start:].decode("ascii"))
+    pieces.append('"')
+    return "".join(pieces)
+
+
+def escape(byte: int) -> str:
+    return "\\" + "0123456789ABCDEF"[byte >> 4] + "0123456789ABCDEF"[byte & 15]
+
+
+def quote(text: str) -> str:
+    return quote_bytes(to_bytes(text))
+
+
+def is_digit(code: int) -> bool:
+    return code >= ord("0") and code <= ord("9")
+
+
+def _is_plain(code: int) -> bool:
+    lower = code | 32
+    is_letter = lower >= ord("a") and lower <= ord("z")
+    return is_letter or is_digit(code) or code == ord(".") or code == ord("_") or code == ord("-")
+
+
+def spell(name: str) -> str:
+    """A name as it stands after `%`, `@` or `$`: in quotes if it needs them."""
+    if not name or is_digit(ord(name[0])):
+        return quote(name)
+    for index in range(len(name)):
+        if not _is_plain(ord(name[index])):
+            return quote(name)
+    return name
+
+
+def spell_metadata_name(name: str) -> str:
+    """A name as it stands after `!`, where there are escapes but no quotes."""
+    pieces: list[str] = []
+    for byte in to_bytes(name):
+        plain = (_is_plain(byte) or byte == ord("$")) and not (is_digit(byte) and not pieces)
+        pieces.append(chr(byte) if plain else escape(byte))
+    return "".join(pieces)

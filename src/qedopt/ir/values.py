@@ -1,0 +1,138 @@
+"""Values and their use lists."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, final
+
+from mypy_extensions import i32
+
+from qedopt.ir.types import Type
+
+if TYPE_CHECKING:
+    from qedopt.ir.function import Function
+    from qedopt.ir.instruction import Instruction
+    from qedopt.ir.metadata import ValueMetadata
+
+
+class Value:
+    """Anything that can be an operand. Constants and globals are shared, and keep no list of their uses.
+
+    Dropping a use only counts it down, so it costs the same however many there are. The list of users
+    sheds its stale entries when it is next read.
+    """
+
+    def __init__(self, type: Type, name: str) -> None:
+        self.type = type
+        # Empty for a numbered value. The printer makes names unique.
+        self.name = name
+        self._user: Instruction | None = None
+        self._more_users: list[Instruction] | None = None
+        # Metadata that refers to this value. It follows replacements, but is no use.
+        self.watchers: list[ValueMetadata] | None = None
+        self.use_count: i32 = 0
+        # Belongs to `Function.number_values`.
+        self.number: i32 = 0
+        self.is_constant = False
+
+    def add_user(self, user: Instruction) -> None:
+        if self.is_constant:
+            return
+        if self.use_count == 0:
+            self._user = user
+        elif self._more_users is None:
+            self._more_users = [user]
+        else:
+            self._more_users.append(user)
+        self.use_count += 1
+
+    def drop_use(self) -> None:
+        if self.is_constant:
+            return
+        self.use_count -= 1
+        if self.use_count == 0:
+            self.forget_users()
+
+    def forget_users(self) -> None:
+        self.use_count = 0
+        self._user = None
+        self._more_users = None
+
+    def users(self) -> list[Instruction]:
+        """A new list with one entry for each use, oldest first."""
+        first = self._user
+        if first is None:
+            return []
+        more = self._more_users
+        if more is None:
+            return [first]
+        entries = [first] + more  # noqa: RUF005 - unpacking compiles to slower code
+        if len(entries) == self.use_count:
+            return entries
+        users: list[Instruction] = []
+        for user in entries:
+            if not user.listed:
+                user.listed = True
+                for operand in user.operands:
+                    if operand is self:
+                        users.append(user)
+        for user in entries:
+            user.listed = False
+        self._user = users[0]
+        self._more_users = users[1:] if len(users) > 1 else None
+        return users
+
+    def sole_user(self) -> Instruction | None:
+        """The user, if there is exactly one use."""
+        if self.use_count != 1:
+            return None
+        return self._user if self._more_users is None else self.users()[0]
+
+    def replace_all_uses_with(self, replacement: Value) -> None:
+        """Debug records follow too. For a block, phis' incoming blocks do not."""
+        if replacement is self:
+            return
+        if replacement.type is not self.type:
+            raise TypeError(f"cannot replace a value of type {self.type} by one of type {replacement.type}")
+        first = self._user
+        if first is not None:
+            more = self._more_users
+            self.forget_users()
+            first.redirect(self, replacement)
+            if more is not None:
+                for user in more:
+                    user.redirect(self, replacement)
+        watchers = self.watchers
+        if watchers is not None:
+            self.watchers = None
+            for watcher in watchers:
+                if watcher.value is self:
+                    watcher.point_at(replacement)
+
+    def __str__(self) -> str:
+        from qedopt.ir.printer import value_text
+
+        return value_text(self)
+
+    def __repr__(self) -> str:
+        from qedopt.ir.printer import operand_text
+
+        return f"<{type(self).__name__} {self.type} {operand_text(self)}>"
+
+
+@final
+class Argument(Value):
+    def __init__(self, type: Type, name: str, function: Function, index: int) -> None:
+        super().__init__(type, name)
+        self.function = function
+        self.index = index
+
+
+@final
+class InlineAssembly(Value):
+    """A callee. `options` are the keywords before the text, such as `sideeffect`."""
+
+    def __init__(self, type: Type, options: list[str], text: str, constraints: str) -> None:
+        super().__init__(type, "")
+        self.options = options
+        self.text = text
+        self.constraints = constraints

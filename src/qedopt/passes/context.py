@@ -1,0 +1,22 @@
+"""What a pass is given beside its function. A pass is `def run(function, context) -> bool`, true if it changed it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import final
+
+
+@final
+class PassContext:
+    """One for each place in a pipeline; it lasts for all the functions."""
+
+    def __init__(self, parameters: list[str]) -> None:
+        # The words of `pass<a;b>`.
+        self.parameters = parameters
+        self.statistics: dict[str, int] = {}
+        # Receives a description of each rewrite, under --trace.
+        self.trace: Callable[[str], None] | None = None
+
+    def count(self, what: str, amount: int = 1) -> None:
+        """Add to a line of -stats."""
+        self.statistics[what] = self.statistics.get(what, 0) + amount
