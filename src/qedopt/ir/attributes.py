@@ -98,6 +98,8 @@ class AttributeSet:
         self.memory = by_name["memory"].number if "memory" in by_name else ANY_MEMORY
         self.nounwind = "nounwind" in by_name
         self.willreturn = "willreturn" in by_name
+        # Belongs to the verifier: what it found in this set, or -1 before it has looked.
+        self.traits = -1
 
     def has(self, name: str) -> bool:
         return name in self._by_name

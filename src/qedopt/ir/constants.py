@@ -26,6 +26,7 @@ class Constant(Value):
         self.is_constant = True
         # A global that this constant is or mentions. Constants built from it are uniqued there, and die with it.
         self.anchor: GlobalValue | None = None
+        self.is_verified = False
 
 
 @final

@@ -132,8 +132,8 @@ class DominatorTree:
         return edges == 1
 
     def is_available_in(self, definition: Instruction, block: Block) -> bool:
-        """Is the result there on entry to `block`? That of an invoke or callbr exists only on its normal edge."""
-        if op.is_terminator(definition.opcode) and definition.opcode != op.CATCHSWITCH:
+        """Is the result there on entry to `block`? That of an invoke exists only on its normal edge."""
+        if definition.opcode == op.INVOKE:
             return self.edge_dominates(definition.block, definition.successors()[0], block)
         return block.tree_enter < 0 or (definition.block is not block and self.dominates(definition.block, block))
 
@@ -151,7 +151,7 @@ class DominatorTree:
             return True
         if value.block is not source:
             return self.is_available_in(value, source)
-        return not op.is_call(value.opcode) or value is not source.last or value.successors()[0] is target
+        return value.opcode != op.INVOKE or value.successors()[0] is target
 
 
 def dominators(function: Function) -> DominatorTree:

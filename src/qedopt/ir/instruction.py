@@ -47,6 +47,7 @@ class CallSite:
         self.convention = convention
         self.argument_count = argument_count
         self.bundles = bundles
+        self.is_verified = False
 
 
 @final

@@ -59,6 +59,10 @@ class MetadataNode(Metadata):
         self.fields = fields
         self.distinct = distinct
         self.position = -1
+        # These belong to the verifier: the last kind of attachment it passed as, and the subprogram it lies in.
+        self.is_verified = False
+        self.verified_as = ""
+        self.subprogram: MetadataNode | None = None
 
     def field(self, name: str) -> Metadata | None:
         return self.operands[self.fields.index(name)] if name in self.fields else None
@@ -100,6 +104,8 @@ class Attachment:
         self.kind = kind
         self.node = node
         self.next = next
+        # The opcode of the last instruction on which the verifier accepted the list, if that alone decides.
+        self.verified_on = 0
 
 
 # The kinds that LLVM knows are printed first, in this order.

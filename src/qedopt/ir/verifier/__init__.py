@@ -1,0 +1,1 @@
+"""The verifier: `functions` checks a body, and `modules` everything else."""

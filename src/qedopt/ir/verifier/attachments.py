@@ -1,0 +1,229 @@
+"""Rules of the metadata that is attached to instructions. An unknown kind may hold anything."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.ir import opcodes as op
+from qedopt.ir import types
+from qedopt.ir.constants import ConstantFloat, ConstantInt
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import Attachment, Metadata, MetadataNode, MetadataString, ValueMetadata
+from qedopt.ir.types import Type
+from qedopt.ir.verifier.faults import fault, require
+from qedopt.ir.verifier.memory import check_alignment
+
+_ACCESSES: Final = [op.LOAD, op.STORE, op.CMPXCHG, op.ATOMICRMW]
+_CALLS: Final = [op.CALL, op.INVOKE, op.CALLBR]
+# The kinds that only some instructions can have.
+_OPCODES: Final = {
+    "tbaa": [*_ACCESSES, op.CALL, op.VA_ARG],
+    "range": [op.LOAD, op.CALL, op.INVOKE],
+    "nonnull": [op.LOAD],
+    "align": [op.LOAD],
+    "dereferenceable": [op.LOAD, op.INTTOPTR],
+    "dereferenceable_or_null": [op.LOAD, op.INTTOPTR],
+    "nofree": [op.INTTOPTR],
+    "invariant.group": [op.LOAD, op.STORE],
+    "captures": [op.STORE],
+    "noalias.addrspace": [*_ACCESSES, op.CALL],
+    "mmra": [*_ACCESSES, *_CALLS, op.FENCE],
+    "memprof": _CALLS,
+    "callsite": _CALLS,
+    "callee_type": _CALLS,
+    "alloc_token": _CALLS,
+}
+_OF_POINTERS: Final = ["nonnull", "align", "dereferenceable", "dereferenceable_or_null", "nofree"]
+
+
+def check_attachments(instruction: Instruction, attachments: Attachment) -> None:
+    is_reusable = True
+    entry: Attachment | None = attachments
+    while entry is not None:
+        kind = entry.kind
+        opcodes = _OPCODES.get(kind)
+        if opcodes is not None and instruction.opcode not in opcodes:
+            raise fault(f"{op.NAMES[instruction.opcode]} cannot have !{kind}")
+        if entry.node.verified_as != kind:
+            _check_contents(kind, entry.node)
+            entry.node.verified_as = kind
+        if _check_against_instruction(kind, entry.node, instruction):
+            is_reusable = False
+        entry = entry.next
+    if is_reusable:
+        attachments.verified_on = instruction.opcode
+
+
+def _check_against_instruction(kind: str, node: MetadataNode, instruction: Instruction) -> bool:
+    """Returns whether the kind has such a rule."""
+    if kind == "tbaa":
+        return False
+    if kind == "range":
+        require(_bound(node, 0).type is instruction.type.scalar, "!range must have the type of the value")
+    elif kind == "prof":
+        _check_weights(node, instruction)
+    elif kind == "fpmath":
+        require(instruction.type.is_floating, "!fpmath needs a floating-point result")
+    elif kind in _OF_POINTERS:
+        if instruction.type.kind != types.POINTER:
+            raise fault(f"!{kind} needs a pointer result")
+    else:
+        return False
+    return True
+
+
+def _check_contents(kind: str, node: MetadataNode) -> None:
+    operands = node.operands
+    if kind == "tbaa":
+        _check_access_tag(node)
+    elif kind == "range" or kind == "noalias.addrspace":
+        check_ranges(node, _bound(node, 0).type if kind == "range" else types.I32, False)
+    elif kind == "alias.scope" or kind == "noalias":
+        check_scope_list(node)
+    elif kind == "nonnull" or kind == "nofree":
+        if operands:
+            raise fault(f"!{kind} must be empty")
+    elif kind in _OF_POINTERS:
+        number = node.integer(0)
+        if number is None or number.type is not types.I64 or len(operands) != 1:
+            raise fault(f"!{kind} holds one i64")
+        if kind == "align":
+            require(number.value > 0, "an alignment must be a power of two")
+            check_alignment(number.value)
+    elif kind == "fpmath":
+        error = operands[0].value if len(operands) == 1 and isinstance(operands[0], ValueMetadata) else None
+        fits = isinstance(error, ConstantFloat) and error.type is types.FLOAT and 0 < error.bits < 0x7F800000
+        require(fits, "!fpmath holds one positive, finite float")
+    elif kind == "annotation":
+        require(len(operands) > 0, "!annotation must not be empty")
+        for operand in operands:
+            require(isinstance(operand, MetadataString) or _is_strings(operand), "!annotation holds strings")
+    elif kind == "mmra" and not _is_relaxation_tag(node):
+        for operand in operands:
+            require(_is_relaxation_tag(operand), "!mmra holds a pair of strings, or a list of pairs")
+    elif kind == "llvm.access.group" and (operands or not node.distinct):
+        for operand in operands:
+            fits = isinstance(operand, MetadataNode) and operand.distinct and not operand.operands
+            require(fits, "an access group must be an empty distinct node")
+    elif kind == "callsite":
+        _check_call_stack(node)
+    elif kind == "memprof":
+        require(len(operands) > 0, "!memprof must not be empty")
+        for operand in operands:
+            if not isinstance(operand, MetadataNode) or operand.string(1) is None:
+                raise fault("an entry of !memprof holds a call stack and a string")
+            _check_call_stack(operand.operands[0])
+
+
+def _is_strings(node: Metadata | None) -> bool:
+    if not isinstance(node, MetadataNode) or node.kind:
+        return False
+    for operand in node.operands:
+        if not isinstance(operand, MetadataString):
+            return False
+    return True
+
+
+def _is_relaxation_tag(node: Metadata | None) -> bool:
+    return isinstance(node, MetadataNode) and len(node.operands) == 2 and _is_strings(node)
+
+
+def _check_call_stack(stack: Metadata | None) -> None:
+    if not isinstance(stack, MetadataNode) or not stack.operands:
+        raise fault("a call stack must be a node with at least one entry")
+    for index in range(len(stack.operands)):
+        require(stack.integer(index) is not None, "a call stack holds integers")
+
+
+def _bound(node: MetadataNode, index: int) -> ConstantInt:
+    found = node.integer(index)
+    if found is None:
+        raise fault("a list of ranges holds pairs of integers")
+    return found
+
+
+def check_ranges(node: MetadataNode, type: Type, may_be_full: bool) -> None:
+    """Pairs of bounds, in signed order, that neither overlap nor touch."""
+    size = 1 << type.width
+    first_start = _bound(node, 0).signed
+    end = first_start - 1
+    for index in range(0, len(node.operands), 2):
+        low = _bound(node, index)
+        high = _bound(node, index + 1)
+        require(low.type is type and high.type is type, "a bound of the range has the wrong type")
+        require(low is not high or (may_be_full and low.signed == -1), "a range must be neither empty nor full")
+        require(low.signed > end, "ranges must be in order, and neither overlap nor touch")
+        end = low.signed + (high.value - low.value) % size
+    require(end - size < first_start, "ranges must be in order, and neither overlap nor touch")
+
+
+def _check_weights(node: MetadataNode, instruction: Instruction) -> None:
+    name = node.string(0)
+    require(name is not None and len(node.operands) >= 2, "!prof holds a name and at least one value")
+    if name != "branch_weights":
+        return
+    start = 1 if node.string(1) is None else 2
+    count = len(node.operands) - start
+    opcode = instruction.opcode
+    if opcode == op.SELECT or opcode == op.CALL:
+        fits = count == (2 if opcode == op.SELECT else 1)
+    elif opcode == op.INVOKE:
+        fits = count == 1 or count == 2
+    else:
+        fits = opcode >= op.JUMP and opcode <= op.CALLBR and count == len(instruction.successors())
+    require(fits, "branch weights need a branch, select or call, and one weight for each outcome")
+    for index in range(start, len(node.operands)):
+        require(node.integer(index) is not None, "a branch weight must be an integer")
+
+
+def check_scope_list(scopes: MetadataNode) -> None:
+    for scope in scopes.operands:
+        if not isinstance(scope, MetadataNode) or not _is_named(scope, 2):
+            raise fault("an alias scope holds itself or a name, a domain, and perhaps a description")
+        domain = scope.operands[1]
+        fits = isinstance(domain, MetadataNode) and _is_named(domain, 1)
+        require(fits, "an alias domain holds itself or a name, and perhaps a description")
+
+
+def _is_named(node: MetadataNode, size: int) -> bool:
+    if len(node.operands) != size + (node.string(size) is not None):
+        return False
+    return node.operands[0] is node or node.string(0) is not None
+
+
+def _check_access_tag(tag: MetadataNode) -> None:
+    """Walk from the base type down to the accessed one, as alias analysis will."""
+    operands = tag.operands
+    require(len(operands) > 0, "a !tbaa tag must not be empty")
+    base = operands[0]
+    if len(operands) < 3 or not isinstance(base, MetadataNode):
+        return
+    access = operands[1]
+    start = tag.integer(2)
+    if not isinstance(access, MetadataNode) or start is None:
+        raise fault("a !tbaa tag holds a base type, an access type and an offset")
+    # In the newer format a type starts with its parent and size, and a tag has a size too.
+    has_sizes = len(access.operands) >= 3 and isinstance(access.operands[0], MetadataNode)
+    size = 4 if has_sizes else 3
+    require(size <= len(operands) <= size + 1, "the !tbaa tag has the wrong number of operands")
+    if len(operands) > size:
+        is_constant = tag.integer(size)
+        require(is_constant is not None and is_constant.value <= 1, "the last operand of a !tbaa tag must be 0 or 1")
+    offset = start.value
+    seen: set[MetadataNode] = set()
+    while base is not access:
+        if not isinstance(base, MetadataNode) or len(base.operands) < 2 or base in seen:
+            raise fault("the base type of a !tbaa tag must hold the access type at its offset")
+        seen.add(base)
+        member = base.operands[0 if has_sizes else 1]
+        member_offset = 0
+        for index in range(3 if has_sizes else 1, len(base.operands) - 1, size - 1):
+            field = base.integer(index + 1)
+            if field is None:
+                raise fault("the offset of a !tbaa field must be an integer")
+            if field.value <= offset:
+                member = base.operands[index]
+                member_offset = field.value
+        offset -= member_offset
+        base = member
+    require(offset == 0, "the offset of a !tbaa tag must be the start of a field")
