@@ -1,0 +1,1 @@
+"""Text in; IR or a located error out."""

@@ -1,0 +1,172 @@
+"""Reads the body of a function: blocks, the names of values, and debug records."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from qedopt.ir import opcodes as op
+from qedopt.ir import types
+from qedopt.ir.block import Block
+from qedopt.ir.function import Function
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import DebugRecord, Metadata, MetadataValue
+from qedopt.reader import lexer as token
+from qedopt.reader.instructions import read_instruction
+from qedopt.reader.lexer import Word
+from qedopt.reader.metadata import read_metadata
+from qedopt.reader.parser import Parser
+from qedopt.reader.upgrades import is_debug_intrinsic
+from qedopt.reader.values import define, first_use, read_typed_value
+
+_RECORD_SIZES: Final = {"dbg_value": 4, "dbg_declare": 4, "dbg_declare_value": 4, "dbg_assign": 7, "dbg_label": 2}
+
+
+@final
+class Body:
+    """Where a body stands in the text, and how its header spelled the arguments (None if it did not)."""
+
+    def __init__(self, position: int, arguments: list[Word | None]) -> None:
+        self.position = position
+        self.arguments = arguments
+        # Kept only in modules that take the address of a block.
+        self.labels: dict[Word, Block] | None = None
+
+
+@final
+class BodyReader:
+    def __init__(self, parser: Parser, function: Function, body: Body) -> None:
+        self.parser = parser
+        self.function = function
+        self.body = body
+        self.next_number = 0
+
+    def read(self) -> None:
+        parser = self.parser
+        parser.in_body = True
+        parser.seek(self.body.position)
+        for argument, word in zip(self.function.arguments, self.body.arguments, strict=True):
+            position = self.function.position
+            define(parser, self._spelling(word, position), argument, position)
+        parser.expect(token.OPEN_CURLY)
+        self._read_block()
+        while parser.kind != token.CLOSE_CURLY:
+            if parser.at_word("uselistorder"):
+                skip_use_list_order(parser)
+            else:
+                self._read_block()
+        for name in parser.local_words:
+            if first_use(name.local) >= 0:
+                parser.fail(f"use of undefined value '%{name.text}'", first_use(name.local))
+            name.local = None
+        parser.local_words.clear()
+        parser.in_body = False
+
+    def _spelling(self, word: Word | None, position: int) -> Word:
+        """The word that a new value goes by: the next number if it has none."""
+        if word is None or not word.raw:
+            word = self.parser.intern(str(self.next_number).encode())
+        if word.number >= 0:
+            if word.number < self.next_number:
+                self.parser.fail(f"this value must be numbered '%{self.next_number}' or higher", position)
+            self.next_number = word.number + 1
+        return word
+
+    def _read_block(self) -> None:
+        parser = self.parser
+        start = parser.start
+        word = self._spelling(parser.word if parser.kind == token.LABEL else None, start)
+        parser.take(token.LABEL)
+        block = word.local
+        if not isinstance(block, Block) or block.is_attached:
+            block = Block(self.function)
+            define(parser, word, block, start)
+        block.name = word.name
+        block.position = start
+        self.function.insert_block(block, None)
+        if self.body.labels is not None:
+            self.body.labels[word] = block
+        self._read_instructions(block)
+
+    def _read_instructions(self, block: Block) -> None:
+        parser = self.parser
+        records: list[DebugRecord] | None = None
+        while True:
+            if parser.kind == token.LABEL or parser.kind == token.CLOSE_CURLY:
+                parser.fail("expected an instruction: the block has no terminator")
+            instruction = None if parser.kind == token.RECORD else self._read_definition()
+            record = _read_record(parser) if instruction is None else _record_from_call(parser, instruction)
+            if record is not None:
+                records = records or []
+                records.append(record)
+            elif instruction is not None:
+                instruction.records = records
+                records = None
+                block.append(instruction)
+                if op.is_terminator(instruction.opcode):
+                    return
+
+    def _read_definition(self) -> Instruction:
+        parser = self.parser
+        start = parser.start
+        word: Word | None = None
+        if parser.kind == token.LOCAL:
+            word = parser.word
+            parser.advance()
+            parser.expect(token.EQUALS)
+        instruction = read_instruction(parser)
+        instruction.position = start
+        if instruction.type is not types.VOID:
+            define(parser, self._spelling(word, start), instruction, start)
+        elif word is not None:
+            parser.fail("an instruction with no result cannot have a name", start)
+        return instruction
+
+
+def _read_record(parser: Parser) -> DebugRecord:
+    start = parser.start
+    name = parser.word.text
+    if name not in _RECORD_SIZES:
+        parser.fail("unknown kind of debug record")
+    parser.advance()
+    parser.expect(token.OPEN)
+    operands: list[Metadata] = []
+    while parser.more(token.CLOSE, not operands):
+        operands.append(read_metadata(parser, True))
+    return _record(parser, name, operands, start)
+
+
+def _record(parser: Parser, name: str, operands: list[Metadata], position: int) -> DebugRecord:
+    if len(operands) != _RECORD_SIZES[name]:
+        parser.fail(f"#{name} takes {_RECORD_SIZES[name]} operands, the last a source location", position)
+    record = DebugRecord(name[4:], operands)
+    record.position = position
+    return record
+
+
+def _record_from_call(parser: Parser, call: Instruction) -> DebugRecord | None:
+    """The record that a call of an llvm.dbg intrinsic stands for."""
+    if call.opcode != op.CALL or call.operands[0].type is not types.METADATA:
+        return None
+    if not is_debug_intrinsic(call.callee.name):
+        return None
+    operands = [operand.metadata for operand in call.operands if isinstance(operand, MetadataValue)]
+    if call.location is not None:
+        operands.append(call.location)
+    record = _record(parser, "dbg_" + call.callee.name[9:], operands, call.position)
+    call.erase()
+    return record
+
+
+def skip_use_list_order(parser: Parser) -> None:
+    """The order of a use list has no meaning, so the directive is dropped."""
+    if parser.take_word("uselistorder_bb"):
+        for _ in range(3):
+            parser.advance()
+    else:
+        parser.advance()
+        read_typed_value(parser)
+    parser.expect(token.COMMA)
+    parser.expect(token.OPEN_CURLY)
+    parser.unsigned_integer()
+    while parser.more(token.CLOSE_CURLY, False):
+        parser.unsigned_integer()

@@ -1,0 +1,512 @@
+"""The lexer: a cursor over bytes that hashes each name in place, so a name seen before allocates nothing."""
+
+from __future__ import annotations
+
+from typing import Final, NoReturn, final
+
+from mypy_extensions import i64
+
+from qedopt.ir import attributes, flags, opcodes, types
+from qedopt.ir.errors import InvalidIRError
+from qedopt.ir.globals import GlobalValue
+from qedopt.ir.metadata import Attachment
+from qedopt.ir.names import to_text
+from qedopt.ir.values import Value
+
+END: Final = 0
+WORD: Final = 1
+LOCAL: Final = 2
+GLOBAL: Final = 3
+COMDAT: Final = 4
+LABEL: Final = 5
+INTEGER: Final = 6
+FLOAT: Final = 7
+STRING: Final = 8
+METADATA_NAME: Final = 9
+METADATA_NUMBER: Final = 10
+GROUP: Final = 11
+RECORD: Final = 12
+DOTS: Final = 13
+# The kind of a punctuation mark is its character code.
+BANG: Final = 33
+OPEN: Final = 40
+CLOSE: Final = 41
+STAR: Final = 42
+COMMA: Final = 44
+COLON: Final = 58
+OPEN_ANGLE: Final = 60
+EQUALS: Final = 61
+CLOSE_ANGLE: Final = 62
+OPEN_SQUARE: Final = 91
+CLOSE_SQUARE: Final = 93
+CARET: Final = 94
+OPEN_CURLY: Final = 123
+BAR: Final = 124
+CLOSE_CURLY: Final = 125
+
+_LETTER: Final = 1
+_DIGIT: Final = 2
+_NAME_MARK: Final = 4
+_NAME: Final = _LETTER | _DIGIT | _NAME_MARK
+_SPACE: Final = 8
+_PUNCTUATION: Final = 16
+# What matters while a body is skipped.
+_LANDMARK: Final = 32
+_HEX_DIGITS: Final = b"0123456789abcdefABCDEF"
+# Python converts longer runs of digits only in pieces.
+_DIGITS_AT_ONCE: Final = 4000
+
+
+def _classes() -> bytes:
+    table = bytearray(256)
+    letters = b"abcdefghijklmnopqrstuvwxyz"
+    for members, bit in [
+        (letters + letters.upper() + b"_", _LETTER),
+        (b"0123456789", _DIGIT),
+        (b"-$.", _NAME_MARK),
+        (b" \t\r\n\0", _SPACE),
+        (b"()*,:<=>[]^{|}", _PUNCTUATION),
+        (b'{}";/', _LANDMARK),
+    ]:
+        for code in members:
+            table[code] |= bit
+    return bytes(table)
+
+
+_CLASSES: Final = _classes()
+_PLAIN_ATTRIBUTES: Final = set(attributes.PLAIN_NAMES)
+# Those of the second list are older spellings.
+_ATTRIBUTES: Final = _PLAIN_ATTRIBUTES | {
+    *attributes.TYPED_NAMES,
+    *attributes.VALUED_NAMES,
+    *["nocapture", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"],
+}
+
+
+@final
+class Word:
+    """A spelling, with all that it means as a keyword and all that it names."""
+
+    def __init__(self, raw: bytes, hash: i64, numbered: bool) -> None:
+        text = to_text(raw)
+        self.raw = raw
+        self.hash = hash
+        self.text = text
+        self.next: Word | None = None
+        self.number = int(text) if numbered else -1
+        self.opcode = opcodes.BY_NAME.get(text, 0)
+        self.flag = flags.BY_NAME.get(text, 0)
+        self.keyword_type = _keyword_type(text)
+        self.is_attribute = text in _ATTRIBUTES
+        self.attribute = attributes.plain(text) if text in _PLAIN_ATTRIBUTES else None
+        self.local: Value | None = None
+        self.global_value: GlobalValue | None = None
+        self.named_type: types.Type | None = None
+        # The last lone attachment of this kind, which the next instruction can often share.
+        self.attachment: Attachment | None = None
+
+    @property
+    def name(self) -> str:
+        """The name of a value that is spelled so: empty for a number."""
+        return "" if self.number >= 0 else self.text
+
+
+def _keyword_type(text: str) -> types.Type | None:
+    digits = text[1:]
+    if text.startswith("i") and len(digits) < 9 and digits.isascii() and digits.isdigit():
+        return types.integer(int(digits)) if 0 < int(digits) <= types.MAX_INTEGER_WIDTH else None
+    return types.BY_KEYWORD.get(text)
+
+
+def _mix(hash: i64, code: i64) -> i64:
+    return (hash * 33 + code) & 0xFFFFFFFFFFFF
+
+
+def unescape(raw: bytes) -> bytes:
+    if b"\\" not in raw:
+        return raw
+    result = bytearray()
+    index = 0
+    while index < len(raw):
+        code = raw[index]
+        index += 1
+        if code == ord("\\") and index < len(raw):
+            if raw[index] == code:
+                index += 1
+            elif index + 1 < len(raw) and raw[index] in _HEX_DIGITS and raw[index + 1] in _HEX_DIGITS:
+                code = int(raw[index : index + 2], 16)
+                index += 2
+        result.append(code)
+    return bytes(result)
+
+
+def _decimal(digits: bytes) -> int:
+    if len(digits) <= _DIGITS_AT_ONCE:
+        return int(digits)
+    half = len(digits) // 2
+    scale: int = 10**half
+    return _decimal(digits[:-half]) * scale + _decimal(digits[-half:])
+
+
+class Lexer:
+    """The current token is `kind` at `start`, with its `word`, `number` or `data`."""
+
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self.kind = END
+        self.start: i64 = 0
+        self.end: i64 = 0
+        self.word = Word(b"", 0, False)
+        self.number = 0
+        self.data = b""
+        self._buckets: list[Word | None] = [None] * 1024
+        self._word_count = 0
+        # Quoted names that are spelled like numbers.
+        self._quoted_numbers: dict[bytes, Word] = {}
+
+    def fail(self, message: str, position: int = -1) -> NoReturn:
+        raise InvalidIRError(message, self.start if position < 0 else position)
+
+    def seek(self, position: i64) -> None:
+        self.end = position
+        self.advance()
+
+    def advance(self) -> None:
+        source = self.source
+        classes = _CLASSES
+        size: i64 = len(source)
+        position = self.end
+        while position < size:
+            code: i64 = source[position]
+            kind: i64 = classes[code]
+            if kind & _SPACE:
+                position += 1
+                continue
+            self.start = position
+            if kind & _PUNCTUATION:
+                self.kind = code
+                self.end = position + 1
+            elif kind & _LETTER:
+                self._keyword(position)
+            elif code == ord("%"):
+                self._name(LOCAL, position + 1)
+            elif kind & _DIGIT:
+                self._number(position, position)
+            elif code == ord(";") or code == ord("/"):
+                position = self._skip_comment(position)
+                continue
+            else:
+                self._other(code, position)
+            return
+        self.kind = END
+        self.start = size
+        self.end = size
+
+    def _other(self, code: i64, position: i64) -> None:
+        following = self._peek(position + 1)
+        if code == ord("!"):
+            if _CLASSES[following] & _DIGIT:
+                self._digits(position + 1)
+                self.kind = METADATA_NUMBER
+            elif _CLASSES[following] & _NAME or following == ord("\\"):
+                self._metadata_name(position + 1)
+            else:
+                self.kind = BANG
+                self.end = position + 1
+        elif code == ord("@"):
+            self._name(GLOBAL, position + 1)
+        elif code == ord("#"):
+            if _CLASSES[following] & _DIGIT:
+                self._digits(position + 1)
+                self.kind = GROUP
+            else:
+                self._name(RECORD, position + 1)
+        elif code == ord('"'):
+            self._string(position)
+            if self._peek(self.end) == COLON:
+                self._quoted_name(LABEL)
+                self.end += 1
+        elif (code == ord("-") or code == ord("+")) and _CLASSES[following] & _DIGIT:
+            self._number(position, position + 1)
+        elif not self._label(position):
+            if code == ord("$"):
+                self._name(COMDAT, position + 1)
+            elif self.source[position : position + 3] == b"...":
+                self.kind = DOTS
+                self.end = position + 3
+            else:
+                self.fail("unexpected character")
+
+    def _peek(self, position: i64) -> i64:
+        return self.source[position] if position < len(self.source) else 0
+
+    def _skip_comment(self, position: i64) -> i64:
+        source = self.source
+        size: i64 = len(source)
+        if source[position] == ord("/"):
+            close = source.find(b"*/", position + 2) if self._peek(position + 1) == STAR else -1
+            if close < 0:
+                self.fail("unexpected '/', or a comment that is never closed", position)
+            return close + 2
+        while position < size and source[position] != ord("\n") and source[position] != ord("\r"):
+            position += 1
+        return position
+
+    def _scan(self, start: i64, allowed: i64) -> None:
+        """Take the run of allowed characters as `word`."""
+        source = self.source
+        classes = _CLASSES
+        size: i64 = len(source)
+        position = start
+        hash: i64 = 0
+        while position < size:
+            code: i64 = source[position]
+            kind: i64 = classes[code]
+            if not kind & allowed:
+                break
+            hash = _mix(hash, code)
+            position += 1
+        self.end = position
+        self.word = self._intern(source, start, position, hash)
+
+    def _intern(self, text: bytes, start: i64, end: i64, hash: i64) -> Word:
+        buckets = self._buckets
+        slot = hash & (len(buckets) - 1)
+        word = buckets[slot]
+        length = end - start
+        while word is not None:
+            if word.hash == hash:
+                raw = word.raw
+                if len(raw) == length:
+                    index: i64 = 0
+                    while index < length and raw[index] == text[start + index]:
+                        index += 1
+                    if index == length:
+                        return word
+            word = word.next
+        raw = text[start:end]
+        numbered = raw.isdigit()
+        if numbered and length > 10:
+            self.fail("this number is too large")
+        if numbered and length > 1 and raw[0] == ord("0"):
+            return self.intern(str(int(raw)).encode())
+        made = Word(raw, hash, numbered)
+        made.next = buckets[slot]
+        buckets[slot] = made
+        self._word_count += 1
+        if self._word_count > len(buckets):
+            self._grow()
+        return made
+
+    def intern(self, raw: bytes) -> Word:
+        hash: i64 = 0
+        for index in range(len(raw)):
+            hash = _mix(hash, raw[index])
+        return self._intern(raw, 0, len(raw), hash)
+
+    def _grow(self) -> None:
+        buckets: list[Word | None] = [None] * (4 * len(self._buckets))
+        for word in self._buckets:
+            while word is not None:
+                following = word.next
+                slot = word.hash & (len(buckets) - 1)
+                word.next = buckets[slot]
+                buckets[slot] = word
+                word = following
+        self._buckets = buckets
+
+    def _keyword(self, start: i64) -> None:
+        self._scan(start, _LETTER | _DIGIT)
+        self.kind = WORD
+        following = self._peek(self.end)
+        if following == COLON:
+            self.kind = LABEL
+            self.end += 1
+        elif _CLASSES[following] & _NAME_MARK:
+            self._label(start)
+
+    def _label(self, start: i64) -> bool:
+        end = start
+        while _CLASSES[self._peek(end)] & _NAME:
+            end += 1
+        if end == start or self._peek(end) != COLON:
+            return False
+        self._scan(start, _NAME)
+        self.kind = LABEL
+        self.end += 1
+        return True
+
+    def _name(self, kind: int, start: i64) -> None:
+        self.kind = kind
+        self._scan(start, _NAME)
+        if self.end == start:
+            if self._peek(start) != ord('"'):
+                self.fail("expected a name")
+            self._string(start)
+            self._quoted_name(kind)
+
+    def _quoted_name(self, kind: int) -> None:
+        if 0 in self.data:
+            self.fail("a name cannot contain a null byte")
+        self.kind = kind
+        if self.data.isdigit():
+            self.word = self._quoted_numbers.setdefault(self.data, Word(self.data, 0, False))
+        else:
+            self.word = self.intern(self.data)
+
+    def _metadata_name(self, start: i64) -> None:
+        self.kind = METADATA_NAME
+        self._scan(start, _NAME)
+        if self._peek(self.end) == ord("\\"):
+            while _CLASSES[self._peek(self.end)] & _NAME or self._peek(self.end) == ord("\\"):
+                self.end += 1
+            self.word = Word(unescape(self.source[start : self.end]), 0, False)
+
+    def _string(self, start: i64) -> None:
+        close = self._closing_quote(start)
+        self.kind = STRING
+        self.data = unescape(self.source[start + 1 : close].replace(b"\r\n", b"\n"))
+        self.end = close + 1
+
+    def _closing_quote(self, start: i64) -> i64:
+        close = self.source.find(b'"', start + 1)
+        if close < 0:
+            self.fail("this string is never closed", start)
+        return close
+
+    def _digits(self, start: i64) -> None:
+        source = self.source
+        size: i64 = len(source)
+        position = start
+        value: i64 = 0
+        while position < size:
+            digit: i64 = source[position] - ord("0")
+            if digit < 0 or digit > 9:
+                break
+            if position - start < 18:
+                value = value * 10 + digit
+            position += 1
+        self.end = position
+        self.number = value if position - start <= 18 else _decimal(source[start:position])
+
+    def _number(self, start: i64, digits: i64) -> None:
+        self._digits(digits)
+        self.kind = INTEGER
+        if digits != start and self.source[start] == ord("-"):
+            self.number = -self.number
+        following = self._peek(self.end)
+        if (following == COLON or _CLASSES[following] & _NAME) and not self._label(start):
+            if following == ord(".") or (following == ord("x") and self.end == start + 1 and self.number == 0):
+                self._float(start)
+
+    def _float(self, start: i64) -> None:
+        end = self.end + 1
+        while _CLASSES[self._peek(end)] & (_LETTER | _DIGIT):
+            is_exponent = self.source[end] | 32 == ord("e") and self.source[self.end] == ord(".")
+            end += 2 if is_exponent and self._peek(end + 1) in (ord("+"), ord("-")) else 1
+        self.kind = FLOAT
+        self.data = self.source[start:end]
+        self.end = end
+
+    def skip_braces(self) -> None:
+        """Go from an opening brace to the token after its partner, without making tokens."""
+        source = self.source
+        classes = _CLASSES
+        size: i64 = len(source)
+        position = self.end
+        depth = 1
+        while position < size:
+            code: i64 = source[position]
+            if not classes[code] & _LANDMARK:
+                position += 1
+            elif code == ord('"'):
+                position = self._closing_quote(position) + 1
+            elif code == OPEN_CURLY or code == CLOSE_CURLY:
+                position += 1
+                depth += 1 if code == OPEN_CURLY else -1
+                if depth == 0:
+                    self.seek(position)
+                    return
+            else:
+                position = self._skip_comment(position)
+        self.fail("this '{' is never closed")
+
+    def take(self, kind: int) -> bool:
+        if self.kind != kind:
+            return False
+        self.advance()
+        return True
+
+    def expect(self, kind: int) -> None:
+        """For punctuation."""
+        if self.kind != kind:
+            self.fail(f"expected '{chr(kind)}'")
+        self.advance()
+
+    def at_word(self, text: str) -> bool:
+        return self.kind == WORD and self.word.text == text
+
+    def take_word(self, text: str) -> bool:
+        if not self.at_word(text):
+            return False
+        self.advance()
+        return True
+
+    def expect_word(self, text: str) -> None:
+        if not self.take_word(text):
+            self.fail(f"expected '{text}'")
+
+    def take_one_of(self, texts: list[str]) -> str:
+        """The keyword taken, or ""."""
+        if self.kind != WORD or self.word.text not in texts:
+            return ""
+        text = self.word.text
+        self.advance()
+        return text
+
+    def expect_one_of(self, texts: list[str], what: str) -> int:
+        """The index of the keyword taken."""
+        text = self.take_one_of(texts)
+        if not text:
+            self.fail(f"expected {what}")
+        return texts.index(text)
+
+    def at_integer(self) -> bool:
+        """Also turns the words `u0x1F` and `s0x1F` into integer tokens."""
+        if self.kind == WORD and self.word.raw[:3] in (b"u0x", b"s0x"):
+            digits = self.word.raw[3:]
+            if digits and not digits.strip(_HEX_DIGITS):
+                value = int(digits, 16)
+                self.kind = INTEGER
+                self.number = value - (1 << value.bit_length()) if value and self.word.raw[0] == ord("s") else value
+        return self.kind == INTEGER
+
+    def signed_integer(self) -> int:
+        if not self.at_integer():
+            self.fail("expected an integer")
+        number = self.number
+        self.advance()
+        return number
+
+    def unsigned_integer(self, bits: int = 32) -> int:
+        if self.at_integer() and (self.number < 0 or self.number >> bits):
+            self.fail(f"expected an unsigned integer of at most {bits} bits")
+        return self.signed_integer()
+
+    def string_bytes(self) -> bytes:
+        if self.kind != STRING:
+            self.fail("expected a string")
+        data = self.data
+        self.advance()
+        return data
+
+    def string(self) -> str:
+        return to_text(self.string_bytes())
+
+    def more(self, close: int, first: bool) -> bool:
+        """Drives a list separated by commas: is there another item before `close`?"""
+        if self.take(close):
+            return False
+        if not first and not self.take(COMMA):
+            self.fail(f"expected ',' or '{chr(close)}'")
+        return True

@@ -1,0 +1,234 @@
+"""Reads a module: the top level first, and then each body when it is asked for."""
+
+from __future__ import annotations
+
+import codecs
+from typing import Final, final
+
+from qedopt.ir import types
+from qedopt.ir.function import Function
+from qedopt.ir.layout import DataLayout
+from qedopt.ir.module import Module
+from qedopt.ir.types import Type
+from qedopt.reader import lexer as token
+from qedopt.reader.attributes import read_function_attributes
+from qedopt.reader.bodies import BodyReader, skip_use_list_order
+from qedopt.reader.globals import GlobalReader
+from qedopt.reader.metadata import numbered_node, read_node, read_node_body
+from qedopt.reader.parser import Parser
+from qedopt.reader.types import named_type, read_fields, read_type
+
+_SELECTIONS: Final = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"]
+_BITCODE_MAGIC: Final = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+
+@final
+class ModuleReader:
+    """Its methods raise InvalidIRError, with a position in `module.source`."""
+
+    def __init__(self, source: bytes, path: str) -> None:
+        self.parser = Parser(source.removeprefix(codecs.BOM_UTF8), path)
+        self.globals = GlobalReader(self.parser)
+        self.module: Module = self.parser.module
+        self.module.source = self.parser.source
+        self.defined_types: list[tuple[Type, int]] = []
+
+    def read_top_level(self) -> None:
+        parser = self.parser
+        if parser.source.startswith(_BITCODE_MAGIC):
+            parser.fail("this is bitcode; turn it into text with llvm-dis", 0)
+        parser.advance()
+        while parser.kind != token.END:
+            self._read_entity()
+        for word, position in parser.undefined_types.items():
+            parser.fail(f"use of undefined type '%{word.text}'", position)
+        for number, position in parser.undefined_nodes.items():
+            parser.fail(f"use of undefined metadata '!{number}'", position)
+        for name, position in self.globals.undefined_comdats.items():
+            parser.fail(f"use of undefined comdat '${name}'", position)
+        self._refuse_recursive_types()
+        parser.top_level_done = True
+        for finish in self.globals.postponed:
+            finish()
+        self.globals.postponed.clear()
+
+    @property
+    def can_stream(self) -> bool:
+        """May each body be read, used and freed alone? Not if one may point into another."""
+        return b"blockaddress" not in self.parser.source
+
+    def read_body(self, function: Function) -> None:
+        """Does nothing for a declaration, or a body that has been read."""
+        body = self.globals.bodies.pop(function, None)
+        if body is not None:
+            BodyReader(self.parser, function, body).read()
+
+    def read_bodies(self) -> None:
+        bodies = self.globals.bodies.copy()
+        keep_labels = not self.can_stream
+        for function, body in bodies.items():
+            if keep_labels:
+                body.labels = {}
+            self.read_body(function)
+        for (_, label), (address, position) in self.parser.block_addresses.items():
+            labels = bodies[address.function].labels if address.function in bodies else None
+            if labels is None or label not in labels:
+                self.parser.fail(f"'@{address.function.name}' has no block '%{label.text}'", position)
+            address.block = labels[label]
+            labels[label].address = address
+
+    def _read_entity(self) -> None:
+        parser = self.parser
+        if parser.kind == token.METADATA_NUMBER:
+            self._read_node_definition()
+        elif parser.kind == token.GLOBAL:
+            self.globals.read_variable_or_alias()
+        elif parser.at_word("define") or parser.at_word("declare"):
+            self.globals.read_function()
+        elif parser.kind == token.LOCAL:
+            self._read_type_definition()
+        elif parser.kind == token.METADATA_NAME:
+            self._read_named_metadata()
+        elif parser.kind == token.COMDAT:
+            self._read_comdat()
+        elif parser.take_word("attributes"):
+            self._read_attribute_group()
+        elif parser.take_word("target"):
+            self._read_target()
+        elif parser.take_word("source_filename"):
+            parser.expect(token.EQUALS)
+            self.module.source_filename = parser.string()
+        elif parser.take_word("module"):
+            parser.expect_word("asm")
+            self.module.assembly += parser.string().removesuffix("\n").split("\n")
+        elif parser.at_word("uselistorder") or parser.at_word("uselistorder_bb"):
+            skip_use_list_order(parser)
+        elif parser.take(token.CARET):
+            self._skip_summary()
+        else:
+            parser.fail("expected a function, a global, a type or metadata")
+
+    def _read_target(self) -> None:
+        parser = self.parser
+        is_triple = parser.expect_one_of(["datalayout", "triple"], "'datalayout' or 'triple'") == 1
+        parser.expect(token.EQUALS)
+        start = parser.start
+        text = parser.string()
+        if is_triple:
+            self.module.triple = text
+            return
+        try:
+            self.module.layout = DataLayout(text)
+        except ValueError as error:
+            parser.fail(f"in the data layout: {error}", start)
+
+    def _read_type_definition(self) -> None:
+        parser = self.parser
+        word = parser.word
+        start = parser.start
+        was_used = word in parser.undefined_types
+        if word.named_type is not None and not was_used:
+            parser.fail(f"the type '%{word.text}' is defined twice")
+        type = named_type(parser, word)
+        del parser.undefined_types[word]
+        parser.advance()
+        parser.expect(token.EQUALS)
+        parser.expect_word("type")
+        if parser.take_word("opaque"):
+            return
+        body_start = parser.start
+        packed = parser.take(token.OPEN_ANGLE)
+        if parser.kind == token.OPEN_CURLY:
+            type.set_body(read_fields(parser), packed)
+            self.defined_types.append((type, start))
+            if packed:
+                parser.expect(token.CLOSE_ANGLE)
+            return
+        # Any other type gets only a second name, which must be defined before it is used.
+        word.named_type = None
+        parser.seek(body_start)
+        aliased = read_type(parser)
+        if was_used or word.named_type is not None:
+            parser.fail("only a struct type can be used before its definition", start)
+        word.named_type = aliased
+
+    def _refuse_recursive_types(self) -> None:
+        finished: set[Type] = set()
+        for root, position in self.defined_types:
+            path = {root}
+            stack = [(root, 0)]
+            while stack:
+                type, index = stack.pop()
+                if type in finished or index == len(type.members):
+                    finished.add(type)
+                    path.discard(type)
+                    continue
+                stack.append((type, index + 1))
+                member = type.members[index]
+                if member in path:
+                    self.parser.fail(f"'{root}' holds a type that contains itself", position)
+                if member.kind == types.STRUCT or member.kind == types.ARRAY:
+                    path.add(member)
+                    stack.append((member, 0))
+
+    def _read_node_definition(self) -> None:
+        parser = self.parser
+        number = parser.number
+        if number in parser.nodes and number not in parser.undefined_nodes:
+            parser.fail(f"'!{number}' is defined twice")
+        node = numbered_node(parser)
+        del parser.undefined_nodes[number]
+        parser.expect(token.EQUALS)
+        node.distinct = parser.take_word("distinct")
+        self.globals.read_now_or_later(lambda: read_node_body(parser, node))
+
+    def _read_named_metadata(self) -> None:
+        parser = self.parser
+        nodes = self.module.named_metadata.setdefault(parser.word.text, [])
+        parser.advance()
+        parser.expect(token.EQUALS)
+        parser.expect(token.BANG)
+        parser.expect(token.OPEN_CURLY)
+        first = len(nodes)
+        while parser.more(token.CLOSE_CURLY, len(nodes) == first):
+            nodes.append(read_node(parser))
+
+    def _read_comdat(self) -> None:
+        parser = self.parser
+        name = parser.word.text
+        comdat = self.globals.comdat(name)
+        if self.globals.undefined_comdats.pop(name, -1) < 0:
+            parser.fail(f"the comdat '${name}' is defined twice")
+        parser.advance()
+        parser.expect(token.EQUALS)
+        parser.expect_word("comdat")
+        comdat.selection = _SELECTIONS[parser.expect_one_of(_SELECTIONS, "a kind of selection")]
+
+    def _read_attribute_group(self) -> None:
+        parser = self.parser
+        number = parser.number
+        if not parser.take(token.GROUP):
+            parser.fail("expected the number of a group, such as '#0'")
+        parser.expect(token.EQUALS)
+        parser.expect(token.OPEN_CURLY)
+        group = read_function_attributes(parser, [], True)
+        if parser.kind != token.CLOSE_CURLY:
+            parser.fail("expected an attribute or '}'")
+        parser.advance()
+        parser.attribute_groups[number] = group
+
+    def _skip_summary(self) -> None:
+        """A ThinLTO summary describes the code as it was, so it is dropped, as opt drops it."""
+        parser = self.parser
+        parser.unsigned_integer()
+        parser.expect(token.EQUALS)
+        parser.advance()
+        parser.take(token.COLON)
+        depth = 0
+        while True:
+            if parser.kind == token.END:
+                parser.fail("this summary entry is never closed")
+            depth += 1 if parser.kind == token.OPEN else -1 if parser.kind == token.CLOSE else 0
+            parser.advance()
+            if depth <= 0:
+                return

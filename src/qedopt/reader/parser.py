@@ -1,0 +1,72 @@
+"""The state that all parts of the reader share."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from qedopt.ir import attributes
+from qedopt.ir.attributes import Attribute, AttributeSet
+from qedopt.ir.constants import BlockAddress
+from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.module import Module
+from qedopt.ir.types import Type
+from qedopt.ir.values import Value
+from qedopt.reader.lexer import Lexer, Word
+
+# Of types, constants and metadata written inside one another. It keeps every recursive walk within the stack.
+MAX_NESTING: Final = 200
+
+
+@final
+class Placeholder(Value):
+    """A local value that is used before it is defined."""
+
+    def __init__(self, type: Type, position: int) -> None:
+        super().__init__(type, "")
+        self.position = position
+
+
+@final
+class AttributeTrie:
+    """Shares one AttributeSet among all the places that spell it alike."""
+
+    def __init__(self, found: AttributeSet) -> None:
+        self.attributes = found
+        self._children: dict[str, AttributeTrie] = {}
+
+    def step(self, attribute: Attribute) -> AttributeTrie:
+        child = self._children.get(attribute.text)
+        if child is None:
+            child = AttributeTrie(self.attributes.with_attribute(attribute))
+            self._children[attribute.text] = child
+        return child
+
+
+@final
+class Parser(Lexer):
+    def __init__(self, source: bytes, path: str) -> None:
+        super().__init__(source)
+        self.module = Module(path)
+        self.depth = 0
+        self.attribute_trie = AttributeTrie(attributes.EMPTY)
+        self.attribute_groups: dict[int, AttributeSet] = {}
+        self.nodes: dict[int, MetadataNode] = {}
+        # Where each type and node that is not yet defined was first used.
+        self.undefined_types: dict[Word, int] = {}
+        self.undefined_nodes: dict[int, int] = {}
+        # Until the top level is read, an unknown global reads as poison and is counted here.
+        self.top_level_done = False
+        self.forward_references = 0
+        self.block_addresses: dict[tuple[Word, Word], tuple[BlockAddress, int]] = {}
+        self.in_body = False
+        self.comma_taken = False
+        # The words that name something in the body being read.
+        self.local_words: list[Word] = []
+
+    def enter(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            self.fail(f"nested more than {MAX_NESTING} levels deep")
+
+    def leave(self) -> None:
+        self.depth -= 1

@@ -1,0 +1,80 @@
+"""Reads operands, and keeps the names of the body being read."""
+
+from __future__ import annotations
+
+from qedopt.ir import types
+from qedopt.ir.block import Block
+from qedopt.ir.instruction import NOWHERE
+from qedopt.ir.types import Type
+from qedopt.ir.values import Value
+from qedopt.reader import lexer as token
+from qedopt.reader.constants import read_constant
+from qedopt.reader.lexer import Word
+from qedopt.reader.parser import Parser, Placeholder
+from qedopt.reader.types import read_type
+
+
+def read_value(parser: Parser, type: Type) -> Value:
+    if parser.kind != token.LOCAL:
+        return read_constant(parser, type)
+    value = parser.word.local
+    if value is None:
+        value = _use_before_definition(parser, type)
+    elif value.type is not type:
+        parser.fail(f"'%{parser.word.text}' has type '{value.type}', not '{type}'")
+    parser.advance()
+    return value
+
+
+def _use_before_definition(parser: Parser, type: Type) -> Value:
+    if not parser.in_body:
+        parser.fail("a local value cannot be used outside a function")
+    value: Value
+    if type is types.LABEL:
+        block = Block(NOWHERE.function)
+        block.position = parser.start
+        value = block
+    else:
+        value = Placeholder(type, parser.start)
+    parser.word.local = value
+    parser.local_words.append(parser.word)
+    return value
+
+
+def read_typed_value(parser: Parser) -> Value:
+    return read_value(parser, read_type(parser))
+
+
+def read_block_name(parser: Parser) -> Block:
+    start = parser.start
+    block = read_value(parser, types.LABEL)
+    if not isinstance(block, Block):
+        parser.fail("expected a block", start)
+    return block
+
+
+def read_label(parser: Parser) -> Block:
+    parser.expect_word("label")
+    return read_block_name(parser)
+
+
+def define(parser: Parser, word: Word, value: Value, position: int) -> None:
+    earlier = word.local
+    if earlier is None:
+        parser.local_words.append(word)
+    elif isinstance(earlier, Placeholder) and earlier.type is value.type:
+        earlier.replace_all_uses_with(value)
+    elif first_use(earlier) >= 0:
+        parser.fail(f"'%{word.text}' has type '{value.type}', not '{earlier.type}'", first_use(earlier))
+    else:
+        parser.fail(f"'%{word.text}' is defined twice", position)
+    word.local = value
+    if word.number < 0:
+        value.name = word.text
+
+
+def first_use(value: Value | None) -> int:
+    """Where a name that is not yet defined was first used, or -1 if it is defined."""
+    if isinstance(value, Placeholder):
+        return value.position
+    return value.position if isinstance(value, Block) and not value.is_attached else -1
