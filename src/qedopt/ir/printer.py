@@ -1,0 +1,198 @@
+"""Prints IR as opt does."""
+
+from __future__ import annotations
+
+from typing import final
+
+from qedopt.ir.attributes import AttributeSet
+from qedopt.ir.block import Block
+from qedopt.ir.function import Function
+from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import entries
+from qedopt.ir.module import Module
+from qedopt.ir.names import quote, spell, spell_metadata_name
+from qedopt.ir.printing.globals import write_alias, write_block, write_function, write_variable
+from qedopt.ir.printing.instructions import write_instruction
+from qedopt.ir.printing.writer import Text, Writer
+from qedopt.ir.types import Type
+from qedopt.ir.values import Argument, Value
+
+
+@final
+class _Groups:
+    """Numbers the attribute groups."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, str] = {}
+        self.sets: list[AttributeSet] = []
+
+    def number(self, attributes: AttributeSet) -> str:
+        number = self.numbers.get(attributes.text)
+        if number is None:
+            number = str(len(self.sets))
+            self.numbers[attributes.text] = number
+            self.sets.append(attributes)
+        return number
+
+    def fill(self, text: Text) -> str:
+        pieces: list[str] = []
+        start = 0
+        for offset, attributes in zip(text.offsets, text.groups, strict=True):
+            pieces.append(text.text[start:offset])
+            pieces.append(self.number(attributes))
+            start = offset
+        pieces.append(text.text[start:])
+        return "".join(pieces)
+
+
+def _in_group(attributes: AttributeSet) -> str:
+    return " ".join([f"{a.name}={a.number}" if a.name in ("align", "alignstack") else a.text for a in attributes.items])
+
+
+def _definition_order(struct: Type) -> tuple[bool, int]:
+    """Numbered structs come first."""
+    return (False, int(struct.name)) if struct.text[1:].isdigit() else (True, 0)
+
+
+@final
+class ModulePrinter:
+    """Takes the functions one by one, in order, so that each body can be freed once it is printed.
+
+    All else is printed at the end, since a pass may add globals and declarations.
+    """
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.writer = Writer()
+        self.functions: list[Text] = []
+        for variable in module.variables:
+            self.writer.note_type(variable.value_type)
+            for attachment in entries(variable.attachments):
+                self.writer.number_node(attachment.node)
+        for nodes in module.named_metadata.values():
+            for node in nodes:
+                self.writer.number_node(node)
+
+    def add_function(self, function: Function) -> None:
+        self.writer.write("\n")
+        write_function(self.writer, function)
+        self.functions.append(self.writer.take())
+
+    def finish(self) -> list[str]:
+        """The text of the module, in pieces. All of them are ASCII."""
+        module = self.module
+        groups = _Groups()
+        for attributes in [v.attributes for v in module.variables] + [f.attributes.function for f in module.functions]:
+            if attributes.items:
+                groups.number(attributes)
+        pieces = ["", groups.fill(self._globals())]
+        self.functions.reverse()
+        while self.functions:
+            pieces.append(groups.fill(self.functions.pop()))
+        if groups.sets:
+            pieces.append("\n")
+        for number, attributes in enumerate(groups.sets):
+            pieces.append(f"attributes #{number} = {{ {_in_group(attributes)} }}\n")
+        pieces.append(self._metadata())
+        pieces[0] = self._preamble()
+        return pieces
+
+    def _preamble(self) -> str:
+        module = self.module
+        lines = [f"; ModuleID = '{quote(module.name)[1:-1]}'"]
+        if module.source_filename:
+            lines.append(f"source_filename = {quote(module.source_filename)}")
+        if module.layout.text:
+            lines.append(f"target datalayout = {quote(module.layout.text)}")
+        if module.triple:
+            lines.append(f"target triple = {quote(module.triple)}")
+        if module.assembly:
+            lines += ["", *[f"module asm {quote(line)}" for line in module.assembly]]
+        structs = sorted(self.writer.structs, key=_definition_order)
+        if structs:
+            lines += ["", *[f"{struct.text} = type {struct.body_text()}" for struct in structs]]
+        owners: list[GlobalValue] = [*module.functions, *module.variables]
+        for comdat in dict.fromkeys([owner.comdat for owner in owners]):
+            if comdat is not None:
+                lines += ["", f"${spell(comdat.name)} = comdat {comdat.selection}"]
+        return "\n".join(lines) + "\n"
+
+    def _globals(self) -> Text:
+        writer = self.writer
+        writer.write("\n" if self.module.variables else "")
+        for variable in self.module.variables:
+            write_variable(writer, variable)
+        for is_ifunc in (False, True):
+            aliases = [alias for alias in self.module.aliases if alias.is_ifunc == is_ifunc]
+            writer.write("\n" if aliases else "")
+            for alias in aliases:
+                write_alias(writer, alias)
+        return writer.take()
+
+    def _metadata(self) -> str:
+        writer = self.writer
+        writer.write("\n" if self.module.named_metadata else "")
+        for name, nodes in self.module.named_metadata.items():
+            writer.write(f"!{spell_metadata_name(name)} = !{{")
+            for index, node in enumerate(nodes):
+                writer.write(", " if index else "")
+                writer.metadata(node)
+            writer.write("}\n")
+        writer.write("\n" if writer.nodes else "")
+        for node in writer.nodes:
+            writer.metadata(node)
+            writer.write(" = distinct " if node.distinct else " = ")
+            writer.node_body(node)
+            writer.write("\n")
+        return writer.take().text
+
+
+def module_pieces(module: Module) -> list[str]:
+    printer = ModulePrinter(module)
+    for function in module.functions:
+        printer.add_function(function)
+    return printer.finish()
+
+
+def module_text(module: Module) -> str:
+    return "".join(module_pieces(module))
+
+
+def _number_surroundings(value: Value) -> None:
+    if isinstance(value, Instruction | Block | Argument):
+        value.function.number_values()
+
+
+def operand_text(value: Value) -> str:
+    """As it stands in an instruction, without its type: `%x`, `7`, `@f`. This numbers its whole function."""
+    _number_surroundings(value)
+    writer = Writer()
+    writer.operand(value)
+    return writer.take().text
+
+
+def instruction_text(instruction: Instruction) -> str:
+    """With the numbers that `Function.number_values` last gave. Metadata and groups are numbered from 0."""
+    writer = Writer()
+    write_instruction(writer, instruction)
+    return _Groups().fill(writer.take())
+
+
+def value_text(value: Value) -> str:
+    """The definition of a value, or for a constant or an argument its type and itself."""
+    _number_surroundings(value)
+    writer = Writer()
+    if isinstance(value, Instruction):
+        write_instruction(writer, value)
+    elif isinstance(value, Function):
+        write_function(writer, value)
+    elif isinstance(value, Block):
+        write_block(writer, value)
+    elif isinstance(value, GlobalVariable):
+        write_variable(writer, value)
+    elif isinstance(value, GlobalAlias):
+        write_alias(writer, value)
+    else:
+        writer.typed(value)
+    return _Groups().fill(writer.take()).strip("\n")

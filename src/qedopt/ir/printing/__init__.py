@@ -1,0 +1,1 @@
+"""The parts of the printer. `qedopt.ir.printer` is its front."""

@@ -1,0 +1,233 @@
+"""Writes instructions and debug records."""
+
+from __future__ import annotations
+
+from qedopt.domains import predicates
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir import types
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import DebugRecord
+from qedopt.ir.names import quote
+from qedopt.ir.printing.writer import Writer
+from qedopt.ir.values import Value
+
+
+def write_record(writer: Writer, record: DebugRecord) -> None:
+    writer.write("    #dbg_")
+    writer.write(record.kind)
+    for index in range(len(record.operands)):
+        writer.write(", " if index else "(")
+        writer.metadata(record.operands[index])
+    writer.write(")\n")
+
+
+def write_instruction(writer: Writer, instruction: Instruction) -> None:
+    opcode = instruction.opcode
+    flags = instruction.flags
+    if instruction.type is not types.VOID:
+        writer.write("%")
+        writer.local_name(instruction)
+        writer.write(" = ")
+    if flags & (fl.TAIL | fl.MUSTTAIL | fl.NOTAIL):
+        writer.write("tail " if flags & fl.TAIL else "musttail " if flags & fl.MUSTTAIL else "notail ")
+    writer.write(op.NAMES[opcode])
+    if flags & fl.OPTIONAL:
+        writer.write(fl.text(flags & fl.OPTIONAL))
+    if op.is_pure(opcode):
+        _write_pure(writer, instruction)
+    elif opcode >= op.LOAD and opcode <= op.ATOMICRMW:
+        _write_access(writer, instruction)
+    elif op.is_call(opcode):
+        _write_call(writer, instruction)
+    elif op.is_terminator(opcode):
+        _write_terminator(writer, instruction)
+    else:
+        _write_other(writer, instruction)
+    if instruction.location is not None:
+        writer.write(", !dbg ")
+        writer.metadata(instruction.location)
+    writer.attachments(instruction.attachments, ", ")
+
+
+def _write_pure(writer: Writer, instruction: Instruction) -> None:
+    opcode = instruction.opcode
+    operands = instruction.operands
+    is_compare = opcode == op.ICMP or opcode == op.FCMP
+    if is_compare:
+        writer.word(predicates.name(instruction.predicate))
+    writer.write(" ")
+    if is_compare or op.is_binary(opcode):
+        writer.typed(operands[0])
+        writer.write(", ")
+        writer.operand(operands[1])
+        return
+    if opcode == op.GETELEMENTPTR:
+        writer.type(instruction.element_type)
+        writer.write(", ")
+    writer.typed_list(operands)
+    if op.is_cast(opcode):
+        writer.write(" to ")
+        writer.type(instruction.type)
+    elif opcode == op.EXTRACTVALUE or opcode == op.INSERTVALUE:
+        for index in instruction.indices:
+            writer.write(", ")
+            writer.integer(index)
+
+
+def _write_access(writer: Writer, instruction: Instruction) -> None:
+    opcode = instruction.opcode
+    flags = instruction.flags
+    if flags:
+        writer.word("atomic" if flags & fl.ATOMIC and opcode <= op.STORE else "")
+        writer.word("weak" if flags & fl.WEAK else "")
+        writer.word("volatile" if flags & fl.VOLATILE else "")
+    if opcode == op.ATOMICRMW:
+        writer.word(op.ATOMIC_OPERATIONS[instruction.predicate])
+    if opcode != op.FENCE:
+        writer.write(" ")
+    if opcode == op.LOAD:
+        writer.type(instruction.type)
+        writer.write(", ")
+    writer.typed_list(instruction.operands)
+    if flags & fl.ATOMIC:
+        writer.word(f"syncscope({quote(instruction.sync_scope)})" if instruction.sync_scope else "")
+        writer.word(fl.ORDERING_NAMES[instruction.ordering])
+        writer.word(fl.ORDERING_NAMES[instruction.failure_ordering])
+    if opcode != op.FENCE:
+        writer.write(", align ")
+        writer.integer(instruction.align)
+
+
+def _write_call(writer: Writer, call: Instruction) -> None:
+    site = call.site
+    operands = call.operands
+    callee = operands[-1]
+    writer.word(site.convention)
+    writer.attributes(site.attributes.result)
+    if callee.type.address_space or call.layout.program_address_space:
+        writer.write(f" addrspace({callee.type.address_space})")
+    writer.write(" ")
+    writer.type(site.signature if site.signature.variadic else call.type)
+    writer.write(" ")
+    writer.operand(callee)
+    writer.write("(")
+    for index in range(site.argument_count):
+        argument = operands[index]
+        if index:
+            writer.write(", ")
+        writer.type(argument.type)
+        writer.attributes(site.attributes.parameter(index))
+        writer.write(" ")
+        writer.operand(argument)
+    if call.flags & fl.MUSTTAIL and call.function.value_type.variadic:
+        writer.write(", ..." if site.argument_count else "...")
+    writer.write(")")
+    writer.group(site.attributes.function)
+    position = site.argument_count
+    for number, bundle in enumerate(site.bundles):
+        writer.write(f"{', ' if number else ' [ '}{quote(bundle.tag)}(")
+        writer.typed_list(operands[position : position + bundle.size])
+        writer.write(") ]" if number == len(site.bundles) - 1 else ")")
+        position += bundle.size
+    if call.opcode == op.CALL:
+        return
+    writer.write("\n          to ")
+    writer.typed(operands[position])
+    if call.opcode == op.INVOKE:
+        writer.write(" unwind ")
+        writer.typed(operands[position + 1])
+    else:
+        _write_bracketed(writer, operands[position + 1 : -1])
+
+
+def _write_bracketed(writer: Writer, values: list[Value]) -> None:
+    writer.write(" [")
+    writer.typed_list(values)
+    writer.write("]")
+
+
+def _write_terminator(writer: Writer, instruction: Instruction) -> None:
+    opcode = instruction.opcode
+    operands = instruction.operands
+    if opcode == op.SWITCH:
+        for index in range(0, len(operands), 2):
+            writer.write("\n    " if index else " ")
+            writer.typed(operands[index])
+            writer.write(", ")
+            writer.typed(operands[index + 1])
+            writer.word("" if index else "[")
+        writer.write("\n  ]")
+    elif opcode == op.INDIRECTBR:
+        writer.write(" ")
+        writer.typed(operands[0])
+        writer.write(",")
+        _write_bracketed(writer, operands[1:])
+    elif opcode in (op.CATCHSWITCH, op.CATCHRET, op.CLEANUPRET):
+        _write_funclet_exit(writer, instruction)
+    elif operands:
+        writer.write(" ")
+        writer.typed_list(operands)
+    elif opcode == op.RET:
+        writer.write(" void")
+
+
+def _write_funclet_exit(writer: Writer, instruction: Instruction) -> None:
+    operands = instruction.operands
+    has_target = instruction.opcode == op.CATCHRET or instruction.flags & fl.UNWINDS_TO_BLOCK != 0
+    writer.write(" within " if instruction.opcode == op.CATCHSWITCH else " from ")
+    writer.operand(operands[0])
+    if instruction.opcode == op.CATCHSWITCH:
+        _write_bracketed(writer, operands[1:-1] if has_target else operands[1:])
+    writer.write(" to " if instruction.opcode == op.CATCHRET else " unwind ")
+    if has_target:
+        writer.typed(operands[-1])
+    else:
+        writer.write("to caller")
+
+
+def _write_other(writer: Writer, instruction: Instruction) -> None:
+    opcode = instruction.opcode
+    operands = instruction.operands
+    writer.write(" ")
+    if opcode == op.PHI:
+        writer.type(instruction.type)
+        writer.write(" ")
+        for index in range(len(operands)):
+            writer.write(", [ " if index else "[ ")
+            writer.operand(operands[index])
+            writer.write(", ")
+            writer.operand(instruction.incoming[index])
+            writer.write(" ]")
+    elif opcode == op.ALLOCA:
+        _write_alloca(writer, instruction)
+    elif opcode == op.VA_ARG:
+        writer.typed(operands[0])
+        writer.write(", ")
+        writer.type(instruction.type)
+    elif opcode == op.LANDINGPAD:
+        writer.type(instruction.type)
+        if instruction.flags & fl.CLEANUP:
+            writer.write("\n          cleanup")
+        for clause in operands:
+            writer.write("\n          filter " if clause.type.kind == types.ARRAY else "\n          catch ")
+            writer.typed(clause)
+    else:
+        writer.write("within ")
+        writer.operand(operands[0])
+        _write_bracketed(writer, operands[1:])
+
+
+def _write_alloca(writer: Writer, alloca: Instruction) -> None:
+    writer.write("inalloca " if alloca.flags & fl.INALLOCA else "")
+    writer.write("swifterror " if alloca.flags & fl.SWIFTERROR else "")
+    writer.type(alloca.element_type)
+    count = alloca.operands[0]
+    if not (isinstance(count, ConstantInt) and count.value == 1 and count.type is types.I32):
+        writer.write(", ")
+        writer.typed(count)
+    writer.write(", align ")
+    writer.integer(alloca.align)
+    if alloca.type.address_space:
+        writer.write(f", addrspace({alloca.type.address_space})")

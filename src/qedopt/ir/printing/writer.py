@@ -1,0 +1,337 @@
+"""Writes operands, constants and metadata, and numbers what they mention in the order that opt does."""
+
+from __future__ import annotations
+
+from typing import final
+
+from librt.strings import StringWriter
+from mypy_extensions import i64
+
+from qedopt.ir import flags, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.attributes import AttributeSet
+from qedopt.ir.constants import (
+    BlockAddress,
+    Constant,
+    ConstantAggregate,
+    ConstantExpression,
+    ConstantFloat,
+    ConstantInt,
+    ConstantString,
+    Poison,
+    Undef,
+)
+from qedopt.ir.float_text import float_text
+from qedopt.ir.function import Function
+from qedopt.ir.globals import GlobalValue
+from qedopt.ir.metadata import (
+    Attachment,
+    Metadata,
+    MetadataLiteral,
+    MetadataNode,
+    MetadataString,
+    MetadataValue,
+    ValueMetadata,
+)
+from qedopt.ir.names import quote, quote_bytes, spell, spell_metadata_name
+from qedopt.ir.types import Type
+from qedopt.ir.values import InlineAssembly, Value
+
+
+def decimal_text(number: int) -> str:
+    """`str`, without Python's limit on the number of digits."""
+    if number < 0:
+        return "-" + decimal_text(-number)
+    if number.bit_length() < 10000:
+        return str(number)
+    digits = number.bit_length() * 3 // 20
+    scale: int = 10**digits
+    return decimal_text(number // scale) + decimal_text(number % scale).zfill(digits)
+
+
+def _is_inline(node: MetadataNode) -> bool:
+    return node.kind == "DIExpression" or node.kind == "DIArgList" or node.kind == "{}"
+
+
+@final
+class Text:
+    """Finished text, but for the numbers of attribute groups, which depend on every function of the module."""
+
+    def __init__(self, text: str, offsets: list[int], groups: list[AttributeSet]) -> None:
+        self.text = text
+        self.offsets = offsets
+        self.groups = groups
+
+
+@final
+class Writer:
+    def __init__(self) -> None:
+        self.out = StringWriter()
+        self.structs: list[Type] = []
+        self.nodes: list[MetadataNode] = []
+        self._group_offsets: list[int] = []
+        self._groups: list[AttributeSet] = []
+        self._seen_types: set[Type] = set()
+        self._node_numbers: dict[MetadataNode, int] = {}
+        self._global_texts: dict[GlobalValue, str] = {}
+        self._float_texts: dict[ConstantFloat, str] = {}
+        self._kind_texts: dict[str, str] = {}
+        self.numbered_function: Function | None = None
+
+    def take(self) -> Text:
+        """All that was written since the last call."""
+        text = Text(self.out.getvalue(), self._group_offsets, self._groups)
+        self.out = StringWriter()
+        self._group_offsets = []
+        self._groups = []
+        return text
+
+    def write(self, text: str) -> None:
+        self.out.write(text)
+
+    def word(self, text: str) -> None:
+        """An optional word, with a space before it."""
+        if text:
+            self.out.append(ord(" "))
+            self.out.write(text)
+
+    def digits(self, number: i64) -> None:
+        if number >= 10:
+            self.digits(number // 10)
+        self.out.append(ord("0") + number % 10)
+
+    def integer(self, number: int) -> None:
+        if number >= 0 and number < 1_000_000_000_000:
+            self.digits(number)
+        else:
+            self.out.write(decimal_text(number))
+
+    def group(self, attributes: AttributeSet) -> None:
+        if attributes.items:
+            self.out.write(" #")
+            self._group_offsets.append(len(self.out))
+            self._groups.append(attributes)
+
+    def attributes(self, attributes: AttributeSet) -> None:
+        if attributes.text:
+            self.word(attributes.text)
+            for type in attributes.types:
+                self.note_type(type)
+
+    def type(self, type: Type) -> None:
+        if type.anchor is not None:
+            self.note_type(type)
+        self.out.write(type.text)
+
+    def note_type(self, root: Type) -> None:
+        """Only the structs that are used get a definition, in the order of first use."""
+        if root.anchor is None or root in self._seen_types:
+            return
+        self._seen_types.add(root)
+        pending = [root]
+        while pending:
+            type = pending.pop()
+            if type.identified:
+                self.structs.append(type)
+            members = [type.result, *type.members] if type.kind == types.FUNCTION else type.members
+            for member in reversed(members):
+                if member.anchor is not None and member not in self._seen_types:
+                    self._seen_types.add(member)
+                    pending.append(member)
+
+    def typed(self, value: Value) -> None:
+        self.type(value.type)
+        self.out.append(ord(" "))
+        self.operand(value)
+
+    def typed_list(self, values: list[Value]) -> None:
+        for index in range(len(values)):
+            if index:
+                self.out.write(", ")
+            self.typed(values[index])
+
+    def operand(self, value: Value) -> None:
+        if value.is_constant:
+            self._constant(value)
+        elif isinstance(value, MetadataValue):
+            self.metadata(value.metadata)
+        elif isinstance(value, InlineAssembly):
+            self.out.write(f"{' '.join(['asm', *value.options])} {quote(value.text)}, {quote(value.constraints)}")
+        else:
+            self.out.append(ord("%"))
+            self.local_name(value)
+
+    def local_name(self, value: Value) -> None:
+        if value.name:
+            self.out.write(spell(value.name))
+        else:
+            self.digits(int(value.number))
+
+    def _global(self, value: GlobalValue) -> None:
+        text = self._global_texts.get(value)
+        if text is None:
+            if not value.name:
+                module = value.module
+                everything: list[GlobalValue] = [*module.variables, *module.aliases, *module.functions]
+                for number, unnamed in enumerate([other for other in everything if not other.name]):
+                    self._global_texts[unnamed] = f"@{number}"
+            text = self._global_texts.setdefault(value, "@" + spell(value.name))
+        self.out.write(text)
+
+    def _constant(self, value: Value) -> None:
+        type = value.type
+        if isinstance(value, ConstantInt):
+            if type.kind == types.VECTOR:
+                self._splat(type, _integer_text(value), value.value == 0)
+            elif type.width == 1:
+                self.out.write(_integer_text(value))
+            else:
+                self.integer(value.signed)
+        elif isinstance(value, GlobalValue):
+            self._global(value)
+        elif isinstance(value, ConstantFloat):
+            text = self._float_texts.get(value) or self._float_texts.setdefault(
+                value, float_text(value.bits, type.scalar)
+            )
+            if type.kind == types.VECTOR:
+                self._splat(type, text, value.bits == 0)
+            else:
+                self.out.write(text)
+        elif isinstance(value, Poison):
+            self.out.write("poison")
+        elif isinstance(value, Undef):
+            self.out.write("undef")
+        elif isinstance(value, ConstantString):
+            self.out.append(ord("c"))
+            self.out.write(quote_bytes(value.data))
+        elif isinstance(value, ConstantAggregate):
+            self._aggregate(value)
+        elif isinstance(value, ConstantExpression):
+            self._expression(value)
+        elif isinstance(value, BlockAddress):
+            self._block_address(value)
+        elif type.kind == types.POINTER:
+            self.out.write("null")
+        else:
+            self.out.write("none" if type is types.TOKEN else "zeroinitializer")
+
+    def _splat(self, type: Type, lane: str, is_zero: bool) -> None:
+        self.out.write("zeroinitializer" if is_zero else f"splat ({type.element.text} {lane})")
+
+    def _constants(self, items: list[Constant]) -> None:
+        self.typed_list([*items])
+
+    def _aggregate(self, value: ConstantAggregate) -> None:
+        type = value.type
+        if type.kind == types.STRUCT:
+            brackets = ("<{ ", " }>") if type.packed else ("{ ", " }")
+        else:
+            brackets = ("[", "]") if type.kind == types.ARRAY else ("<", ">")
+        self.out.write(brackets[0])
+        self._constants(value.elements)
+        self.out.write(brackets[1])
+
+    def _expression(self, value: ConstantExpression) -> None:
+        self.out.write(op.NAMES[value.opcode] + flags.text(value.flags))
+        if value.opcode == op.DSO_LOCAL_EQUIVALENT or value.opcode == op.NO_CFI:
+            self.out.append(ord(" "))
+            self.operand(value.operands[0])
+            return
+        self.out.write(f" inrange({value.in_range}) (" if value.in_range else " (")
+        if value.opcode == op.GETELEMENTPTR:
+            self.type(value.element_type)
+            self.out.write(", ")
+        self._constants(value.operands)
+        if op.is_cast(value.opcode):
+            self.out.write(" to ")
+            self.type(value.type)
+        self.out.append(ord(")"))
+
+    def _block_address(self, value: BlockAddress) -> None:
+        block = value.block
+        if block is None:
+            self.out.write(f"inttoptr (i32 1 to {value.type.text})")
+            return
+        if not block.name and value.function is not self.numbered_function:
+            value.function.number_values()
+            self.numbered_function = value.function
+        self.out.write("blockaddress(")
+        self._global(value.function)
+        self.out.write(", ")
+        self.operand(block)
+        self.out.append(ord(")"))
+
+    def attachments(self, attachment: Attachment | None, separator: str) -> None:
+        while attachment is not None:
+            kind = attachment.kind
+            self.out.write(separator)
+            self.out.write(
+                self._kind_texts.get(kind) or self._kind_texts.setdefault(kind, f"!{spell_metadata_name(kind)} ")
+            )
+            self.metadata(attachment.node)
+            attachment = attachment.next
+
+    def metadata(self, item: Metadata | None) -> None:
+        if isinstance(item, MetadataNode):
+            if item.kind and _is_inline(item):
+                self.node_body(item)
+            else:
+                self.out.append(ord("!"))
+                self.digits(self.number_node(item))
+        elif isinstance(item, MetadataLiteral):
+            self.out.write(item.text)
+        elif isinstance(item, MetadataString):
+            self.out.append(ord("!"))
+            self.out.write(quote(item.text))
+        elif isinstance(item, ValueMetadata):
+            self.typed(item.value)
+        else:
+            self.out.write("null")
+
+    def number_node(self, root: MetadataNode) -> int:
+        """Its number. A new node is numbered before all that it refers to."""
+        numbers = self._node_numbers
+        number = numbers.get(root, -1)
+        if number >= 0:
+            return number
+        number = len(self.nodes)
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            if node in numbers:
+                continue
+            if not _is_inline(node):
+                numbers[node] = len(self.nodes)
+                self.nodes.append(node)
+            for operand in reversed(node.operands):
+                if isinstance(operand, MetadataNode):
+                    pending.append(operand)
+        return number
+
+    def node_body(self, node: MetadataNode) -> None:
+        out = self.out
+        specialized = node.kind != "" and node.kind != "{}"
+        if specialized:
+            out.append(ord("!"))
+            out.write(node.kind)
+            out.append(ord("("))
+        else:
+            out.write("{" if node.kind else "!{")
+        for index in range(len(node.operands)):
+            operand = node.operands[index]
+            if index:
+                out.write(", ")
+            if node.fields:
+                out.write(node.fields[index])
+                out.write(": ")
+            if node.fields and isinstance(operand, MetadataString):
+                out.write(quote(operand.text))
+            else:
+                self.metadata(operand)
+        out.append(ord(")") if specialized else ord("}"))
+
+
+def _integer_text(value: ConstantInt) -> str:
+    if value.type.width == 1:
+        return "true" if value.value else "false"
+    return decimal_text(value.signed)
