@@ -1,1 +1,45 @@
-"""LLVM's middle end in Python, with proofs."""
+"""LLVM's middle end in Python, with proofs. docs/api.md lists what is public."""
+
+from __future__ import annotations
+
+import os
+
+from qedopt.driver.loading import located, read_module
+from qedopt.driver.runner import InternalError, Runner
+from qedopt.ir.errors import InputError, InvalidIRError, SourceError
+from qedopt.ir.module import Module
+from qedopt.ir.names import to_bytes
+from qedopt.ir.verifier.modules import verify_module
+from qedopt.passes.pipeline import parse_pipeline
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "InternalError", "Module", "SourceError", "load", "optimize", "parse", "verify"]
+
+
+def parse(text: str | bytes, name: str = "<string>") -> Module:
+    """Read and verify textual IR. Raises SourceError, in which the text goes by `name`."""
+    return read_module(to_bytes(text) if isinstance(text, str) else text, name)
+
+
+def load(path: str | os.PathLike[str]) -> Module:
+    """Read and verify a .ll file."""
+    with open(path, "rb") as file:
+        return read_module(file.read(), os.fspath(path))
+
+
+def verify(module: Module) -> None:
+    """Raise InputError if the module is not valid IR."""
+    try:
+        verify_module(module)
+    except InvalidIRError as error:
+        raise located(module, error) from None
+
+
+def optimize(module: Module, pipeline: str = "default<O1>", *, nsz: str = "strict") -> None:
+    """Verify the module, and run a pipeline in opt's syntax over it, in place."""
+    if nsz not in ("strict", "loose"):
+        raise ValueError(f"nsz must be 'strict' or 'loose', not {nsz!r}")
+    runner = Runner(parse_pipeline(pipeline))
+    runner.loose_nsz = nsz == "loose"
+    verify(module)
+    runner.run_module(module)

@@ -1,0 +1,7 @@
+"""`python -m qedopt`."""
+
+import sys
+
+from qedopt.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,43 @@
+"""Reading the input, and replacing the output only by a complete result."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+
+
+def read_input(path: str) -> tuple[bytes, str]:
+    """The bytes of a file, or of standard input for `-`, and the name that messages give it."""
+    if path == "-":
+        return sys.stdin.buffer.read(), "<stdin>"
+    with open(path, "rb") as file:
+        return file.read(), path
+
+
+def write_output(path: str, pieces: Iterable[str]) -> None:
+    chunks = (piece.encode() for piece in pieces)
+    if path == "-":
+        sys.stdout.buffer.writelines(chunks)
+    elif os.path.exists(path) and not os.path.isfile(path):
+        # A device or a pipe cannot be replaced.
+        with open(path, "wb") as stream:
+            stream.writelines(chunks)
+    else:
+        try:
+            _replace(os.path.realpath(path), chunks)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, path) from None
+
+
+def _replace(path: str, chunks: Iterable[bytes]) -> None:
+    scratch = os.path.join(os.path.dirname(path), f".qedopt-{os.urandom(6).hex()}")
+    try:
+        with open(scratch, "xb") as file:
+            file.writelines(chunks)
+        if os.path.exists(path):
+            os.chmod(scratch, os.stat(path).st_mode)
+        os.replace(scratch, path)
+    finally:
+        if os.path.exists(scratch):
+            os.unlink(scratch)

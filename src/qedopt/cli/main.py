@@ -1,0 +1,53 @@
+"""The `qedopt` command: picks the subcommand, and turns every failure into a message and an exit status."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import os
+import sys
+
+from qedopt.cli import status
+
+# The module whose `main(arguments: list[str]) -> int` is the subcommand. With none, qedopt optimizes.
+COMMANDS: dict[str, str] = {}
+
+
+def main() -> int:
+    # Loading the package makes no garbage worth a collection.
+    gc.disable()
+    from qedopt.ir.errors import InputError
+
+    try:
+        result = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return status.BAD_INPUT
+    except KeyboardInterrupt:
+        return status.INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return status.PIPE_CLOSED
+    except OSError as error:
+        print(f"{error.filename or 'qedopt'}: error: {error.strerror}", file=sys.stderr)
+        return status.BAD_INPUT
+    except Exception as error:
+        if os.environ.get("QEDOPT_TRACEBACK"):
+            raise
+        print(f"qedopt: internal error: {str(error) or repr(error)}", file=sys.stderr)
+        print("Set QEDOPT_TRACEBACK=1 to see where.", file=sys.stderr)
+        return status.INTERNAL_ERROR
+    # Spare the collector a walk over the whole module at exit.
+    gc.freeze()
+    return result
+
+
+def _dispatch(arguments: list[str]) -> int:
+    module = "qedopt.cli.optimize"
+    if arguments and arguments[0] in COMMANDS:
+        module = COMMANDS[arguments.pop(0)]
+        gc.enable()
+    result: int = importlib.import_module(module).main(arguments)
+    return result

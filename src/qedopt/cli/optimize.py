@@ -1,0 +1,98 @@
+"""`qedopt [INPUT] -passes=...`: the stand-in for opt."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from qedopt import __version__
+from qedopt.cli import status
+from qedopt.cli.files import read_input, write_output
+from qedopt.cli.main import COMMANDS
+from qedopt.cli.observers import PrintAfter, print_statistics, print_times, tell
+from qedopt.driver import runner as runner_module
+from qedopt.driver.runner import Runner
+from qedopt.passes.pipeline import parse_pipeline
+from qedopt.passes.registry import FUNCTION_PASSES
+
+_SWITCHES = {
+    "disable-output": "print no IR",
+    "disable-verify": "do not check that the input and the result are valid IR",
+    "verify-each": "check that the IR is valid after every pass",
+    "print-after-all": "print each function after each pass",
+    "print-changed": "the same, if the pass changed it",
+    "trace": "print each rewrite, with the rule that made it",
+    "stats": "count what the passes did",
+    "time-passes": "time the passes",
+    "whole-module": "hold all bodies in memory, not one at a time",
+}
+
+
+class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
+    """Lists each option once, though it takes one dash or two."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=22, width=100)
+
+    def _format_action_invocation(self, action: argparse.Action) -> str:
+        return " ".join([*action.option_strings[:1], *([str(action.metavar)] if action.metavar else [])])
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="qedopt",
+        usage="qedopt [INPUT] [-S] [-o OUTPUT] [-passes=PIPELINE | -O0 | -O1 | -O2 | -O3] [options]",
+        description="Optimize LLVM IR. Every option takes one dash or two.",
+        epilog=f"passes: {', '.join(sorted(FUNCTION_PASSES))}\n"
+        f"commands, each with its own --help: {', '.join(COMMANDS)}\n"
+        "example: qedopt -S -passes=sroa,instcombine,simplifycfg in.ll -o out.ll",
+        formatter_class=_HelpFormatter,
+        allow_abbrev=False,
+        add_help=False,
+    )
+    add = parser.add_argument
+    add("input", nargs="?", default="-", metavar="INPUT", help="a .ll file (default: standard input)")
+    add("-o", "--o", dest="output", default="-", metavar="OUTPUT", help="default: standard output")
+    add("-S", "--S", action="store_true", help="write text, which qedopt always does")
+    choice = parser.add_mutually_exclusive_group().add_argument
+    choice("-passes", "--passes", "-p", default="", metavar="PIPELINE", help="the passes to run, in opt's syntax")
+    for level in ("O0", "O1", "O2", "O3", "Os", "Oz"):
+        text = "the default pipeline; -O2 and -O3 are the same" if level == "O1" else argparse.SUPPRESS
+        choice(f"-{level}", f"--{level}", dest="passes", action="store_const", const=f"default<{level}>", help=text)
+    add(
+        "--nsz", "-nsz", choices=["strict", "loose"], default="strict", metavar="MODE", help="strict (default) or loose"
+    )
+    for name, text in _SWITCHES.items():
+        add(f"-{name}", f"--{name}", action="store_true", help=text)
+    build = "uncompiled" if runner_module.__file__.endswith(".py") else "compiled"
+    add("--version", "-version", action="version", version=f"qedopt {__version__} ({build})", help="print the version")
+    add("--help", "-help", "-h", action="help", help="print this")
+    return parser
+
+
+def main(arguments: list[str]) -> int:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.output.endswith(".bc"):
+        parser.error("qedopt cannot write bitcode yet: write a .ll file, and give it to llvm-as")
+    if options.input == "-" and not arguments and sys.stdin.isatty():
+        parser.print_help()
+        return status.BAD_INPUT
+    runner = Runner(parse_pipeline(options.passes))
+    runner.verify = not options.disable_verify
+    runner.verify_each = options.verify_each
+    runner.loose_nsz = options.nsz == "loose"
+    if options.print_after_all or options.print_changed:
+        runner.observers.append(PrintAfter(only_changed=not options.print_after_all))
+    for step in runner.steps:
+        step.context.trace = tell if options.trace else None
+    pieces = runner.run_text(*read_input(options.input), options.whole_module)
+    if runner.skipped and not runner.optimized:
+        tell("qedopt: note: every function is optnone; compile with -O2 -Xclang -disable-llvm-passes, not -O0")
+    if not options.disable_output:
+        write_output(options.output, pieces)
+    if options.stats:
+        print_statistics(runner.steps)
+    if options.time_passes:
+        print_times(runner.steps)
+    return status.DONE

@@ -1,0 +1,1 @@
+"""Reads modules, and runs pipelines over them with verification and observers."""
