@@ -77,6 +77,10 @@ def funnel(is_left, width, high, low, amount):
     return (high << width | low) >> (width - amount % width if is_left else amount % width)
 
 
+def carryless(width, left, right):
+    return reduce(operator.xor, (left * (right & 1 << index) for index in range(width)))
+
+
 def extreme(choose, is_signed, width, *operands):
     return choose(read(operand, width, is_signed) for operand in operands)
 
@@ -220,6 +224,7 @@ OPERATIONS = [
     Operation(
         "bitreverse", 1, lambda width, a: int(f"{a:0{width}b}"[::-1], 2), partial(known_transfer.reverse, group=1), None
     ),
+    Operation("clmul", 2, carryless, known_transfer.clmul, None),
     Operation("fshl", 3, partial(funnel, True), partial(known_transfer.funnel_shift, is_left=True), None),
     Operation("fshr", 3, partial(funnel, False), partial(known_transfer.funnel_shift, is_left=False), None),
     Operation("x & -x", 1, lambda _, a: a & -a, known_transfer.lowest_set_bit, None),

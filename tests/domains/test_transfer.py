@@ -9,7 +9,7 @@ from domains.operations import OPERATIONS, all_known_bits, all_ranges, best_know
 from qedopt.domains import known_bits, ranges
 from qedopt.domains.bits import mask
 
-OPTIMAL = "and or xor add sub shl lshr ashr trunc zext sext icmp umin umax smin smax abs bitreverse".split()  # noqa: SIM905
+OPTIMAL = "and or xor add sub shl lshr ashr trunc zext sext icmp umin umax smin smax abs bitreverse".split()
 ON_BITS = [pytest.param(operation, id=operation.name) for operation in OPERATIONS if operation.on_bits]
 ON_RANGES = [pytest.param(operation, id=operation.name) for operation in OPERATIONS if operation.on_ranges]
 

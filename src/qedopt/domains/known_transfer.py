@@ -116,6 +116,13 @@ def square(value: KnownBits, nuw: bool = False, nsw: bool = False) -> KnownBits:
     return result.with_sign(False) if nsw else result
 
 
+def clmul(left: KnownBits, right: KnownBits) -> KnownBits:
+    """A product without carries has the trailing zeros of both factors, and is no longer than both together."""
+    length = left.unsigned_max().bit_length() + right.unsigned_max().bit_length()
+    result = from_masks(left.width, -1 << max(0, length - 1), left.on & right.on & 1)
+    return result.with_trailing_zeros(left.min_trailing_zeros() + right.min_trailing_zeros())
+
+
 def _exact_quotient(result: KnownBits, left: KnownBits, right: KnownBits) -> KnownBits:
     """The low bits of a quotient that leaves no remainder."""
     width = left.width

@@ -81,6 +81,18 @@ class Value:
         self._more_users = users[1:] if len(users) > 1 else None
         return users
 
+    def user_entry(self, index: int) -> Instruction | None:
+        """For bounded scans, with no copy: an entry of the list, which may be a former user, or None past its end."""
+        more = self._more_users
+        if more is None:
+            return self._user if index == 0 else None
+        if index > 0:
+            return more[index - 1] if index <= len(more) else None
+        # Shedding only when most entries are stale keeps the cost of each dropped use constant.
+        if len(more) >= 2 * self.use_count:
+            self.users()
+        return self._user
+
     def sole_user(self) -> Instruction | None:
         """The user, if there is exactly one use."""
         if self.use_count != 1:

@@ -1,0 +1,80 @@
+"""Small shapes of IR that several analyses look for."""
+
+from __future__ import annotations
+
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import ConstantAggregate, ConstantInt, Poison
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+
+
+def as_operation(value: Value, operation: int) -> Instruction | None:
+    """The value, if it is an instruction with that opcode or a call of that intrinsic."""
+    if isinstance(value, Instruction) and value.operation == operation:
+        return value
+    return None
+
+
+def as_integer(value: Value) -> ConstantInt | None:
+    """The one integer in all the lanes of a constant that are not poison."""
+    if isinstance(value, ConstantInt):
+        return value
+    if not isinstance(value, ConstantAggregate) or not value.type.is_vector:
+        return None
+    found: ConstantInt | None = None
+    for lane in value.elements:
+        if isinstance(lane, ConstantInt) and (found is None or found is lane):
+            found = lane
+        elif not isinstance(lane, Poison):
+            return None
+    return found
+
+
+def is_integer(value: Value, signed: int) -> bool:
+    constant = as_integer(value)
+    return constant is not None and constant.signed == signed
+
+
+def other_operand(instruction: Instruction, operand: Value) -> Value | None:
+    """If one of the first two operands is the given one, the other."""
+    if instruction.operands[0] is operand:
+        return instruction.operands[1]
+    return instruction.operands[0] if instruction.operands[1] is operand else None
+
+
+def inverted_operand(value: Value) -> Value | None:
+    """The x of `xor x, -1`."""
+    if not isinstance(value, Instruction) or value.opcode != op.XOR:
+        return None
+    if is_integer(value.operands[1], -1):
+        return value.operands[0]
+    return value.operands[1] if is_integer(value.operands[0], -1) else None
+
+
+def negated_operand(value: Value) -> Value | None:
+    """The x of `sub 0, x`."""
+    if isinstance(value, Instruction) and value.opcode == op.SUB and is_integer(value.operands[0], 0):
+        return value.operands[1]
+    return None
+
+
+def split_offset(value: Value) -> tuple[Value, int]:
+    """x and the signed C such that the value is x + C. C is zero if it is no sum with a constant."""
+    if isinstance(value, Instruction) and (value.opcode == op.ADD or value.opcode == op.SUB):
+        constant = as_integer(value.operands[1])
+        if constant is not None:
+            return value.operands[0], constant.signed if value.opcode == op.ADD else -constant.signed
+    return value, 0
+
+
+def second_condition(instruction: Instruction, is_and: bool) -> Value | None:
+    """The b of `a && b`, or of `a || b`, written as a bitwise operation or a select. The a is operand 0."""
+    if not instruction.type.is_boolean:
+        return None
+    if instruction.opcode == (op.AND if is_and else op.OR):
+        return instruction.operands[1]
+    if instruction.opcode != op.SELECT or instruction.operands[0].type is not instruction.type:
+        return None
+    if is_and:
+        return instruction.operands[1] if is_integer(instruction.operands[2], 0) else None
+    return instruction.operands[2] if is_integer(instruction.operands[1], -1) else None

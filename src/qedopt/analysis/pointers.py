@@ -1,0 +1,125 @@
+"""Pointers as a base and an offset, and what is declared about the object at a base."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.conditions import MAX_USERS, assumed_number, runs_with
+from qedopt.analysis.declared import attribute_of, declared_number, layout_of, null_is_valid
+from qedopt.analysis.definedness import is_defined_parameter
+from qedopt.domains.bits import wrap
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import BlockAddress, ConstantExpression, ConstantInt
+from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.layout import DataLayout
+from qedopt.ir.metadata import find
+from qedopt.ir.types import Type
+from qedopt.ir.values import Argument, Value
+
+_MAX_STEPS: Final = 16
+_OBJECT_ATTRIBUTES: Final = ["byval", "byref", "sret", "inalloca", "preallocated"]
+
+
+def split_pointer(pointer: Value, layout: DataLayout) -> tuple[Value, int]:
+    """A base, and the signed number of bytes that getelementptrs with constant indices add to it."""
+    total = 0
+    for _ in range(_MAX_STEPS):
+        if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
+            operands = pointer.operands
+            offset = layout.constant_offset(pointer.element_type, operands)
+        elif isinstance(pointer, ConstantExpression) and pointer.opcode == op.GETELEMENTPTR:
+            operands = list(pointer.operands)
+            offset = layout.constant_offset(pointer.element_type, operands)
+        else:
+            break
+        if offset is None or operands[0].type is not pointer.type:
+            break
+        total += offset
+        pointer = operands[0]
+    return pointer, wrap(total, layout.index_width(pointer.type.address_space)) if total else 0
+
+
+def declared_alignment(pointer: Value) -> int:
+    if isinstance(pointer, Instruction) and pointer.opcode == op.ALLOCA:
+        return max(1, pointer.align)
+    if isinstance(pointer, GlobalVariable):
+        if pointer.align or not pointer.value_type.is_sized():
+            return max(1, pointer.align)
+        return pointer.module.layout.align(pointer.value_type)
+    return max(1, declared_number(pointer, "align"))
+
+
+def _object_type(argument: Argument) -> Type | None:
+    for name in _OBJECT_ATTRIBUTES:
+        attribute = attribute_of(argument, name)
+        if attribute is not None:
+            return attribute.type
+    return None
+
+
+def declared_bytes(pointer: Value) -> int:
+    """How many bytes from the pointer on are dereferenceable, by its own definition or attributes."""
+    count = 1
+    type: Type | None = None
+    if isinstance(pointer, Instruction) and pointer.opcode == op.ALLOCA:
+        length = pointer.operands[0]
+        count = length.value if isinstance(length, ConstantInt) else 0
+        type = pointer.element_type
+    elif isinstance(pointer, GlobalVariable):
+        type = None if pointer.linkage == "extern_weak" else pointer.value_type
+    elif isinstance(pointer, Argument):
+        type = _object_type(pointer)
+    layout = layout_of(pointer, None)
+    if type is None or layout is None or not type.is_sized():
+        return declared_number(pointer, "dereferenceable")
+    return layout.size(type) * count
+
+
+def is_declared_non_null(pointer: Value, context: Instruction | None) -> bool:
+    if isinstance(pointer, GlobalValue):
+        if pointer.linkage == "extern_weak" or find(pointer.attachments, "absolute_symbol") is not None:
+            return False
+        return not isinstance(pointer, GlobalAlias) and pointer.type.address_space == 0
+    if isinstance(pointer, BlockAddress):
+        return pointer.type.address_space == 0
+    if isinstance(pointer, Instruction):
+        if pointer.opcode == op.ALLOCA:
+            return not null_is_valid(pointer, context)
+        if pointer.opcode != op.LOAD and not op.is_call(pointer.opcode):
+            return False
+    if declared_number(pointer, "nonnull"):
+        return True
+    return declared_bytes(pointer) > 0 and not null_is_valid(pointer, context)
+
+
+def _rules_out_null(pointer: Value, user: Instruction) -> bool:
+    """Is the user's behaviour undefined if the pointer is null?"""
+    opcode = user.opcode
+    operands = user.operands
+    if opcode in (op.LOAD, op.STORE, op.CMPXCHG, op.ATOMICRMW):
+        address = operands[1 if opcode == op.STORE else 0]
+        return address is pointer and user.flags & fl.VOLATILE == 0 and not null_is_valid(pointer, user)
+    if not op.is_call(opcode):
+        return False
+    for index in range(min(user.site.argument_count, _MAX_STEPS)):
+        if operands[index] is pointer:
+            if user.parameter_attribute(index, "nonnull") is not None and is_defined_parameter(user, index):
+                return True
+            if user.parameter_attribute(index, "dereferenceable") is not None and not null_is_valid(pointer, user):
+                return True
+    return False
+
+
+def is_used_as_non_null(pointer: Value, context: Instruction) -> bool:
+    """Is it accessed, passed or assumed in a way that would be undefined for null, whenever `context` runs?"""
+    for index in range(MAX_USERS):
+        user = pointer.user_entry(index)
+        if user is None:
+            break
+        if user.operands and _rules_out_null(pointer, user) and runs_with(user, context):
+            return True
+    if assumed_number(pointer, "nonnull", context):
+        return True
+    return assumed_number(pointer, "dereferenceable", context) > 0 and not null_is_valid(pointer, context)

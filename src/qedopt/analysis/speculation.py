@@ -1,0 +1,135 @@
+"""Whether memory is there to be read, and whether an instruction may run where it did not before."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.bit_tracking import bits_of
+from qedopt.analysis.conditions import MAX_DEPTH
+from qedopt.analysis.declared import declared_number, layout_of, width_of
+from qedopt.analysis.definedness import is_defined_parameter, never_poison, never_undef_or_poison
+from qedopt.analysis.non_zero import never_equal, non_zero
+from qedopt.analysis.pointers import declared_alignment, declared_bytes, split_pointer
+from qedopt.analysis.sources import ALL_LANES
+from qedopt.domains.bits import sign_bit
+from qedopt.ir import constants
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.dominators import dominators_if_cheap
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.layout import common_alignment
+from qedopt.ir.values import Value
+
+_SANITIZERS: Final = ("sanitize_address", "sanitize_hwaddress", "sanitize_memtag", "sanitize_thread")
+
+
+def is_dereferenceable(pointer: Value, size: int, align: int = 1, context: Instruction | None = None) -> bool:
+    """Could that many bytes be loaded with that alignment, with no undefined behaviour?"""
+    return _is_dereferenceable(pointer, 0, size, align, context, 0)
+
+
+def _is_there(value: Value, context: Instruction | None) -> bool:
+    """Will it stay where it is? What is moved along with its user loses its attributes and its guards."""
+    if context is None or not isinstance(value, Instruction):
+        return True
+    tree = dominators_if_cheap(context.function)
+    if tree is None:
+        return value.block is context.function.first_block and value.block is not context.block
+    return tree.is_available_at(value, context)
+
+
+def _is_dereferenceable(
+    pointer: Value, offset: int, size: int, align: int, context: Instruction | None, depth: int
+) -> bool:
+    layout = layout_of(pointer, context)
+    if layout is None or depth > MAX_DEPTH or pointer.type.is_vector:
+        return False
+    base, moved = split_pointer(pointer, layout)
+    offset += moved
+    if offset < 0 or not _stays_inside(pointer, base):
+        return False
+    if isinstance(base, Instruction) and base.opcode == op.SELECT:
+        if not never_poison(base.operands[0], context):
+            return False
+        if not _is_dereferenceable(base.operands[1], offset, size, align, context, depth + 2):
+            return False
+        return _is_dereferenceable(base.operands[2], offset, size, align, context, depth + 2)
+    if not _is_there(base, context):
+        return False
+    width = width_of(base, context)
+    if declared_bytes(base) < offset + size:
+        if declared_number(base, "dereferenceable_or_null") < offset + size:
+            return False
+        if not non_zero(base, width, ALL_LANES, context, 0):
+            return False
+    if common_alignment(declared_alignment(base), offset) >= align:
+        return True
+    return offset % align == 0 and 1 << bits_of(base, width, ALL_LANES, context, 0).min_trailing_zeros() >= align
+
+
+def _stays_inside(pointer: Value, base: Value) -> bool:
+    """No step from the base goes backwards, so none had left the object, which may have made it poison."""
+    while pointer is not base and isinstance(pointer, Instruction):
+        offset = pointer.layout.constant_offset(pointer.element_type, pointer.operands)
+        if offset is None or offset < 0:
+            return False
+        pointer = pointer.operands[0]
+    return True
+
+
+def is_safe_to_speculate(instruction: Instruction, context: Instruction | None = None) -> bool:
+    """Could it run just before `context`, or anywhere if there is none, with no effect and no undefined behaviour?
+
+    It may give poison there. The caller must call `drop_undefined_behaviour_hints` on what it moves.
+    """
+    opcode = instruction.opcode
+    if op.is_division(opcode):
+        return _is_safe_division(instruction, context)
+    if op.is_pure(opcode):
+        return True
+    if opcode == op.LOAD:
+        return _is_safe_load(instruction, context)
+    if opcode != op.CALL or instruction.site.bundles:
+        return False
+    callee = instruction.called_function
+    if callee is None or not callee.has_attribute("speculatable") or instruction.has_function_attribute("convergent"):
+        return False
+    # Hints on the callee's declaration cannot be dropped.
+    if callee.attributes.result.has("noundef"):
+        return False
+    for index in range(instruction.site.argument_count):
+        if callee.attributes.parameter(index).items and is_defined_parameter(instruction, index):
+            return False
+    return True
+
+
+def _is_safe_load(load: Instruction, context: Instruction | None) -> bool:
+    if load.flags & fl.VOLATILE or load.ordering > fl.UNORDERED or load.type.contains_scalable():
+        return False
+    for sanitizer in _SANITIZERS:
+        if load.function.has_attribute(sanitizer):
+            return False
+    pointer = load.operands[0]
+    if context is None:
+        base = split_pointer(pointer, load.layout)[0]
+        if isinstance(base, Instruction) and base.opcode != op.ALLOCA:
+            return False
+    return is_dereferenceable(pointer, load.layout.store_size(load.type), load.align, context)
+
+
+def _is_safe_division(division: Instruction, context: Instruction | None) -> bool:
+    dividend = division.operands[0]
+    divisor = division.operands[1]
+    width = division.type.width
+    if not divisor.is_constant and (context is None or not _is_there(divisor, context)):
+        return False
+    if not never_undef_or_poison(divisor, context) or not non_zero(divisor, width, ALL_LANES, context, 0):
+        return False
+    if division.opcode == op.UDIV or division.opcode == op.UREM:
+        return True
+    if never_equal(divisor, constants.integer(division.type, -1), context):
+        return True
+    if not dividend.is_constant and (context is None or not _is_there(dividend, context)):
+        return False
+    least = constants.integer(division.type, sign_bit(width))
+    return never_undef_or_poison(dividend, context) and never_equal(dividend, least, context)
