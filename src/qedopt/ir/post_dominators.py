@@ -1,0 +1,77 @@
+"""Post-dominator trees."""
+
+from __future__ import annotations
+
+from typing import final
+
+from qedopt.ir.block import Block
+from qedopt.ir.dominators import immediate_dominators
+from qedopt.ir.frontiers import Frontiers
+from qedopt.ir.function import Function
+
+
+@final
+class PostDominatorTree:
+    """Node 0 stands for leaving the function. A block from which no path leaves counts as an exit itself."""
+
+    def __init__(self, function: Function) -> None:
+        # Nodes are numbered in preorder of the tree.
+        self.nodes: dict[Block, int] = {}
+        self.blocks: list[Block | None] = []
+        self.exits: list[Block] = []
+        self._idoms: list[int] = []
+        self._ends: list[int] = []
+        blocks = function.blocks
+        self.exits = [block for block in blocks if not block.successors()]
+        self._build()
+        if len(self.nodes) < len(blocks):
+            self.exits += [block for block in blocks if block not in self.nodes]
+            self._build()
+
+    def _build(self) -> None:
+        found: dict[Block, int] = {}
+        parents = [0]
+        sources = [[0]]
+        pending = [(block, 0) for block in self.exits]
+        while pending:
+            block, source = pending.pop()
+            if block in found:
+                sources[found[block]].append(source)
+                continue
+            found[block] = len(parents)
+            for predecessor in block.predecessors():
+                pending.append((predecessor, len(parents)))
+            parents.append(source)
+            sources.append([source])
+        self._lay_out(found, immediate_dominators(parents, sources))
+
+    def _lay_out(self, found: dict[Block, int], idoms: list[int]) -> None:
+        count = len(idoms)
+        sizes = [1] * count
+        for index in range(count - 1, 0, -1):
+            sizes[idoms[index]] += sizes[index]
+        nodes = [0] * count
+        self.blocks = [None for _ in range(count)]
+        self._idoms = [0] * count
+        # An end is the next free number until the whole subtree is placed.
+        self._ends = [1] * count
+        for block, index in found.items():
+            parent = nodes[idoms[index]]
+            node = self._ends[parent]
+            self._ends[parent] += sizes[index]
+            self._ends[node] = node + 1
+            self._idoms[node] = parent
+            nodes[index] = node
+            self.nodes[block] = node
+            self.blocks[node] = block
+
+    def parent(self, block: Block) -> Block | None:
+        """The immediate post-dominator, if it is a block."""
+        return self.blocks[self._idoms[self.nodes[block]]]
+
+    def control_dependences(self) -> Frontiers:
+        """The frontier of a node is the blocks whose terminators decide whether it runs."""
+        edges: list[list[int]] = []
+        for block in self.blocks:
+            edges.append([self.nodes[source] for source in (self.exits if block is None else block.predecessors())])
+        return Frontiers(self._idoms, self._ends, edges)

@@ -1,0 +1,401 @@
+"""mem2reg: turns the allocas of the entry block that are only loaded and stored, at one type, into SSA values.
+
+Each alloca costs time for its own accesses and joins, never for the size of the function, so sroa can promote in
+as many rounds as it likes. A phi is made only when a load needs it.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from qedopt.ir import constants, intrinsics, types
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
+from qedopt.ir.constants import ConstantFloat, ConstantInt, ConstantZero, Poison, Undef
+from qedopt.ir.dominators import DominatorTree, dominators
+from qedopt.ir.effects import is_trivially_dead
+from qedopt.ir.frontiers import Frontiers, dominance_frontiers
+from qedopt.ir.function import Function
+from qedopt.ir.instruction import Bundle, CallSite, Instruction
+from qedopt.ir.types import Type
+from qedopt.ir.values import Value
+from qedopt.passes.context import PassContext
+from qedopt.passes.variables import Home, end_assignment_tracking, take_homes
+
+# Leaves room for the `order` of any instruction, which may be negative.
+_BLOCK_SHIFT: Final = 44
+
+
+def is_never_poison(value: Value) -> bool:
+    return isinstance(value, (ConstantInt, ConstantFloat, ConstantZero))
+
+
+def entry_allocas(function: Function) -> list[Instruction]:
+    found: list[Instruction] = []
+    instruction = function.entry.first
+    while instruction is not None:
+        if instruction.opcode == op.ALLOCA:
+            found.append(instruction)
+        instruction = instruction.next
+    return found
+
+
+def drop_assumptions(assume: Instruction, pointer: Value) -> None:
+    """Take out of an assume the bundles that mention the pointer, and erase it if nothing is left."""
+    if not assume.is_attached:
+        return
+    site = assume.site
+    operands = assume.arguments
+    bundles: list[Bundle] = []
+    position = site.argument_count
+    for bundle in site.bundles:
+        inputs = assume.operands[position : position + bundle.size]
+        position += bundle.size
+        if pointer not in inputs:
+            operands += inputs
+            bundles.append(bundle)
+    assume.set_operands([*operands, assume.callee])
+    assume.details = CallSite(site.signature, site.attributes, site.convention, site.argument_count, bundles)
+    if is_trivially_dead(assume):
+        assume.erase()
+
+
+def _accessed_type(alloca: Instruction, users: list[Instruction]) -> Type | None:
+    """The one type of its loads and stores, void if it has none, or None if it cannot be promoted."""
+    found = types.VOID
+    for user in users:
+        if user.opcode == op.LOAD:
+            type = user.type
+        elif user.opcode == op.STORE and user.operands[0] is not alloca:
+            type = user.operands[0].type
+        elif user.operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END, intrinsics.ASSUME):
+            continue
+        else:
+            return None
+        if user.flags & fl.VOLATILE or (type is not found and found is not types.VOID):
+            return None
+        found = type
+    return found
+
+
+def _place(instruction: Instruction) -> int:
+    return (instruction.block.tree_enter << _BLOCK_SHIFT) + instruction.order
+
+
+def _sort_in_dominator_order(accesses: list[Instruction]) -> None:
+    is_sorted = True
+    previous = 0
+    for access in accesses:
+        if not access.block.is_ordered:
+            access.block.renumber()
+        place = _place(access)
+        is_sorted = is_sorted and previous <= place
+        previous = place
+    if not is_sorted:
+        accesses.sort(key=_place)
+
+
+def _needs_no_phi(accesses: list[Instruction]) -> bool:
+    """Do all the writes come first, each dominating what follows? The accesses are in dominator order."""
+    end = accesses[0].block.tree_leave
+    has_loaded = False
+    for access in accesses:
+        if access.block.tree_enter >= end:
+            return False
+        if access.opcode == op.LOAD:
+            if access is accesses[0]:
+                return False
+            has_loaded = True
+        elif has_loaded:
+            return accesses[0].block is accesses[-1].block
+        else:
+            end = access.block.tree_leave
+    return True
+
+
+def _initial_value(type: Type, accesses: list[Instruction]) -> Value:
+    """Undef, or the only constant that is ever stored, which is as good a choice as any and needs no phi."""
+    stored: Value | None = None
+    for access in accesses:
+        if access.opcode == op.STORE:
+            if stored is not None or isinstance(access.operands[0], Instruction):
+                return constants.undef(type)
+            stored = access.operands[0]
+    return stored if stored is not None and is_never_poison(stored) else constants.undef(type)
+
+
+@final
+class _Definition:
+    """What the alloca holds in a block and in those that it dominates. No value stands for a phi not yet made."""
+
+    def __init__(self, block: Block, value: Value | None, outer: _Definition | None) -> None:
+        self.block = block
+        self.value = value
+        self.outer = outer
+
+
+@final
+class _Renaming:
+    """Follows one alloca down the dominator tree, and remembers where each definition held."""
+
+    def __init__(self, tree: DominatorTree, initial: Value, joins: list[int]) -> None:
+        self.tree = tree
+        self.type = initial.type
+        self.joins = joins
+        self.joins_passed = 0
+        self.current = _Definition(tree.preorder[0], initial, None)
+        # Each definition holds from the block with that `tree_enter` until the next entry.
+        self.starts = [0]
+        self.history = [self.current]
+        self.phis: list[Instruction] = []
+        self.phi_blocks: list[Block] = []
+
+    def advance(self, position: int) -> None:
+        while self.joins_passed < len(self.joins) and self.joins[self.joins_passed] <= position:
+            join = self.joins[self.joins_passed]
+            self.joins_passed += 1
+            self._leave_until(join)
+            self.define(self.tree.preorder[join], None)
+        self._leave_until(position)
+
+    def _leave_until(self, position: int) -> None:
+        while self.current.outer is not None and self.current.block.tree_leave <= position:
+            self._enter(self.current.outer, self.current.block.tree_leave)
+
+    def _enter(self, definition: _Definition, start: int) -> None:
+        self.current = definition
+        self.starts.append(start)
+        self.history.append(definition)
+
+    def define(self, block: Block, value: Value | None) -> None:
+        if self.current.block is block:
+            self.current.value = value
+        else:
+            self._enter(_Definition(block, value, self.current), block.tree_enter)
+
+    def read(self, definition: _Definition) -> Value:
+        value = definition.value
+        if value is not None:
+            return value
+        phi = Instruction(op.PHI, self.type, [])
+        definition.value = phi
+        self.phis.append(phi)
+        self.phi_blocks.append(definition.block)
+        return phi
+
+    def value_leaving(self, block: Block) -> Value:
+        """Once the walk is over."""
+        if block.tree_enter < 0:
+            return constants.poison(self.type)
+        low = 0
+        high = len(self.starts)
+        while high - low > 1:
+            middle = (low + high) >> 1
+            if self.starts[middle] <= block.tree_enter:
+                low = middle
+            else:
+                high = middle
+        return self.read(self.history[low])
+
+
+@final
+class Promoter:
+    """Good until the function's blocks or edges change."""
+
+    def __init__(self, function: Function, context: PassContext) -> None:
+        self.function = function
+        self.context = context
+        self.tree = dominators(function)
+        self._frontiers: Frontiers | None = None
+        self._predecessors: list[list[Block]] = []
+        self._ranks: dict[Block, int] = {}
+        self._phis: list[Instruction] = []
+
+    def promote(self, allocas: list[Instruction], with_aggregates: bool) -> list[Instruction]:
+        """Promote those that can be, and return the others."""
+        others: list[Instruction] = []
+        for alloca in allocas:
+            users = alloca.users()
+            type = _accessed_type(alloca, users)
+            if type is None or (type.is_aggregate and not with_aggregates and not type.contains_scalable()):
+                others.append(alloca)
+            else:
+                self._promote(alloca, type, users)
+        self._remove_trivial_phis()
+        if len(others) < len(allocas):
+            self.context.count("allocas promoted", len(allocas) - len(others))
+        return others
+
+    def _promote(self, alloca: Instruction, type: Type, users: list[Instruction]) -> None:
+        homes: list[Home] = []
+        if alloca.watchers is not None:
+            end_assignment_tracking(alloca, [alloca], users)
+            homes = take_homes(alloca)
+        accesses: list[Instruction] = []
+        for user in users:
+            operation = user.operation
+            if operation == intrinsics.ASSUME:
+                drop_assumptions(user, alloca)
+            elif operation == intrinsics.LIFETIME_END or type is types.VOID:
+                user.erase()
+            elif user.block.tree_enter < 0:
+                user.replace_and_erase(constants.poison(user.type))
+            else:
+                accesses.append(user)
+        if accesses:
+            _sort_in_dominator_order(accesses)
+            if _needs_no_phi(accesses):
+                _forward(type, accesses, homes)
+            else:
+                self._rename(alloca, type, accesses, homes)
+        alloca.erase()
+
+    def _rename(self, alloca: Instruction, type: Type, accesses: list[Instruction], homes: list[Home]) -> None:
+        initial = _initial_value(type, accesses)
+        renaming = _Renaming(self.tree, initial, self._joins(accesses) if isinstance(initial, Undef) else [])
+        for access in accesses:
+            renaming.advance(access.block.tree_enter)
+            if access.opcode == op.LOAD:
+                access.replace_all_uses_with(renaming.read(renaming.current))
+            else:
+                renaming.define(access.block, _written_value(access, initial, homes))
+            access.erase()
+        if not renaming.phis:
+            return
+        renaming.advance(len(self.tree.preorder))
+        index = 0
+        while index < len(renaming.phis):
+            self._place_phi(renaming.phis[index], renaming.phi_blocks[index], renaming, homes)
+            index += 1
+        if alloca.name:
+            self._name_phis(renaming.phis, alloca.name)
+
+    def _joins(self, accesses: list[Instruction]) -> list[int]:
+        """The blocks where different writes may meet."""
+        written: list[int] = []
+        latest = 0
+        for access in accesses:
+            if access.opcode != op.LOAD and access.block.tree_enter != latest:
+                latest = access.block.tree_enter
+                written.append(latest)
+        if self._frontiers is None:
+            self._frontiers = dominance_frontiers(self.tree)
+        return self._frontiers.iterated(written)
+
+    def _place_phi(self, phi: Instruction, block: Block, renaming: _Renaming, homes: list[Home]) -> None:
+        if not self._predecessors:
+            self._predecessors = _predecessors_in_search_order(self.function, self.tree)
+        sources = self._predecessors[block.tree_enter]
+        phi.details = sources.copy()
+        for source in sources:
+            phi.append_operand(renaming.value_leaving(source))
+        block.insert(phi, block.first)
+        self._phis.append(phi)
+        point = block.insertion_point() if homes else None
+        if point is not None:
+            later = point.records or []
+            point.records = None
+            for home in homes:
+                home.describe(phi, point)
+            point.records = (point.records or []) + later
+
+    def _name_phis(self, phis: list[Instruction], stem: str) -> None:
+        if not self._ranks:
+            self._ranks = {block: rank for rank, block in enumerate(self.function.blocks)}
+        by_rank = {self._ranks[phi.block]: phi for phi in phis}
+        for version, rank in enumerate(sorted(by_rank)):
+            by_rank[rank].name = f"{stem}.{version}"
+
+    def _remove_trivial_phis(self) -> None:
+        pending = self._phis
+        for phi in pending:
+            phi.queued = True
+        while pending:
+            phi = pending.pop()
+            phi.queued = False
+            value = self._only_value(phi)
+            if value is not None:
+                for user in phi.users():
+                    if user.opcode == op.PHI and not user.queued and user is not phi:
+                        user.queued = True
+                        pending.append(user)
+                phi.replace_and_erase(value)
+
+    def _only_value(self, phi: Instruction) -> Value | None:
+        """The value that can stand for the phi, if there is one."""
+        found: Value | None = None
+        has_undef = False
+        has_poison = False
+        for operand in phi.operands:
+            if isinstance(operand, Undef):
+                has_undef = True
+            elif isinstance(operand, Poison):
+                has_poison = True
+            elif operand is not phi:
+                if found is not None and found is not operand:
+                    return None
+                found = operand
+        if found is None:
+            return constants.undef(phi.type) if has_undef else constants.poison(phi.type)
+        if (has_undef or has_poison) and isinstance(found, Instruction):
+            if not self.tree.is_available_in(found, phi.block):
+                return None
+        return found if not has_undef or is_never_poison(found) else None
+
+
+def _written_value(write: Instruction, initial: Value, homes: list[Home]) -> Value:
+    """What a store or the start of a lifetime leaves in the alloca. The debugger is told of a store."""
+    if write.opcode != op.STORE:
+        return initial
+    for home in homes:
+        home.describe(write.operands[0], write)
+    return write.operands[0]
+
+
+def _forward(type: Type, accesses: list[Instruction], homes: list[Home]) -> None:
+    """Give each load the value of the write before it in the list."""
+    value: Value = constants.undef(type)
+    initial = value
+    for access in accesses:
+        if access.opcode == op.LOAD:
+            access.replace_all_uses_with(value)
+        else:
+            value = _written_value(access, initial, homes)
+        access.erase()
+
+
+def _predecessors_in_search_order(function: Function, tree: DominatorTree) -> list[list[Block]]:
+    """By `tree_enter`, in the order that a depth-first search meets the edges, which is how opt lists them."""
+    found: list[list[Block]] = [[] for _ in tree.preorder]
+    targets = function.entry.successors()
+    targets.reverse()
+    sources = [function.entry] * len(targets)
+    while targets:
+        block = targets.pop()
+        known = found[block.tree_enter]
+        known.append(sources.pop())
+        if len(known) == 1:
+            for operand in reversed(block.terminator.operands):
+                if isinstance(operand, Block):
+                    targets.append(operand)
+                    sources.append(block)
+    for block in tree.preorder:
+        if len(found[block.tree_enter]) < block.use_count:
+            found[block.tree_enter] += [source for source in block.predecessors() if source.tree_enter < 0]
+    return found
+
+
+def run(function: Function, context: PassContext) -> bool:
+    allocas = entry_allocas(function)
+    if not allocas:
+        return False
+    promoter = Promoter(function, context)
+    count = len(allocas)
+    while allocas:
+        # Promoting a pointer may leave the alloca that it pointed to with nothing but loads and stores.
+        others = promoter.promote(allocas, True)
+        if len(others) == len(allocas):
+            break
+        allocas = others
+    return len(allocas) < count
