@@ -6,7 +6,7 @@ from qedopt.analysis.conditions import MAX_DEPTH, Fact, assumed_number, facts_ab
 from qedopt.analysis.declared import declared_ranges, layout_of, vscale_range, width_of
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.narrowing import bits_given, compared_width
-from qedopt.analysis.patterns import as_integer, as_operation, negated_operand, split_offset
+from qedopt.analysis.patterns import as_integer, as_operation, negated_operand, other_operand, split_offset
 from qedopt.analysis.pointers import declared_alignment, split_pointer
 from qedopt.analysis.sources import ALL_LANES, Recurrence, Source, constant_lanes, recurrence, source, source_count
 from qedopt.domains import known_bits as kb
@@ -159,7 +159,7 @@ def _arithmetic_bits(
 def _with_idioms(
     known: KnownBits, instruction: Instruction, left: KnownBits, right: KnownBits, context: Instruction | None
 ) -> KnownBits:
-    """Bitwise operations on x and -x, or on x and x plus a constant."""
+    """Bitwise operations on x and -x, or on x and x plus or minus an odd number."""
     first = instruction.operands[0]
     second = instruction.operands[1]
     if second.is_constant:
@@ -173,10 +173,14 @@ def _with_idiom(
 ) -> KnownBits:
     if opcode == op.AND and negated_operand(other) is value and never_undef(value, context):
         return known.both(transfer.lowest_set_bit(bits))
-    base, offset = split_offset(other)
-    if base is not value or offset & 1 == 0 or known.width == 1 or not never_undef(value, context):
+    if not isinstance(other, Instruction) or (other.opcode != op.ADD and other.opcode != op.SUB) or known.width == 1:
         return known
-    if opcode == op.XOR and offset == -1:
+    change = other_operand(other, value)
+    if change is None or not bits_of(change, known.width, ALL_LANES, context, MAX_DEPTH - 1).on & 1:
+        return known
+    if not never_undef(value, context):
+        return known
+    if opcode == op.XOR and split_offset(other)[1] == -1 and other.operands[0] is value:
         return known.both(transfer.through_lowest_set_bit(bits))
     return known.with_bits(1, 0) if opcode == op.AND else known.with_bits(0, 1)
 

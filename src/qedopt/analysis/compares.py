@@ -26,25 +26,65 @@ from qedopt.ir.values import Value
 _ANY_OUTCOME: Final = LESS | EQUAL | GREATER
 _MAX_ORDER_DEPTH: Final = 2
 _MAX_NESTING: Final = 4
+_INNER_DEPTH: Final = 3
 
 
 def decide_icmp(
     predicate: int, left: Value, right: Value, context: Instruction | None = None, same_undef: bool = False
 ) -> bool | None:
     """The answer in every lane in which neither operand is poison, or None if it is not known."""
+    return _decide(predicate, left, right, context, 0, same_undef)
+
+
+def _decide(
+    predicate: int, left: Value, right: Value, context: Instruction | None, depth: int, same_undef: bool
+) -> bool | None:
     if left is right and reads_alike(left, context, same_undef):
         return predicates.outcomes(predicate) & EQUAL != 0
     if left.is_constant and not right.is_constant:
-        return decide_icmp(predicates.swapped(predicate), right, left, context, same_undef)
+        return _decide(predicates.swapped(predicate), right, left, context, depth, same_undef)
+    answer = _decide_directly(predicate, left, right, context, depth, same_undef)
+    if answer is not None or depth > 0 or not isinstance(left, Instruction):
+        return answer
+    if left.opcode == op.SELECT:
+        answer = _decide_for_arm(predicate, left, True, right, context, same_undef)
+        if answer is None:
+            return None
+        other = _decide_for_arm(predicate, left, False, right, context, same_undef)
+        return answer if other is not None and other == answer else None
+    if (left.opcode == op.ZEXT or left.opcode == op.SEXT) and isinstance(right, Instruction):
+        if right.opcode == left.opcode and left.operands[0].type is right.operands[0].type:
+            narrow = predicates.to_unsigned(predicate) if left.opcode == op.ZEXT else predicate
+            return _decide(narrow, left.operands[0], right.operands[0], context, _INNER_DEPTH, same_undef)
+    return None
+
+
+def _decide_for_arm(
+    predicate: int, select: Instruction, truth: bool, right: Value, context: Instruction | None, same_undef: bool
+) -> bool | None:
+    arm = select.operands[1 if truth else 2]
+    condition = select.operands[0]
+    if isinstance(condition, Instruction) and condition.opcode == op.ICMP and not arm.is_constant:
+        for reading in _readings(condition, truth):
+            known = Fact(reading, condition.operands[0], condition.operands[1])
+            answer = _implied_by_compare(known, predicate, arm, right, same_undef)
+            if answer is not None:
+                return answer
+    return _decide(predicate, arm, right, context, _INNER_DEPTH, same_undef)
+
+
+def _decide_directly(
+    predicate: int, left: Value, right: Value, context: Instruction | None, depth: int, same_undef: bool
+) -> bool | None:
     width = common_width(left, right, context)
     is_signed = predicates.is_signed(predicate)
     is_equality = predicates.is_equality(predicate)
     is_zero = constants.is_zero(right)
     if is_zero and is_equality and left.type.is_pointer:
-        if non_zero_by_shape(left, width, ALL_LANES, context, 0):
+        if non_zero_by_shape(left, width, ALL_LANES, context, depth):
             return predicate == NE
-        return _implied_by_facts(facts_about(left, context), predicate, left, right)
-    possible = _numeric_outcomes(left, right, width, is_signed, is_equality, context)
+        return _implied_by_facts(facts_about(left, context, depth), predicate, left, right)
+    possible = _numeric_outcomes(left, right, width, is_signed, is_equality, context, depth)
     answer = _answer(predicate, possible)
     if answer is not None:
         return answer
@@ -58,9 +98,9 @@ def decide_icmp(
             possible &= ~LESS
     if _answer(predicate, possible) is None and _answer(predicate, possible & ~EQUAL) is not None:
         if is_zero:
-            differ = non_zero_by_shape(left, width, ALL_LANES, context, 0)
+            differ = non_zero_by_shape(left, width, ALL_LANES, context, depth)
         else:
-            differ = differ_by_shape(left, right, width, context, 0, same_undef)
+            differ = differ_by_shape(left, right, width, context, depth, same_undef)
         if differ:
             possible &= ~EQUAL
     return _answer(predicate, possible)
@@ -74,15 +114,15 @@ def _answer(predicate: int, possible: int) -> bool | None:
 
 
 def _numeric_outcomes(
-    left: Value, right: Value, width: int, is_signed: bool, is_equality: bool, context: Instruction | None
+    left: Value, right: Value, width: int, is_signed: bool, is_equality: bool, context: Instruction | None, depth: int
 ) -> int:
     """The outcomes that known bits and ranges leave possible."""
-    right_bits = bits_of(right, width, ALL_LANES, context, 0)
-    right_range = range_of(right, width, ALL_LANES, context, 0)
+    right_bits = bits_of(right, width, ALL_LANES, context, depth)
+    right_range = range_of(right, width, ALL_LANES, context, depth)
     if is_equality and right_range.is_full and right_bits.is_unknown():
         return _ANY_OUTCOME
-    left_bits = bits_of(left, width, ALL_LANES, context, 0)
-    first = bounded(range_of(left, width, ALL_LANES, context, 0), left_bits, is_signed)
+    left_bits = bits_of(left, width, ALL_LANES, context, depth)
+    first = bounded(range_of(left, width, ALL_LANES, context, depth), left_bits, is_signed)
     second = bounded(right_range, right_bits, is_signed)
     if first.is_full and (is_equality or second.is_full):
         return _ANY_OUTCOME & ~EQUAL if left_bits.conflicts(right_bits) else _ANY_OUTCOME
@@ -122,7 +162,20 @@ def _bounding_operands(instruction: Instruction, is_signed: bool, from_above: bo
         )
     if operation in (op.OR, intrinsics.UMAX, intrinsics.UADD_SAT) or (operation == op.ADD and flags & fl.NUW):
         return 3
+    if operation == op.MUL and flags & fl.NUW:
+        factor = as_integer(instruction.operands[1])
+        return 1 if factor is not None and factor.value != 0 else 0
     return 1 if operation == intrinsics.USHL_SAT or (operation == op.SHL and flags & fl.NUW) else 0
+
+
+def _rise_together(left: Instruction, right: Instruction, is_signed: bool) -> bool:
+    """Are both one operation, which does not fall when an operand rises?"""
+    operation = left.operation
+    if operation != right.operation:
+        return False
+    if is_signed:
+        return operation == op.ADD and left.flags & right.flags & fl.NSW != 0
+    return operation in (op.ADD, op.MUL, op.SHL) and left.flags & right.flags & fl.NUW != 0
 
 
 def _at_most(
@@ -141,11 +194,10 @@ def _at_most(
         return False
     depth += 1
     if isinstance(left, Instruction):
-        if isinstance(right, Instruction) and left.opcode == op.ADD and right.opcode == op.ADD:
-            if left.flags & right.flags & (fl.NSW if is_signed else fl.NUW):
-                if _at_most(left.operands[0], right.operands[0], is_signed, context, depth, same_undef):
-                    if _at_most(left.operands[1], right.operands[1], is_signed, context, depth, same_undef):
-                        return True
+        if isinstance(right, Instruction) and _rise_together(left, right, is_signed):
+            if _at_most(left.operands[0], right.operands[0], is_signed, context, depth, same_undef):
+                if _at_most(left.operands[1], right.operands[1], is_signed, context, depth, same_undef):
+                    return True
         above = _bounding_operands(left, is_signed, True)
         for index in range(2):
             if above >> index & 1 and _at_most(left.operands[index], right, is_signed, context, depth, same_undef):

@@ -216,7 +216,7 @@ def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: In
             truth = truth_at(user, context)
             if truth is not None:
                 facts = _with_compare(facts, value, user, truth)
-        elif subject is value and _is_simple_operation(user):
+        elif subject is value and user is not value and _is_simple_operation(user):
             facts = _collect(facts, value, user, context)
     return facts
 

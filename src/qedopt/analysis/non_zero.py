@@ -9,7 +9,13 @@ from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
 from qedopt.analysis.declared import common_width, declared_ranges, layout_of, null_is_valid, width_of
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_integer, as_operation, other_operand
-from qedopt.analysis.pointers import is_declared_non_null, is_used_as_non_null, split_pointer
+from qedopt.analysis.pointers import (
+    cannot_share_an_address,
+    is_declared_non_null,
+    is_own_object,
+    is_used_as_non_null,
+    split_pointer,
+)
 from qedopt.analysis.range_tracking import range_of, region_from
 from qedopt.analysis.sources import ALL_LANES, Recurrence, Source, constant_lanes, recurrence, source, source_count
 from qedopt.domains import predicates
@@ -303,7 +309,11 @@ def _offsets_differ(left: Value, right: Value, context: Instruction | None, same
         return False
     left_base, left_offset = split_pointer(left, layout)
     right_base, right_offset = split_pointer(right, layout)
-    return left_base is right_base and left_offset != right_offset and reads_alike(left_base, context, same_undef)
+    if left_base is right_base:
+        return left_offset != right_offset and reads_alike(left_base, context, same_undef)
+    if not (is_own_object(left_base, left_offset) and is_own_object(right_base, right_offset)):
+        return False
+    return cannot_share_an_address(left_base, right_base)
 
 
 def _injective_inputs(
@@ -364,6 +374,8 @@ def _departs_from(
         return _differ(operands[2], base, width, context, depth + 2, same_undef)
     if not op.is_integer_binary(opcode):
         return False
+    if opcode == op.UREM and operands[1] is base:
+        return reads_alike(base, context, same_undef)
     change = other_operand(value, base) if op.is_commutative(opcode) or operands[0] is base else None
     if change is None or not reads_alike(base, context, same_undef):
         return False
@@ -371,6 +383,8 @@ def _departs_from(
         return non_zero(change, width, ALL_LANES, context, depth + 1)
     if opcode == op.MUL:
         moves = value.flags & _NO_WRAP != 0 and not range_of(change, width, ALL_LANES, context, depth + 1).contains(1)
+    elif opcode == op.UDIV:
+        moves = not range_of(change, width, ALL_LANES, context, depth + 1).contains(1)
     else:
         moves = (opcode == op.SHL or opcode == op.LSHR) and non_zero(change, width, ALL_LANES, context, depth + 1)
     return moves and non_zero(base, width, ALL_LANES, context, depth + 1)

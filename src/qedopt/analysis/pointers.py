@@ -9,6 +9,7 @@ from qedopt.analysis.declared import attribute_of, declared_number, layout_of, n
 from qedopt.analysis.definedness import is_defined_parameter
 from qedopt.domains.bits import wrap
 from qedopt.ir import flags as fl
+from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import BlockAddress, ConstantExpression, ConstantInt
 from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
@@ -75,6 +76,41 @@ def declared_bytes(pointer: Value) -> int:
     if type is None or layout is None or not type.is_sized():
         return declared_number(pointer, "dereferenceable")
     return layout.size(type) * count
+
+
+def is_own_object(base: Value, offset: int) -> bool:
+    """Is the base an alloca, a byval argument or a global variable, and the offset that of one of its bytes?"""
+    if isinstance(base, Instruction):
+        is_object = base.opcode == op.ALLOCA
+    else:
+        is_object = isinstance(base, GlobalVariable) or attribute_of(base, "byval") is not None
+    return is_object and offset >= 0 and offset < declared_bytes(base)
+
+
+def _may_give_up_its_place(base: Value) -> bool:
+    """May a stack object end before its function does, so that another takes its bytes?"""
+    if not isinstance(base, Instruction):
+        return False
+    if base.block is not base.function.first_block or base.use_count > MAX_USERS:
+        return True
+    previous = base.previous
+    for _ in range(4 * MAX_USERS):
+        if previous is None:
+            return any(user.operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END) for user in base.users())
+        # An earlier call may be an llvm.stacksave.
+        if previous.opcode == op.CALL:
+            break
+        previous = previous.previous
+    return True
+
+
+def cannot_share_an_address(first: Value, second: Value) -> bool:
+    """For two different objects that pass `is_own_object`. Two globals are left to the constant folder."""
+    if first.is_constant and second.is_constant:
+        return False
+    if isinstance(first, Instruction) and isinstance(second, Instruction):
+        return not (_may_give_up_its_place(first) or _may_give_up_its_place(second))
+    return True
 
 
 def is_declared_non_null(pointer: Value, context: Instruction | None) -> bool:
