@@ -33,9 +33,11 @@ def _is_there(value: Value, context: Instruction | None) -> bool:
     if context is None or not isinstance(value, Instruction):
         return True
     tree = dominators_if_cheap(context.function)
-    if tree is None:
-        return value.block is context.function.first_block and value.block is not context.block
-    return tree.is_available_at(value, context)
+    if tree is not None:
+        return tree.is_available_at(value, context)
+    if value.block is context.block:
+        return value.comes_before(context)
+    return value.block is context.function.first_block and value is not value.block.last
 
 
 def _is_dereferenceable(

@@ -6,6 +6,7 @@ from typing import Final
 
 # The module whose `run(function, context) -> bool` is the pass.
 FUNCTION_PASSES: Final = {
+    "simplifycfg": "qedopt.passes.simplifycfg.driver",
     "verify": "qedopt.passes.verify",
 }
 

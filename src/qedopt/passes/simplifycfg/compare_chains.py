@@ -1,0 +1,145 @@
+"""A branch on `x == 1 || x == 5 || ...`, or on `x != 1 && x != 5 && ...`, becomes a switch."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from qedopt.analysis.definedness import never_undef_or_poison
+from qedopt.analysis.patterns import second_condition
+from qedopt.domains import bits, predicates, regions
+from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
+from qedopt.ir.builder import Builder
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.simplifycfg import weights
+from qedopt.passes.simplifycfg.branches import make_branch
+from qedopt.passes.simplifycfg.cases import Cases, case_number
+from qedopt.passes.simplifycfg.editor import Editor
+
+# The most cases that one ordering compare may turn into.
+_MAX_RANGE: Final = 8
+
+
+@final
+class _Member:
+    """A compare that holds exactly when `value` is one of `numbers`."""
+
+    def __init__(self, value: Value, numbers: list[int]) -> None:
+        self.value = value
+        self.numbers = numbers
+
+
+def convert_chain(editor: Editor, block: Block, branch: Instruction) -> bool:
+    """One link of the chain may be any other condition, which is then tested first."""
+    root = branch.operands[0]
+    truth = _links(root, True) is not None
+    if not truth and _links(root, False) is None:
+        return False
+    leaves = _leaves(root, truth)
+    members = [_member(leaf, truth) for leaf in leaves]
+    value = _common_value(members)
+    if value is None:
+        return False
+    numbers: list[int] = []
+    extras: list[Value] = []
+    for leaf, member in zip(leaves, members, strict=True):
+        if member is not None and member.value is value:
+            numbers.extend(member.numbers)
+        else:
+            extras.append(leaf)
+    if len(extras) > 1 or (extras and editor.function.has_attribute("sanitize_memory")):
+        return False
+    hit = branch.block_operand(1 if truth else 2)
+    cases = Cases(value, branch.block_operand(2 if truth else 1))
+    cases.targets = dict.fromkeys(sorted(numbers), hit)
+    if len(cases.targets) < 2:
+        return False
+    found = weights.read(branch)
+    if found:
+        cases.is_weighted = True
+        cases.default_weight = found[1 if truth else 0] * len(cases.targets)
+        cases.weights = dict.fromkeys(cases.targets, found[0 if truth else 1])
+    cases.install(editor, _test_first(editor, branch, extras[0], truth) if extras else block)
+    return True
+
+
+def _links(value: Value, truth: bool) -> list[Value] | None:
+    """The two sides of an `or` if `truth`, and of an `and` if not. Either may be written as a select."""
+    if not isinstance(value, Instruction):
+        return None
+    second = second_condition(value, not truth)
+    return None if second is None else [value.operands[0], second]
+
+
+def _leaves(root: Value, truth: bool) -> list[Value]:
+    """The conditions of which any, by being `truth`, decides the root."""
+    leaves: list[Value] = []
+    seen = {root}
+    pending = [root]
+    while pending:
+        value = pending.pop()
+        links = _links(value, truth)
+        if links is None:
+            leaves.append(value)
+            continue
+        for link in reversed(links):
+            if link not in seen:
+                seen.add(link)
+                pending.append(link)
+    return leaves
+
+
+def _common_value(members: list[_Member | None]) -> Value | None:
+    """The first value that two members test."""
+    seen: set[Value] = set()
+    for member in members:
+        if member is not None:
+            if member.value in seen:
+                return member.value
+            seen.add(member.value)
+    return None
+
+
+def _member(leaf: Value, truth: bool) -> _Member | None:
+    if not isinstance(leaf, Instruction) or leaf.opcode != op.ICMP:
+        return None
+    number = case_number(leaf.operands[1], leaf.layout)
+    if number is None:
+        return None
+    value = leaf.operands[0]
+    predicate = leaf.predicate if truth else predicates.inverse(leaf.predicate)
+    if value.type.is_pointer:
+        return _Member(value, [number]) if predicate == predicates.EQ else None
+    width = value.type.width
+    offset = 0
+    if isinstance(value, Instruction) and op.is_binary(value.opcode) and isinstance(value.operands[1], ConstantInt):
+        operand = value.operands[1].value
+        # A mask may make two numbers that differ in one bit look alike.
+        ignored = operand ^ bits.mask(width) if value.opcode == op.AND else operand
+        if predicate == predicates.EQ and value.opcode in (op.AND, op.OR) and bits.is_power_of_two(ignored):
+            if number & ignored == (ignored if value.opcode == op.OR else 0):
+                return _Member(value.operands[0], [number, number ^ ignored])
+        if value.opcode == op.ADD and predicate != predicates.EQ:
+            offset = operand
+            value = value.operands[0]
+    region = regions.exact_region(predicate, number, width)
+    if region.is_empty() or region.size() > _MAX_RANGE:
+        return None
+    return _Member(value, [(region.low + step - offset) & bits.mask(width) for step in range(region.size())])
+
+
+def _test_first(editor: Editor, branch: Instruction, condition: Value, truth: bool) -> Block:
+    """Branch on one link alone, and leave a copy of the branch in a new block for when that does not decide."""
+    block = branch.block
+    rest = editor.add_block("switch.early.test", block.next)
+    rest.append(branch.clone())
+    for target in branch.successors():
+        editor.copy_entries(target, rest, block)
+    # Another link may have hidden its poison.
+    if not never_undef_or_poison(condition):
+        condition = Builder(branch).unary(op.FREEZE, condition)
+    hit = branch.block_operand(1 if truth else 2)
+    editor.set_terminator(block, make_branch(condition, hit, rest) if truth else make_branch(condition, rest, hit))
+    return rest

@@ -1,0 +1,90 @@
+"""Finds a block in a phi or a switch in constant time, however wide it is."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from qedopt.ir.block import Block
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+
+# Up to this many operands, a search is quicker than a table.
+_NARROW: Final = 24
+
+
+@final
+class Slots:
+    """While it is in use, every edit of a phi's blocks goes through it, or is followed by `forget`.
+
+    A table lists the indices at which each block has stood. Those that it has left are shed when they are next met.
+    """
+
+    def __init__(self) -> None:
+        self._tables: dict[Instruction, dict[Value, list[int]]] = {}
+
+    def forget(self) -> None:
+        self._tables.clear()
+
+    def _tabulate(self, user: Instruction, blocks: list[Block] | list[Value]) -> dict[Value, list[int]]:
+        table: dict[Value, list[int]] = {}
+        for index in range(len(blocks)):
+            table.setdefault(blocks[index], []).append(index)
+        self._tables[user] = table
+        return table
+
+    def _look_up(self, user: Instruction, blocks: list[Block] | list[Value], block: Block) -> int:
+        indices = (self._tables.get(user) or self._tabulate(user, blocks)).get(block)
+        while indices:
+            index = indices[-1]
+            if index < len(blocks) and blocks[index] is block:
+                return index
+            indices.pop()
+        return -1
+
+    def _note(self, user: Instruction, block: Block, index: int) -> None:
+        table = self._tables.get(user)
+        if table is not None:
+            table.setdefault(block, []).append(index)
+
+    def find(self, phi: Instruction, source: Block) -> int:
+        """The index of an entry for `source`, or -1."""
+        incoming = phi.incoming
+        if len(incoming) > _NARROW:
+            return self._look_up(phi, incoming, source)
+        for index in range(len(incoming)):
+            if incoming[index] is source:
+                return index
+        return -1
+
+    def value(self, phi: Instruction, source: Block) -> Value:
+        return phi.operands[self.find(phi, source)]
+
+    def add(self, phi: Instruction, value: Value, source: Block) -> None:
+        self._note(phi, source, len(phi.operands))
+        phi.add_incoming(value, source)
+
+    def rename(self, phi: Instruction, index: int, source: Block) -> None:
+        phi.incoming[index] = source
+        self._note(phi, source, index)
+
+    def remove(self, phi: Instruction, source: Block) -> None:
+        """Drop one entry for `source`. In a wide phi, the last entry takes its place."""
+        index = self.find(phi, source)
+        last = len(phi.operands) - 1
+        if last < _NARROW:
+            self._tables.pop(phi, None)
+            phi.remove_incoming(index)
+            return
+        phi.swap_operands(index, last)
+        self.rename(phi, index, phi.incoming[last])
+        phi.remove_incoming(last)
+
+    def retarget(self, terminator: Instruction, old: Block, new: Block) -> None:
+        """Make one of the edges to `old` lead to `new`. Phis are the caller's business."""
+        operands = terminator.operands
+        index = self._look_up(terminator, operands, old) if len(operands) > _NARROW else -1
+        if index < 0:
+            self._tables.pop(terminator, None)
+            index = operands.index(old)
+        terminator.set_operand(index, new)
+        self._note(terminator, new, index)

@@ -1,0 +1,183 @@
+"""If-conversion: cheap arms of a branch run whichever way it goes, and selects take the place of phis."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.speculation import is_safe_to_speculate
+from qedopt.evaluate.folding import fold as simplify
+from qedopt.ir import constants, effects, intrinsics, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
+from qedopt.ir.builder import Builder
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.simplifycfg import weights
+from qedopt.passes.simplifycfg.combining import gives_way, needs_select, run_early
+from qedopt.passes.simplifycfg.editor import Editor, is_private
+from qedopt.passes.simplifycfg.stores import overwritten_value
+
+# What the arms may cost together, in simple instructions. A single instruction may cost anything.
+_BUDGET: Final = 4
+_EXPENSIVE: Final = 4
+_MAX_SELECTS: Final = 3
+# Both limits are lower where the phis have other entries, and so remain.
+_SHARED_JOIN_BUDGET: Final = 2
+_SHARED_JOIN_SELECTS: Final = 2
+_MAX_ARM_LENGTH: Final = 12
+
+
+def cost(instruction: Instruction) -> int:
+    operation = instruction.operation
+    if operation == op.BITCAST or operation == op.FREEZE or operation == op.EXTRACTVALUE:
+        return 0
+    if operation == intrinsics.EXPECT or operation == intrinsics.IS_CONSTANT or operation == intrinsics.OBJECTSIZE:
+        return 0
+    if operation == op.GETELEMENTPTR:
+        for index in range(1, len(instruction.operands)):
+            if not instruction.operands[index].is_constant:
+                return 1
+        return 0
+    if operation == op.TRUNC or operation == op.PTRTOINT:
+        return 0 if instruction.layout.is_native_width(instruction.type.width) else 1
+    if op.is_division(operation) or operation == op.FDIV or operation == op.FREM or operation == op.CALL:
+        return _EXPENSIVE
+    return _EXPENSIVE if operation >= intrinsics.SIN and operation <= intrinsics.LOG10 else 1
+
+
+def body_of(block: Block, limit: int) -> list[Instruction] | None:
+    """All but the terminator, or None if that is more than `limit` instructions."""
+    body: list[Instruction] = []
+    instruction = block.first
+    while instruction is not None and instruction.next is not None:
+        if len(body) == limit:
+            return None
+        body.append(instruction)
+        instruction = instruction.next
+    return body
+
+
+def choose(branch: Instruction, if_true: Value, if_false: Value, flags: int = 0, name: str = "") -> Value:
+    """The value that goes with the way that the branch takes, computed before it."""
+    if not needs_select(if_true, if_false):
+        return if_false if gives_way(if_true, if_false) else if_true
+    if if_true is constants.TRUE and if_false is constants.FALSE:
+        return branch.operands[0]
+    select = Builder(branch).select(branch.operands[0], if_true, if_false, flags, name)
+    weights.copy_hints(branch, select)
+    simpler = simplify(select)
+    if simpler is None:
+        return select
+    select.erase()
+    return simpler
+
+
+def _arm_target(arm: Block, head: Block) -> Block | None:
+    jump = arm.last
+    if jump is None or jump.opcode != op.JUMP or not is_private(arm, head):
+        return None
+    return jump.block_operand(0)
+
+
+def convert_to_selects(editor: Editor, head: Block, branch: Instruction) -> bool:
+    """For a branch whose two ways meet again after at most one block each."""
+    if_true = branch.block_operand(1)
+    if_false = branch.block_operand(2)
+    after_true = _arm_target(if_true, head)
+    after_false = _arm_target(if_false, head)
+    if after_true is if_false:
+        return _convert(editor, branch, if_true, head, if_false)
+    if after_false is if_true:
+        return _convert(editor, branch, head, if_false, if_true)
+    if after_true is None or after_true is not after_false:
+        return False
+    return _convert(editor, branch, if_true, if_false, after_true)
+
+
+def _convert(editor: Editor, branch: Instruction, true_side: Block, false_side: Block, join: Block) -> bool:
+    """Each side is the block from which that way enters the join: an arm, or the branch's own."""
+    head = branch.block
+    arms = [side for side in (true_side, false_side) if side is not head]
+    body: list[Instruction] = []
+    for arm in arms:
+        part = body_of(arm, _MAX_ARM_LENGTH)
+        if part is None or weights.is_predictable(branch, 1 if arm is true_side else 0):
+            return False
+        body.extend(part)
+    hints = _assumptions(body)
+    stores: dict[Instruction, Value] = {}
+    spent = 0
+    for instruction in body:
+        if instruction in hints:
+            continue
+        if instruction.opcode == op.STORE:
+            old = overwritten_value(instruction, branch) if len(arms) == 1 and not stores else None
+            if old is None:
+                return False
+            stores[instruction] = old
+        elif not is_safe_to_speculate(instruction, branch):
+            return False
+        spent += cost(instruction)
+    phis = join.phis()
+    selects = len(stores)
+    for phi in phis:
+        selects += needs_select(editor.slots.value(phi, true_side), editor.slots.value(phi, false_side))
+        if phi.type is types.X86_AMX:
+            return False
+    if not _is_worthwhile(editor, branch, join, len(body) - len(hints), spent, selects):
+        return False
+    for instruction in reversed(body):
+        if instruction in hints:
+            instruction.erase()
+    for instruction in body:
+        if instruction in stores:
+            _store_always(instruction, stores[instruction], branch, true_side is not head)
+        elif instruction not in hints:
+            run_early(instruction, branch)
+    _join_values(editor, branch, phis, true_side, false_side)
+    jump = Instruction(op.JUMP, types.VOID, [join])
+    jump.set_metadata("llvm.loop", arms[0].terminator.metadata("llvm.loop"))
+    editor.set_terminator(head, jump, {join: arms[0]})
+    return True
+
+
+def _is_worthwhile(editor: Editor, branch: Instruction, join: Block, length: int, spent: int, selects: int) -> bool:
+    if not editor.options.speculate:
+        return length == 0 and selects == 0
+    budget = _BUDGET if join.use_count == 2 else _SHARED_JOIN_BUDGET
+    if editor.options.speculate_unpredictable and branch.metadata("unpredictable") is not None:
+        budget *= 2
+    return (spent <= budget or length == 1) and selects <= (
+        _MAX_SELECTS if join.use_count == 2 else _SHARED_JOIN_SELECTS
+    )
+
+
+def _assumptions(body: list[Instruction]) -> list[Instruction]:
+    """The assumptions, and what serves only them. They hold in one arm alone, so they go."""
+    found: list[Instruction] = []
+    for instruction in reversed(body):
+        if instruction.operation == intrinsics.ASSUME:
+            found.append(instruction)
+        elif found and instruction.sole_user() in found and effects.is_removable(instruction):
+            found.append(instruction)
+    return found
+
+
+def _store_always(store: Instruction, old: Value, branch: Instruction, on_true_side: bool) -> None:
+    new = store.operands[0]
+    store.set_operand(0, choose(branch, new if on_true_side else old, old if on_true_side else new, 0, "spec.store"))
+    run_early(store, branch)
+
+
+def _join_values(
+    editor: Editor, branch: Instruction, phis: list[Instruction], true_side: Block, false_side: Block
+) -> None:
+    """Make both sides bring each phi the same value."""
+    for phi in phis:
+        true_index = editor.slots.find(phi, true_side)
+        false_index = editor.slots.find(phi, false_side)
+        replaces_phi = len(phi.operands) == 2
+        name = phi.name if replaces_phi else "spec.select"
+        value = choose(branch, phi.operands[true_index], phi.operands[false_index], phi.flags, name)
+        phi.set_operand(true_index, value)
+        phi.set_operand(false_index, value)

@@ -1,0 +1,150 @@
+"""Switches with cases that cannot happen, need not be listed, or are a compare in disguise."""
+
+from __future__ import annotations
+
+from qedopt.analysis.bit_tracking import known_bits
+from qedopt.analysis.range_tracking import constant_range
+from qedopt.domains import bits, predicates
+from qedopt.ir import constants, intrinsics
+from qedopt.ir.block import Block
+from qedopt.ir.builder import Builder
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.simplifycfg import weights
+from qedopt.passes.simplifycfg.branches import make_branch
+from qedopt.passes.simplifycfg.cases import Cases, read_cases
+from qedopt.passes.simplifycfg.editor import Editor, forwarding_target, is_dead_end
+from qedopt.passes.simplifycfg.switch_selects import contiguous_run, convert_switch, in_run
+
+
+def simplify_switch(editor: Editor, block: Block, switch: Instruction) -> bool:
+    cases = read_cases(switch, switch.operands[0])
+    count = len(cases.targets)
+    changed = _drop_impossible(editor, switch, cases)
+    changed = _share_arms(editor, cases) or changed
+    groups = cases.groups()
+    if len(groups) == 1 and is_dead_end(cases.default):
+        editor.end_with_jump(block, next(iter(groups)))
+        return True
+    if changed or count < 2 or cases.default in groups:
+        cases.install(editor, block)
+        return True
+    if _branch_on_ordering(editor, switch, cases) or convert_switch(editor, switch, cases):
+        return True
+    if editor.options.switch_range_to_compare and _branch_on_range(editor, switch, cases):
+        return True
+    return editor.options.forward_switch_condition and _forward_condition(editor, switch, cases)
+
+
+def _drop_impossible(editor: Editor, switch: Instruction, cases: Cases) -> bool:
+    """Drop the cases that the value cannot have or that are undefined, and the default if the rest cover it."""
+    width = cases.value.type.width
+    known = known_bits(cases.value, switch)
+    region = constant_range(cases.value, switch)
+    count = len(cases.targets)
+    possible = [number for number in cases.targets if known.contains(number) and region.contains(number)]
+    unknown_bits = width - (known.zero | known.one).bit_count()
+    is_covered = len(possible) >= min(bits.bit(unknown_bits), region.size())
+    cases.targets = {number: cases.targets[number] for number in possible if not is_dead_end(cases.targets[number])}
+    if is_covered and not is_dead_end(cases.default):
+        cases.default = editor.add_dead_end("default.unreachable", cases.default)
+        cases.default_weight = 0
+        return True
+    return len(cases.targets) < count
+
+
+def _share_arms(editor: Editor, cases: Cases) -> bool:
+    """Empty blocks that give the same values to the same block need be there only once."""
+    changed = False
+    arms: dict[object, Block] = {}
+    _twin(editor, cases.default, arms)
+    for number, target in cases.targets.items():
+        twin = _twin(editor, target, arms)
+        if twin is not target:
+            cases.targets[number] = twin
+            changed = True
+    return changed
+
+
+def _twin(editor: Editor, arm: Block, arms: dict[object, Block]) -> Block:
+    join = forwarding_target(arm)
+    if join is None:
+        return arm
+    key: list[object] = [join, arm.terminator.metadata("llvm.loop")]
+    for phi in join.phis():
+        key.append(editor.slots.value(phi, arm))
+    return arms.setdefault(tuple(key), arm)
+
+
+def _split(editor: Editor, switch: Instruction, cases: Cases, test: Value, target: Block, other: Block) -> None:
+    """Replace the switch by a branch to `target` if the test holds, and to `other` if not."""
+    branch = make_branch(test, target, other)
+    if cases.is_weighted:
+        taken = sum([cases.weight(number) for number in cases.groups().get(target, [])])
+        if target is cases.default:
+            taken += cases.default_weight
+        weights.write(branch, [taken, cases.total_weight() - taken])
+    branch.set_metadata("unpredictable", switch.metadata("unpredictable"))
+    editor.set_terminator(switch.block, branch)
+
+
+def _branch_on_ordering(editor: Editor, switch: Instruction, cases: Cases) -> bool:
+    """A two-way switch on a three-way compare is a plain compare."""
+    order = cases.value
+    if not isinstance(order, Instruction) or order.use_count != 1:
+        return False
+    if order.operation != intrinsics.SCMP and order.operation != intrinsics.UCMP:
+        return False
+    less = cases.target(bits.mask(order.type.width))
+    equal = cases.target(0)
+    greater = cases.target(1)
+    is_signed = order.operation == intrinsics.SCMP
+    if less is greater:
+        predicate, target, other = predicates.EQ, equal, less
+    elif less is equal:
+        predicate, target, other = predicates.SGT if is_signed else predicates.UGT, greater, less
+    elif equal is greater:
+        predicate, target, other = predicates.SLT if is_signed else predicates.ULT, less, equal
+    else:
+        return False
+    if target is other:
+        editor.end_with_jump(switch.block, target)
+    else:
+        test = Builder(switch).compare(predicate, order.operands[0], order.operands[1])
+        _split(editor, switch, cases, test, target, other)
+    return True
+
+
+def _branch_on_range(editor: Editor, switch: Instruction, cases: Cases) -> bool:
+    """A two-way switch whose cases for one way are consecutive is a range check."""
+    groups = cases.groups()
+    ways = list(groups) if is_dead_end(cases.default) else [*groups, cases.default]
+    if len(ways) != 2:
+        return False
+    for target, numbers in groups.items():
+        run = contiguous_run(numbers, cases.value.type.width)
+        if run is not None:
+            test = in_run(Builder(switch), cases.value, run)
+            _split(editor, switch, cases, test, target, ways[1 if target is ways[0] else 0])
+            return True
+    return False
+
+
+def _forward_condition(editor: Editor, switch: Instruction, cases: Cases) -> bool:
+    """Where several cases give a phi their own number, give it the switch's value, so that their arms are alike."""
+    entries: dict[Instruction, list[int]] = {}
+    for target, numbers in cases.groups().items():
+        if len(numbers) > 1:
+            continue
+        join = forwarding_target(target) if target.use_count == 1 else None
+        for phi in (join or target).phis():
+            index = editor.slots.find(phi, switch.block if join is None else target)
+            if phi.operands[index] is constants.integer(cases.value.type, numbers[0]):
+                entries.setdefault(phi, []).append(index)
+    changed = False
+    for phi, indices in entries.items():
+        if len(indices) > 1 or cases.value in phi.operands:
+            for index in indices:
+                phi.set_operand(index, cases.value)
+            changed = True
+    return changed
