@@ -92,6 +92,12 @@ class Block(Value):
         user = self.sole_user()
         return None if user is None else user.block
 
+    def forget_address(self) -> None:
+        """For a block that goes, or that no indirect branch can reach any more."""
+        while self.address is not None:
+            self.address.block = None
+            self.address = self.address.twin
+
     def append(self, instruction: Instruction) -> None:
         self.insert(instruction, None)
 

@@ -120,8 +120,7 @@ def delete_blocks(blocks: list[Block]) -> None:
     for block in blocks:
         while block.last is not None:
             block.last.replace_and_erase(constants.poison(block.last.type))
-        if block.address is not None:
-            block.address.block = None
+        block.forget_address()
         block.function.unlink_block(block)
 
 

@@ -102,6 +102,8 @@ class BlockAddress(Constant):
         super().__init__(function.type)
         self.function = function
         self.block = block
+        # The block's next address. It has several once others have been merged into it.
+        self.twin: BlockAddress | None = None
 
 
 def integer(type: Type, value: int) -> ConstantInt:

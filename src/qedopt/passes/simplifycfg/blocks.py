@@ -10,6 +10,7 @@ from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+from qedopt.passes.simplifycfg.addresses import hand_over
 from qedopt.passes.simplifycfg.combining import gives_way, is_tied_to_return, merged_location, needs_select
 from qedopt.passes.simplifycfg.editor import (
     Editor,
@@ -79,7 +80,7 @@ def absorb_successor(editor: Editor, block: Block, target: Block) -> bool:
 
 def bypass_empty(editor: Editor, block: Block, target: Block) -> bool:
     """Send the predecessors of a block that holds only phis and a jump straight to its target."""
-    if block.use_count == 0 or target is block or block.address is not None:
+    if block.use_count == 0 or target is block:
         return False
     if editor.options.keep_loops and block.use_count > 1 and (block in editor.headers or target in editor.headers):
         return False
@@ -108,8 +109,10 @@ def bypass(editor: Editor, block: Block, target: Block) -> bool:
         if _can_bypass(editor, source, block, phis):
             movable.append(source)
     # With one edge left, the block at least loses its phis.
-    if len(movable) < len(sources) and (not own_phis or not movable or len(movable) < len(sources) - 1):
-        return False
+    if len(movable) < len(sources):
+        if not own_phis or not movable or len(movable) < len(sources) - 1 or block.address is not None:
+            return False
+    hand_over(block, target)
     for source in movable:
         if loop is not None:
             source.terminator.set_metadata("llvm.loop", loop)

@@ -14,7 +14,7 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplifycfg import weights
-from qedopt.passes.simplifycfg.branches import make_branch
+from qedopt.passes.simplifycfg.branches import fold_implied, make_branch
 from qedopt.passes.simplifycfg.combining import needs_select, run_early
 from qedopt.passes.simplifycfg.editor import Editor, is_private
 from qedopt.passes.simplifycfg.speculation import body_of, choose, cost
@@ -32,6 +32,8 @@ def merge_with_next(editor: Editor, block: Block, first: Instruction) -> bool:
             continue
         if second.operands[1] is not shared and second.operands[2] is not shared:
             continue
+        if fold_implied(editor, middle, second):
+            return True
         body = body_of(middle, max(editor.options.bonus_instructions, 0) + _MAX_FREE_INSTRUCTIONS)
         if body is None or weights.is_predictable(first, 2 - side):
             continue

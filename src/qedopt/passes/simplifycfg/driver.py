@@ -10,12 +10,13 @@ from qedopt.ir.block import Block
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.passes.context import PassContext
-from qedopt.passes.simplifycfg import blocks, branches, common_code, comparisons, exceptions, undefined
+from qedopt.passes.simplifycfg import addresses, blocks, branches, common_code, comparisons, exceptions, undefined
 from qedopt.passes.simplifycfg.common_destination import merge_with_next
 from qedopt.passes.simplifycfg.compare_chains import convert_chain
 from qedopt.passes.simplifycfg.editor import Editor, has_phis, is_dead_end
 from qedopt.passes.simplifycfg.options import Options
-from qedopt.passes.simplifycfg.speculation import convert_to_selects
+from qedopt.passes.simplifycfg.speculation import convert_to_selects, find_fork
+from qedopt.passes.simplifycfg.store_merging import merge_stores
 from qedopt.passes.simplifycfg.switches import simplify_switch
 from qedopt.passes.simplifycfg.threading import thread_known_edges
 
@@ -38,6 +39,9 @@ def run(function: Function, context: PassContext) -> bool:
             rewrites += _merge_exits(editor)
         rewrites += _drain(editor)
         total += rewrites
+        if editor.has_dropped_indirect_branch:
+            editor.has_dropped_indirect_branch = False
+            addresses.forget_unused(function)
         if rewrites == 0:
             break
     else:
@@ -191,6 +195,11 @@ def _simplify_branch(editor: Editor, block: Block, branch: Instruction) -> bool:
         or branches.fold_implied(editor, block, branch)
         or merge_with_next(editor, block, branch)
         or common_code.hoist_common(editor, block, branch)
-        or convert_to_selects(editor, block, branch)
+        or _simplify_fork(editor, branch)
         or thread_known_edges(editor, block, branch)
     )
+
+
+def _simplify_fork(editor: Editor, branch: Instruction) -> bool:
+    fork = find_fork(branch)
+    return fork is not None and (convert_to_selects(editor, fork) or merge_stores(editor, fork))

@@ -30,6 +30,7 @@ class Editor:
         self.headers: set[Block] = set()
         # A landing pad of each form that has been seen.
         self.landing_pads: dict[object, Block] = {}
+        self.has_dropped_indirect_branch = False
         self._abandoned: list[Block] = []
         self.keeps_branches = not options.simplify_branches or function.has_attribute("optforfuzzing")
 
@@ -158,6 +159,8 @@ class Editor:
                 self.drop_entries(target, block)
         if new.opcode != op.UNREACHABLE and old.attachments is not None and new.metadata("llvm.loop") is None:
             new.set_metadata("llvm.loop", old.metadata("llvm.loop"))
+        if old.opcode == op.INDIRECTBR:
+            self.has_dropped_indirect_branch = True
         condition = old.operands[0] if old.opcode >= op.BR and old.opcode <= op.INDIRECTBR else None
         cfg.replace_terminator(block, new)
         if condition is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
 from qedopt.analysis.speculation import is_safe_to_speculate
 from qedopt.evaluate.folding import fold as simplify
@@ -16,6 +16,7 @@ from qedopt.passes.simplifycfg import weights
 from qedopt.passes.simplifycfg.combining import gives_way, needs_select, run_early
 from qedopt.passes.simplifycfg.editor import Editor, is_private
 from qedopt.passes.simplifycfg.stores import overwritten_value
+from qedopt.passes.simplifycfg.undefined import is_fatal
 
 # What the arms may cost together, in simple instructions. A single instruction may cost anything.
 _BUDGET: Final = 4
@@ -40,7 +41,10 @@ def cost(instruction: Instruction) -> int:
         return 0
     if operation == op.TRUNC or operation == op.PTRTOINT:
         return 0 if instruction.layout.is_native_width(instruction.type.width) else 1
-    if op.is_division(operation) or operation == op.FDIV or operation == op.FREM or operation == op.CALL:
+    if operation == op.CALL:
+        callee = instruction.called_function
+        return 1 if callee is not None and callee.is_reserved else _EXPENSIVE
+    if op.is_division(operation) or operation == op.FDIV or operation == op.FREM:
         return _EXPENSIVE
     return _EXPENSIVE if operation >= intrinsics.SIN and operation <= intrinsics.LOG10 else 1
 
@@ -79,29 +83,47 @@ def _arm_target(arm: Block, head: Block) -> Block | None:
     return jump.block_operand(0)
 
 
-def convert_to_selects(editor: Editor, head: Block, branch: Instruction) -> bool:
-    """For a branch whose two ways meet again after at most one block each."""
+@final
+class Fork:
+    """A branch whose two ways meet again after at most one block each.
+
+    Each side is the block from which that way enters the join: an arm, or the branch's own block.
+    """
+
+    def __init__(self, branch: Instruction, true_side: Block, false_side: Block, join: Block) -> None:
+        self.branch = branch
+        self.true_side = true_side
+        self.false_side = false_side
+        self.join = join
+        self.arms = [side for side in (true_side, false_side) if side is not branch.block]
+
+    def models(self) -> dict[Block, Block]:
+        """For a new edge from the branch's block to the join, once `join_values` has run."""
+        return {self.join: self.arms[0]}
+
+
+def find_fork(branch: Instruction) -> Fork | None:
+    head = branch.block
     if_true = branch.block_operand(1)
     if_false = branch.block_operand(2)
     after_true = _arm_target(if_true, head)
     after_false = _arm_target(if_false, head)
     if after_true is if_false:
-        return _convert(editor, branch, if_true, head, if_false)
+        return Fork(branch, if_true, head, if_false)
     if after_false is if_true:
-        return _convert(editor, branch, head, if_false, if_true)
+        return Fork(branch, head, if_false, if_true)
     if after_true is None or after_true is not after_false:
-        return False
-    return _convert(editor, branch, if_true, if_false, after_true)
+        return None
+    return Fork(branch, if_true, if_false, after_true)
 
 
-def _convert(editor: Editor, branch: Instruction, true_side: Block, false_side: Block, join: Block) -> bool:
-    """Each side is the block from which that way enters the join: an arm, or the branch's own."""
-    head = branch.block
-    arms = [side for side in (true_side, false_side) if side is not head]
+def convert_to_selects(editor: Editor, fork: Fork) -> bool:
+    branch = fork.branch
+    arms = fork.arms
     body: list[Instruction] = []
     for arm in arms:
         part = body_of(arm, _MAX_ARM_LENGTH)
-        if part is None or weights.is_predictable(branch, 1 if arm is true_side else 0):
+        if part is None or weights.is_predictable(branch, 1 if arm is fork.true_side else 0):
             return False
         body.extend(part)
     hints = _assumptions(body)
@@ -118,26 +140,25 @@ def _convert(editor: Editor, branch: Instruction, true_side: Block, false_side: 
         elif not is_safe_to_speculate(instruction, branch):
             return False
         spent += cost(instruction)
-    phis = join.phis()
     selects = len(stores)
-    for phi in phis:
-        selects += needs_select(editor.slots.value(phi, true_side), editor.slots.value(phi, false_side))
+    for phi in fork.join.phis():
+        selects += needs_select(editor.slots.value(phi, fork.true_side), editor.slots.value(phi, fork.false_side))
         if phi.type is types.X86_AMX:
             return False
-    if not _is_worthwhile(editor, branch, join, len(body) - len(hints), spent, selects):
+    if not _is_worthwhile(editor, branch, fork.join, len(body) - len(hints), spent, selects):
         return False
     for instruction in reversed(body):
         if instruction in hints:
             instruction.erase()
     for instruction in body:
         if instruction in stores:
-            _store_always(instruction, stores[instruction], branch, true_side is not head)
+            _store_always(instruction, stores[instruction], branch, arms[0] is fork.true_side)
         elif instruction not in hints:
             run_early(instruction, branch)
-    _join_values(editor, branch, phis, true_side, false_side)
-    jump = Instruction(op.JUMP, types.VOID, [join])
+    join_values(editor, fork)
+    jump = Instruction(op.JUMP, types.VOID, [fork.join])
     jump.set_metadata("llvm.loop", arms[0].terminator.metadata("llvm.loop"))
-    editor.set_terminator(head, jump, {join: arms[0]})
+    editor.set_terminator(branch.block, jump, fork.models())
     return True
 
 
@@ -169,15 +190,19 @@ def _store_always(store: Instruction, old: Value, branch: Instruction, on_true_s
     run_early(store, branch)
 
 
-def _join_values(
-    editor: Editor, branch: Instruction, phis: list[Instruction], true_side: Block, false_side: Block
-) -> None:
-    """Make both sides bring each phi the same value."""
-    for phi in phis:
-        true_index = editor.slots.find(phi, true_side)
-        false_index = editor.slots.find(phi, false_side)
-        replaces_phi = len(phi.operands) == 2
-        name = phi.name if replaces_phi else "spec.select"
-        value = choose(branch, phi.operands[true_index], phi.operands[false_index], phi.flags, name)
+def join_values(editor: Editor, fork: Fork) -> None:
+    """Make both sides bring each phi the same value. One on which the join is undefined need not be chosen."""
+    for phi in fork.join.phis():
+        true_index = editor.slots.find(phi, fork.true_side)
+        false_index = editor.slots.find(phi, fork.false_side)
+        if_true = phi.operands[true_index]
+        if_false = phi.operands[false_index]
+        if is_fatal(phi, if_true):
+            value = if_false
+        elif is_fatal(phi, if_false):
+            value = if_true
+        else:
+            name = phi.name if len(phi.operands) == 2 else "spec.select"
+            value = choose(fork.branch, if_true, if_false, phi.flags, name)
         phi.set_operand(true_index, value)
         phi.set_operand(false_index, value)

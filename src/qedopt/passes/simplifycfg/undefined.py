@@ -109,7 +109,7 @@ def cut_fatal_edges(editor: Editor, block: Block) -> bool:
             if value.is_constant and _may_be_zero(value):
                 verdicts = verdicts or {}
                 if value not in verdicts:
-                    verdicts[value] = _is_fatal(phi, value)
+                    verdicts[value] = is_fatal(phi, value)
                 if verdicts[value] and is_plain_branch(phi.incoming[index].terminator):
                     sources.append(phi.incoming[index])
         if sources:
@@ -121,10 +121,14 @@ def cut_fatal_edges(editor: Editor, block: Block) -> bool:
     return False
 
 
-def _is_fatal(phi: Instruction, value: Value) -> bool:
-    """Is the block sure to be undefined when the phi has this value, which is zero, undef or poison?"""
+def is_fatal(phi: Instruction, value: Value) -> bool:
+    """Is the block sure to be undefined when the phi has this value?"""
+    if not _may_be_zero(value):
+        return False
     # The phi, and addresses that are as bad as it is.
     carriers: list[Value] = [phi]
+    # Fields of it. They need not be null, but no more lie in an object than it does.
+    fields: list[Value] = []
     user: Instruction | None = phi.block.first_non_phi()
     for _ in range(_MAX_DISTANCE):
         if user is None:
@@ -133,8 +137,13 @@ def _is_fatal(phi: Instruction, value: Value) -> bool:
             for carrier in carriers:
                 if user.operands[index] is carrier and _is_fatal_operand(user, index, value):
                     return True
-        if user.opcode == op.GETELEMENTPTR and user.operands[0] in carriers and _stays_bad(user, value):
-            carriers.append(user)
+        if (user.opcode == op.LOAD or user.opcode == op.STORE) and user.operands[-1] in fields:
+            return _is_bad_access(user, value)
+        if user.opcode == op.GETELEMENTPTR and user.operands[0] in carriers:
+            if _stays_bad(user, value):
+                carriers.append(user)
+            elif user.layout.constant_offset(user.element_type, user.operands) is not None:
+                fields.append(user)
         elif not op.is_pure(user.opcode) and not effects.always_continues(user):
             break
         user = user.next
