@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from qedopt.analysis.definedness import never_poison
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
-from qedopt.ir.constants import ConstantFloat, ConstantInt, ConstantZero, Poison, Undef
+from qedopt.ir.constants import Poison, Undef
 from qedopt.ir.dominators import DominatorTree, dominators
 from qedopt.ir.effects import is_trivially_dead
 from qedopt.ir.frontiers import Frontiers, dominance_frontiers
@@ -25,10 +26,6 @@ from qedopt.passes.variables import Home, end_assignment_tracking, take_homes
 
 # Leaves room for the `order` of any instruction, which may be negative.
 _BLOCK_SHIFT: Final = 44
-
-
-def is_never_poison(value: Value) -> bool:
-    return isinstance(value, (ConstantInt, ConstantFloat, ConstantZero))
 
 
 def entry_allocas(function: Function) -> list[Instruction]:
@@ -115,14 +112,14 @@ def _needs_no_phi(accesses: list[Instruction]) -> bool:
 
 
 def _initial_value(type: Type, accesses: list[Instruction]) -> Value:
-    """Undef, or the only constant that is ever stored, which is as good a choice as any and needs no phi."""
+    """Undef, or the only constant or argument that is ever stored, which is as good as any and needs no phi."""
     stored: Value | None = None
     for access in accesses:
         if access.opcode == op.STORE:
             if stored is not None or isinstance(access.operands[0], Instruction):
                 return constants.undef(type)
             stored = access.operands[0]
-    return stored if stored is not None and is_never_poison(stored) else constants.undef(type)
+    return stored if stored is not None and never_poison(stored) else constants.undef(type)
 
 
 @final
@@ -234,7 +231,8 @@ class Promoter:
             homes = take_homes(alloca)
         accesses: list[Instruction] = []
         for user in users:
-            operation = user.operation
+            # An assume with several bundles comes up several times.
+            operation = user.operation if user.is_attached else intrinsics.ASSUME
             if operation == intrinsics.ASSUME:
                 drop_assumptions(user, alloca)
             elif operation == intrinsics.LIFETIME_END or type is types.VOID:
@@ -341,7 +339,7 @@ class Promoter:
         if (has_undef or has_poison) and isinstance(found, Instruction):
             if not self.tree.is_available_in(found, phi.block):
                 return None
-        return found if not has_undef or is_never_poison(found) else None
+        return found if not has_undef or never_poison(found) else None
 
 
 def _written_value(write: Instruction, initial: Value, homes: list[Home]) -> Value:

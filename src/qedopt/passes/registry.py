@@ -6,7 +6,11 @@ from typing import Final
 
 # The module whose `run(function, context) -> bool` is the pass.
 FUNCTION_PASSES: Final = {
+    "adce": "qedopt.passes.adce",
+    "dce": "qedopt.passes.dce",
+    "mem2reg": "qedopt.passes.mem2reg",
     "simplifycfg": "qedopt.passes.simplifycfg.driver",
+    "sroa": "qedopt.passes.sroa.driver",
     "verify": "qedopt.passes.verify",
 }
 

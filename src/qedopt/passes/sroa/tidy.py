@@ -1,0 +1,108 @@
+"""Simplifies the instructions that splitting made, once promotion has shown what their operands are."""
+
+from __future__ import annotations
+
+from qedopt.analysis.patterns import as_operation, is_integer
+from qedopt.domains.bits import mask
+from qedopt.evaluate.folding import fold
+from qedopt.ir import constants
+from qedopt.ir import opcodes as op
+from qedopt.ir.builder import Builder
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.dce import erase_dead
+from qedopt.passes.sroa.aggregates import known_member
+
+
+def tidy(created: list[Instruction]) -> None:
+    """Empties the list."""
+    ours = set(created)
+    pending = created[::-1]
+    while pending:
+        instruction = pending.pop()
+        if not instruction.is_attached or not op.is_pure(instruction.opcode):
+            continue
+        simpler = _simplify(instruction, ours)
+        if simpler is not None and simpler is not instruction:
+            pending += [user for user in instruction.users() if user in ours or user.opcode == op.EXTRACTVALUE]
+            instruction.replace_all_uses_with(simpler)
+            created.append(instruction)
+        elif instruction.opcode == op.INSERTVALUE:
+            pending += [user for user in instruction.users() if user.opcode == op.EXTRACTVALUE]
+    erase_dead(created)
+
+
+def _simplify(instruction: Instruction, ours: set[Instruction]) -> Value | None:
+    folded = fold(instruction) if instruction.use_count else None
+    if folded is not None or not instruction.use_count:
+        return folded
+    opcode = instruction.opcode
+    first = instruction.operands[0]
+    if opcode == op.EXTRACTVALUE:
+        return known_member(first, instruction.indices)
+    if opcode == op.SELECT and isinstance(first, ConstantInt):
+        return instruction.operands[2 - first.value]
+    if opcode == op.OR:
+        return _simplify_join(instruction)
+    if not isinstance(first, Instruction):
+        return None
+    if opcode == op.EXTRACTELEMENT and first.opcode == op.INSERTELEMENT:
+        return first.operands[1] if first.operands[2] is instruction.operands[1] else None
+    if op.is_cast(opcode) and first.operands and first.operands[0].type is instruction.type:
+        # A pointer that only we turned into an integer was copied, provenance and all.
+        is_copied_pointer = opcode == op.INTTOPTR and first.opcode == op.PTRTOINT and first in ours
+        is_copied_address = opcode == op.PTRTOINT and first.opcode == op.INTTOPTR and first in ours
+        is_undone = (opcode, first.opcode) in ((op.BITCAST, op.BITCAST), (op.TRUNC, op.ZEXT))
+        return first.operands[0] if is_copied_pointer or is_copied_address or is_undone else None
+    return None
+
+
+def _simplify_join(join: Instruction) -> Value | None:
+    """Parts that were cut from one integer and put back in their places need only a mask."""
+    left, right = join.operands
+    if is_integer(left, 0) or is_integer(right, 0):
+        return right if is_integer(left, 0) else left
+    source, bits = _as_masked(right)
+    builder = Builder(join)
+    left_source, left_bits = _as_masked(left)
+    if left_source is source:
+        return _masked(builder, source, bits | left_bits)
+    inner = as_operation(left, op.OR)
+    if inner is not None and inner.use_count == 1:
+        for index in range(2):
+            inner_source, inner_bits = _as_masked(inner.operands[index])
+            if inner_source is source:
+                kept = _masked(builder, source, bits | inner_bits)
+                return builder.binary(op.OR, inner.operands[1 - index], kept, 0, join.name)
+    return None
+
+
+def _masked(builder: Builder, value: Value, bits: int) -> Value:
+    if bits == mask(value.type.width):
+        return value
+    return builder.binary(op.AND, value, constants.integer(value.type, bits))
+
+
+def _as_masked(value: Value) -> tuple[Value, int]:
+    """x and C such that the value is `x & C`."""
+    whole = mask(value.type.width)
+    masking = as_operation(value, op.AND)
+    if masking is not None and isinstance(masking.operands[1], ConstantInt):
+        return masking.operands[0], masking.operands[1].value
+    widened, amount = _as_shifted(value, op.SHL)
+    extension = as_operation(widened, op.ZEXT)
+    truncation = None if extension is None else as_operation(extension.operands[0], op.TRUNC)
+    if truncation is None or truncation.operands[0].type is not value.type:
+        return value, whole
+    source, cut_at = _as_shifted(truncation.operands[0], op.LSHR) if amount else (truncation.operands[0], 0)
+    return (source, (mask(truncation.type.width) << amount) & whole) if cut_at == amount else (value, whole)
+
+
+def _as_shifted(value: Value, opcode: int) -> tuple[Value, int]:
+    shift = as_operation(value, opcode)
+    if shift is not None:
+        amount = shift.operands[1]
+        if isinstance(amount, ConstantInt) and amount.value < value.type.width:
+            return shift.operands[0], amount.value
+    return value, 0
