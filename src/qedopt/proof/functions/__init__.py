@@ -1,0 +1,1 @@
+"""Does one function refine another?"""

@@ -1,0 +1,1 @@
+"""What each pure scalar operation means, as terms."""

@@ -1,0 +1,1 @@
+"""Solver-neutral terms, and the solvers that decide them."""
