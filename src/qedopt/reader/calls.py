@@ -70,7 +70,11 @@ def read_call(parser: Parser, opcode: int, flags: int) -> Instruction:
     if callee is None or (isinstance(callee, Function) and callee.intrinsic and callee.value_type is not signature):
         stem = intrinsics.stem_of(callee_word.text)
         if not signature.variadic:
+            last_type = operands[-1].type if operands else None
             upgrade_arguments(stem, operands, sets)
+            if stem.startswith("lifetime.") and operands and operands[-1].type is not last_type:
+                # The marker has moved to the alloca's address space, and so needs another declaration.
+                callee = None
             signature = _signature(signature.result, operands, callee)
         if callee is None:
             callee = _declare_intrinsic(parser, callee_word.text, stem, signature, callee_start)
