@@ -231,7 +231,7 @@ def _vector_type(span: Cell, candidates: list[Type], layout: DataLayout) -> Type
         size = gcd(size, max(access.begin - span.begin, 0), max(span.end - access.end, 0))
     lanes = [type.element for type in candidates if has_addressable_lanes(type, layout)]
     reads = [access for access in span.accesses if access.is_read]
-    if reads and all(has_addressable_lanes(access.type, layout) for access in reads):
+    if reads and all(has_addressable_lanes(access.type, layout) and access.type.count > 1 for access in reads):
         lanes = [access.type.element for access in reads]
     for lane in lanes:
         size = gcd(size, layout.store_size(lane))
