@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from qedopt.analysis.conditions import MAX_DEPTH, Fact, assumed_number, facts_about
+from qedopt.analysis.conditions import MAX_DEPTH, MAX_FACT_DEPTH, Fact, assumed_number, facts_about
 from qedopt.analysis.declared import declared_ranges, layout_of, vscale_range, width_of
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.narrowing import bits_given, compared_width
@@ -55,7 +55,7 @@ def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, d
         return _constant_bits(value, width, lanes, context, depth)
     else:
         known = _declared_bits(value, width)
-    if context is None or depth > MAX_DEPTH or (depth > 0 and value.use_count == 1):
+    if context is None or depth > MAX_FACT_DEPTH or (depth > 0 and value.use_count == 1):
         return known
     if value.type.kind == types.POINTER:
         known = known.with_trailing_zeros(max(0, assumed_number(value, "align", context).bit_length() - 1))

@@ -14,9 +14,9 @@ from qedopt.analysis.narrowing import bits_given, compared_width
 from qedopt.analysis.non_zero import differ_by_shape, non_zero_by_shape, reads_alike
 from qedopt.analysis.patterns import as_integer, inverted_operand, second_condition, split_offset
 from qedopt.analysis.range_tracking import bounded, range_of, region_from
-from qedopt.analysis.sources import ALL_LANES
-from qedopt.domains import known_bits, known_transfer, predicates, regions
-from qedopt.domains.predicates import EQ, EQUAL, GREATER, LESS, NE
+from qedopt.analysis.sources import ALL_LANES, update_index
+from qedopt.domains import known_bits, known_transfer, predicates, ranges, regions
+from qedopt.domains.predicates import EQ, EQUAL, GREATER, LESS
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -80,10 +80,9 @@ def _decide_directly(
     is_signed = predicates.is_signed(predicate)
     is_equality = predicates.is_equality(predicate)
     is_zero = constants.is_zero(right)
-    if is_zero and is_equality and left.type.is_pointer:
-        if non_zero_by_shape(left, width, ALL_LANES, context, depth):
-            return predicate == NE
-        return _implied_by_facts(facts_about(left, context, depth), predicate, left, right)
+    if is_zero and is_equality:
+        equal = _equals_zero(left, right, width, context, depth)
+        return None if equal is None else equal == (predicate == EQ)
     possible = _numeric_outcomes(left, right, width, is_signed, is_equality, context, depth)
     answer = _answer(predicate, possible)
     if answer is not None:
@@ -104,6 +103,23 @@ def _decide_directly(
         if differ:
             possible &= ~EQUAL
     return _answer(predicate, possible)
+
+
+def _equals_zero(value: Value, zero: Value, width: int, context: Instruction | None, depth: int) -> bool | None:
+    """The commonest compare by far, so it takes no walk that seldom helps."""
+    if non_zero_by_shape(value, width, ALL_LANES, context, depth):
+        return False
+    operation = value.operation if isinstance(value, Instruction) else op.LOAD
+    if value.type.is_pointer or (operation in (op.LOAD, op.CALL) and not value.is_constant):
+        return _implied_by_facts(facts_about(value, context, depth), EQ, value, zero)
+    known = bits_of(value, width, ALL_LANES, context, depth)
+    if known.is_non_zero() or known.is_constant():
+        return not known.is_non_zero()
+    if operation in (op.AND, op.OR, op.ZEXT, op.SEXT):
+        return None
+    if isinstance(value, Instruction) and operation == op.PHI and update_index(value) < 0:
+        return None
+    return regions.compare(EQ, range_of(value, width, ALL_LANES, context, depth), ranges.single(width, 0))
 
 
 def _answer(predicate: int, possible: int) -> bool | None:

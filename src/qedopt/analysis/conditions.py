@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from qedopt.analysis.patterns import inverted_operand, second_condition
 from qedopt.domains import predicates
@@ -22,8 +22,9 @@ from qedopt.ir.effects import always_continues
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
-# How many operands deep every analysis looks.
+# How many operands deep every analysis looks, and how deep it looks for conditions on them.
 MAX_DEPTH: Final = 6
+MAX_FACT_DEPTH: Final = 4
 MAX_USERS: Final = 24
 _MAX_INDIRECT_USERS: Final = 4
 _MAX_NESTING: Final = 4
@@ -103,7 +104,8 @@ def _assumed_at(assume: Instruction, context: Instruction) -> bool:
 
 def truth_at(condition: Value, context: Instruction, nesting: int = 0) -> bool | None:
     """The value of an i1, if it, or an `and`, `or` or `not` of it, was branched on or assumed."""
-    for index in range(MAX_USERS if nesting == 0 else _MAX_INDIRECT_USERS):
+    limit: i64 = MAX_USERS if nesting == 0 else _MAX_INDIRECT_USERS
+    for index in range(limit):
         user = condition.user_entry(index)
         if user is None:
             break
@@ -195,24 +197,40 @@ def _is_small_switch(instruction: Instruction) -> bool:
     return instruction.opcode == op.SWITCH and len(instruction.operands) <= 2 * _MAX_CASES and instruction.is_attached
 
 
+def _with_switch(
+    facts: list[Fact] | None, value: Value, switch: Instruction, context: Instruction
+) -> list[Fact] | None:
+    if _is_small_switch(switch):
+        for index in range(1, len(switch.operands), 2):
+            if _took_edge(switch, index, context.block):
+                return _with_case(facts, value, switch, index)
+    return facts
+
+
+def _may_dominate(first: Block, block: Block) -> bool:
+    """A quick test that builds no tree."""
+    tree = block.function.dominator_tree
+    return tree is None or tree.version != block.function.cfg_version or tree.dominates(first, block)
+
+
 def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: Instruction) -> list[Fact] | None:
     if subject.type is types.I1:
         truth = truth_at(subject, context)
         if truth is not None:
             return with_fact(facts, value, predicates.EQ, subject, constants.boolean(types.I1, truth))
-    for index in range(MAX_USERS if subject is value else _MAX_INDIRECT_USERS):
+    limit: i64 = MAX_USERS if subject is value else _MAX_INDIRECT_USERS
+    for index in range(limit):
         user = subject.user_entry(index)
         if user is None:
             break
-        if user is context:
+        opcode = user.opcode
+        if opcode > op.FCMP and opcode != op.CALL:
             continue
-        if user.use_count == 0:
-            if _is_small_switch(user):
-                for target in range(1, len(user.operands), 2):
-                    if _took_edge(user, target, context.block):
-                        facts = _with_case(facts, value, user, target)
-                        break
-        elif user.opcode == op.ICMP or user.opcode == op.FCMP:
+        if opcode == op.SWITCH:
+            facts = _with_switch(facts, value, user, context)
+        elif user is context or user.use_count == 0 or not _may_dominate(user.block, context.block):
+            continue
+        elif opcode == op.ICMP or opcode == op.FCMP:
             truth = truth_at(user, context)
             if truth is not None:
                 facts = _with_compare(facts, value, user, truth)
@@ -223,7 +241,7 @@ def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: In
 
 def facts_about(value: Value, context: Instruction | None, depth: int = 0) -> list[Fact] | None:
     """The compares of a value that hold at `context`. Below depth 0, one use is the operand that led here."""
-    if context is None or value.use_count == 0 or (depth > 0 and value.use_count == 1):
+    if context is None or depth > MAX_FACT_DEPTH or value.use_count == 0 or (depth > 0 and value.use_count == 1):
         return None
     return _collect(None, value, value, context)
 
@@ -259,7 +277,7 @@ def facts_on_edge(value: Value, terminator: Instruction, target: Block) -> list[
 def assumed_number(value: Value, tag: str, context: Instruction | None) -> int:
     """The greatest N of the `"tag"(value, N)` bundles assumed at `context`; 1 for one with no N; 0 for none."""
     best = 0
-    if context is None:
+    if context is None or "llvm.assume" not in context.function.module.symbols:
         return best
     for index in range(MAX_USERS):
         user = value.user_entry(index)

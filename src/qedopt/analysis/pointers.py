@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.analysis.conditions import MAX_USERS, assumed_number, runs_with
 from qedopt.analysis.declared import attribute_of, declared_number, layout_of, null_is_valid
 from qedopt.analysis.definedness import is_defined_parameter
@@ -150,7 +152,7 @@ def _rules_out_null(pointer: Value, user: Instruction) -> bool:
 
 def is_used_as_non_null(pointer: Value, context: Instruction) -> bool:
     """Is it accessed, passed or assumed in a way that would be undefined for null, whenever `context` runs?"""
-    for index in range(MAX_USERS):
+    for index in range(i64(MAX_USERS)):
         user = pointer.user_entry(index)
         if user is None:
             break

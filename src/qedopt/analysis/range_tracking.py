@@ -28,8 +28,8 @@ def constant_range(value: Value, context: Instruction | None = None, lanes: int 
     context = place_of(value, context)
     region = range_of(value, width, lanes, context, 0)
     known = bits_of(value, width, lanes, context, 0)
-    if known.is_unknown():
-        return region
+    if known.is_unknown() or known.is_non_negative() or known.is_negative():
+        return bounded(region, known, True)
     return ranges.smaller(bounded(region, known, False), bounded(region, known, True)).intersection(region)
 
 
@@ -48,12 +48,10 @@ def sign_bits(value: Value, context: Instruction | None = None) -> int:
 
 
 def bounded(region: Range, known: KnownBits, is_signed: bool) -> Range:
-    """A range and known bits of one value, each sharpened by the other, as bounds of that signedness."""
+    """A range and known bits of one value, as the range with the best bounds of that signedness."""
     if known.is_unknown() or region.is_constant():
         return region
-    if region.is_full:
-        return known.to_range(is_signed)
-    other = known.within(region).to_range(is_signed)
+    other = known.to_range(is_signed)
     both = region.exact_intersection(other)
     return other if both is None else both
 
@@ -81,7 +79,7 @@ def range_of(value: Value, width: int, lanes: int, context: Instruction | None, 
         return ranges.single(width, 0) if isinstance(value, ConstantZero) else full(width)
     else:
         region = _declared_range(value, width)
-    facts = facts_about(value, context, depth) if depth <= MAX_DEPTH else None
+    facts = facts_about(value, context, depth)
     return region if facts is None else _narrowed(region, value, facts, context, depth)
 
 
@@ -90,7 +88,7 @@ def region_from(fact: Fact, value: Value, width: int, context: Instruction | Non
     compared = compared_width(fact, value, width)
     if compared == 0:
         return full(width)
-    other = range_of(fact.right, compared, ALL_LANES, context if depth <= 1 else None, max(depth + 1, MAX_DEPTH - 1))
+    other = range_of(fact.right, compared, ALL_LANES, context if depth <= 1 else None, max(depth + 1, MAX_DEPTH - 2))
     return region_given(value, width, fact, other)
 
 

@@ -22,11 +22,10 @@ from qedopt.ir.values import Value
 # Also stands for the one lane of a scalar, and for those of a scalable vector.
 ALL_LANES: Final = -1
 _MAX_INCOMING: Final = 32
-_MAX_PARAMETERS: Final = 8
 
 
 @final
-@mypyc_attr(acyclic=True)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Source:
     """Some lanes of a value, the place and depth at which to ask about it, and what holds when it is chosen."""
 
@@ -44,10 +43,11 @@ def constant_lanes(vector: ConstantAggregate, lanes: int) -> list[Value]:
 
 
 def _returned_index(call: Instruction) -> int:
-    for index in range(min(call.site.argument_count, _MAX_PARAMETERS)):
-        if call.operands[index].type is call.type and call.parameter_attribute(index, "returned") is not None:
-            return index
-    return -1
+    index = call.site.attributes.returned
+    callee = call.called_function
+    if index < 0 and callee is not None:
+        index = callee.attributes.returned
+    return index if index >= 0 and call.operands[index].type is call.type else -1
 
 
 def source_count(instruction: Instruction) -> int:

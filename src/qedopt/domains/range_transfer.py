@@ -89,6 +89,8 @@ def arithmetic(operation: int, left: Range, right: Range, nuw: bool = False, nsw
     if left.is_full and right.is_full:
         return left
     result = _wrapping(operation, left, right)
+    if operation <= SUB and result.is_non_negative() and left.is_non_negative() and right.is_non_negative():
+        return result
     if nsw:
         low, high = exact_bounds(operation, left, right, True)
         result = result.intersection(clipped(left.width, low, high, True))
@@ -199,7 +201,7 @@ def _and_pieces(left: Range, right: Range) -> Range:
 
 
 def and_(left: Range, right: Range) -> Range:
-    if left.is_full and right.is_non_negative():
+    if right.is_non_negative() and left.low <= 0 and left.high >= right.high:
         return interval(left.width, 0, right.high)
     return _piecewise(_and_pieces, left, right)
 
@@ -258,6 +260,8 @@ def trunc(value: Range, width: int, nuw: bool = False, nsw: bool = False) -> Ran
 
 
 def zext(value: Range, width: int, nneg: bool = False) -> Range:
+    if value.is_full:
+        return Range(width, 0, mask(value.width - 1 if nneg else value.width), False)
     if nneg:
         value = value.intersection(interval(value.width, 0, mask(value.width - 1)))
     if value.is_empty():

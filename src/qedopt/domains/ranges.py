@@ -10,7 +10,7 @@ from qedopt.domains.bits import bit, mask, sign_bit, unsigned, wrap
 
 
 @final
-@mypyc_attr(acyclic=True)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Range:
     """The integers from `low` to `high` inclusive, modulo 2**width. Immutable: make one with the functions below.
 
@@ -136,7 +136,9 @@ class Range:
             return other
         first = self if self.low <= other.low else other
         second = other if first is self else self
-        direct = interval(self.width, first.low, max(first.high, second.high))
+        if second.high <= first.high:
+            return first
+        direct = interval(self.width, first.low, second.high)
         if (direct.high - direct.low).bit_length() < self.width:
             return direct
         return smaller(direct, interval(self.width, second.low, max(second.high, first.high + bit(self.width))))
@@ -149,7 +151,9 @@ class Range:
             return self
         first = self if self.low <= other.low else other
         second = other if first is self else self
-        direct = interval(self.width, second.low, min(first.high, second.high))
+        if second.high <= first.high:
+            return second
+        direct = first if first.low == second.low else interval(self.width, second.low, first.high)
         if (second.high - first.low).bit_length() <= self.width:
             return direct
         if direct.is_empty():

@@ -135,6 +135,11 @@ class AttributeList:
         self.function = function
         self.result = result
         self.parameters = parameters
+        # The index of the parameter that is `returned`, or -1.
+        self.returned = -1
+        for index, parameter in enumerate(parameters):
+            if parameter.has("returned"):
+                self.returned = index
 
     def parameter(self, index: int) -> AttributeSet:
         return self.parameters[index] if index < len(self.parameters) else EMPTY

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, final
 
-from mypy_extensions import i32
+from mypy_extensions import i32, i64
 
 from qedopt.ir.types import Type
 
@@ -81,7 +81,7 @@ class Value:
         self._more_users = users[1:] if len(users) > 1 else None
         return users
 
-    def user_entry(self, index: int) -> Instruction | None:
+    def user_entry(self, index: i64) -> Instruction | None:
         """For bounded scans, with no copy: an entry of the list, which may be a former user, or None past its end."""
         more = self._more_users
         if more is None:
