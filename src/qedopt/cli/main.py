@@ -10,7 +10,7 @@ import sys
 from qedopt.cli import status
 
 # The module whose `main(arguments: list[str]) -> int` is the subcommand. With none, qedopt optimizes.
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {"run": "qedopt.cli.run"}
 
 
 def main() -> int:

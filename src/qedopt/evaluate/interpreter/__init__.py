@@ -1,0 +1,1 @@
+"""The interpreter. Start at `machine.interpret`; docs/interpreter.md describes it."""
