@@ -27,6 +27,26 @@ VALUED_NAMES: Final = (
 ).split()
 _RANKS: Final = {name: rank for rank, name in enumerate(PLAIN_NAMES + TYPED_NAMES + VALUED_NAMES)}
 
+# The words of nofpclass. Wider classes first: that is how they are printed.
+FP_CLASSES: Final = {
+    "all": 1023,
+    "nan": 3,
+    "snan": 1,
+    "qnan": 2,
+    "inf": 516,
+    "ninf": 4,
+    "pinf": 512,
+    "zero": 96,
+    "nzero": 32,
+    "pzero": 64,
+    "sub": 144,
+    "nsub": 16,
+    "psub": 128,
+    "norm": 264,
+    "nnorm": 8,
+    "pnorm": 256,
+}
+
 # The number of `memory(...)` has two bits, READ and WRITE, for each location.
 READ: Final = 1
 WRITE: Final = 2

@@ -51,9 +51,14 @@ def _slots(stem: str) -> list[list[str]]:
     return [slot.split() for slot in [result, *parameters.split(",")] if slot]
 
 
+def type_patterns(stem: str) -> list[str]:
+    """The type of the result and of each parameter, as the table writes them."""
+    return [slot[-1] for slot in _slots(stem)]
+
+
 def full_name(stem: str, signature: Type, layout: DataLayout) -> str | None:
     """The name of the intrinsic at this signature, or None if it cannot have it."""
-    patterns = [slot[-1] for slot in _slots(stem)]
+    patterns = type_patterns(stem)
     variadic = patterns[-1] == "..."
     if variadic:
         patterns.pop()

@@ -13,25 +13,6 @@ from qedopt.reader.types import read_type
 
 _ALLOCATION_KINDS: Final = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"]
 _CAPTURES: Final = {"none": 0, "address": 3, "address_is_null": 1, "provenance": 12, "read_provenance": 4}
-# Wider classes first: that is how they are printed.
-_CLASSES: Final = {
-    "all": 1023,
-    "nan": 3,
-    "snan": 1,
-    "qnan": 2,
-    "inf": 516,
-    "ninf": 4,
-    "pinf": 512,
-    "zero": 96,
-    "nzero": 32,
-    "pzero": 64,
-    "sub": 144,
-    "nsub": 16,
-    "psub": 128,
-    "norm": 264,
-    "nnorm": 8,
-    "pnorm": 256,
-}
 _OLD_MEMORY: Final = {
     "readnone": 0,
     "readonly": attributes.ANY_READ,
@@ -237,12 +218,12 @@ def _read_classes(parser: Parser) -> Attribute:
             parser.fail("the mask of nofpclass cannot be empty")
         classes = parser.unsigned_integer(10)
     else:
-        names = list(_CLASSES)
+        names = list(attributes.FP_CLASSES)
         while not classes or parser.kind != token.CLOSE:
-            classes |= _CLASSES[names[parser.expect_one_of(names, "a floating-point class")]]
+            classes |= attributes.FP_CLASSES[names[parser.expect_one_of(names, "a floating-point class")]]
     words: list[str] = []
     rest = classes
-    for name, bits in _CLASSES.items():
+    for name, bits in attributes.FP_CLASSES.items():
         if rest & bits == bits:
             words.append(name)
             rest &= ~bits
