@@ -1,8 +1,8 @@
 """Decides how to cut an alloca into cells, each of which becomes an alloca of its own.
 
 A cell bound for a register is cut wherever a write begins or ends, and a wider load is put together from its
-cells. Masking a narrow store into a wide integer would instead let poison spread to the bytes beside it. Only a
-vector cell is written in part, since its lanes are poison one by one.
+cells. Where that costs too much, narrow stores are masked into one wide integer instead, and all that goes into it is
+frozen, or poison would spread to the bytes beside it. A vector cell needs neither: its lanes are poison one by one.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from qedopt.passes.sroa.survey import COPY_IN, FILL, LOAD, Access, Survey
 
 # Bytes that are taken apart or put together in registers.
 _MAX_CUT_SIZE: Final = 1024
+_MAX_WIDENED_SIZE: Final = 32
 # Splitting stops where the pieces would outnumber the accesses by this much.
 _SPARE_PIECES: Final = 16384
 _PIECES_FOR_EACH_ACCESS: Final = 8
@@ -31,6 +32,8 @@ class Cell:
         self.end = end
         self.type = types.VOID
         self.stays_in_memory = False
+        # An integer that is written in part.
+        self.is_widened = False
         # All that touch it.
         self.accesses: list[Access] = []
 
@@ -199,10 +202,31 @@ def _register_cells(span: Cell, declared: Type | None, layout: DataLayout) -> li
     cells = _cut(span)
     if not _distribute(span.accesses, cells):
         return []
+    if len(cells) > 1 and _is_better_widened(span, cells):
+        span.type = types.integer(span.size * layout.byte_width)
+        span.is_widened = True
+        return [span]
     for cell in cells:
         exact = [access.type for access in cell.accesses if access.is_typed and cell.is_exactly(access)]
         cell.type = _best_type(exact or candidates, cell.size, layout)
     return cells
+
+
+def _is_better_widened(span: Cell, cells: list[Cell]) -> bool:
+    """By a rough count of instructions. Bytes that are copied in could not be frozen one by one."""
+    if span.size > _MAX_WIDENED_SIZE:
+        return False
+    saving = 0
+    for access in span.accesses:
+        if access.kind == COPY_IN:
+            return False
+        is_whole = access.begin <= span.begin and access.end >= span.end
+        cuts = len(overlapping(cells, access)) - 1
+        if access.is_read:
+            saving += 3 * cuts - (0 if is_whole else 2)
+        else:
+            saving += 2 * cuts - (1 if is_whole else 5)
+    return saving > 0
 
 
 def fits_a_register(size: int, layout: DataLayout) -> bool:

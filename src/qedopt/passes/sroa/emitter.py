@@ -74,14 +74,16 @@ class Emitter:
     def _bitcast(self, value: Value, type: Type) -> Value:
         return value if value.type is type else self.builder.cast(op.BITCAST, value, type)
 
+    def _distance(self, type: Type, offset: int, size: int) -> int:
+        """In bits, between the low end of an integer and these bytes of it."""
+        below = self.layout.store_size(type) - offset - size if self.layout.big_endian else offset
+        return below * self.layout.byte_width
+
     def _shift(self, opcode: int, value: Value, offset: int, size: int, name: str) -> Value:
-        """Shift by the distance between the low end of an integer and these bytes of it."""
-        if self.layout.big_endian:
-            offset = self.layout.store_size(value.type) - offset - size
-        if offset == 0:
+        distance = self._distance(value.type, offset, size)
+        if distance == 0:
             return value
-        amount = constants.integer(value.type, offset * self.layout.byte_width)
-        return self.builder.binary(opcode, value, amount, 0, self.name(name))
+        return self.builder.binary(opcode, value, constants.integer(value.type, distance), 0, self.name(name))
 
     def extract(self, value: Value, offset: int, size: int) -> Value:
         """Some bytes of a value: lanes if it is a vector, which they must then line up with, or else an integer."""
@@ -107,7 +109,17 @@ class Emitter:
         count = size // self.layout.store_size(type.element)
         return type.element if count == 1 else types.vector(type.element, count)
 
-    def insert_lanes(self, vector: Value, part: Value, offset: int) -> Value:
+    def insert(self, whole: Value, part: Value, offset: int) -> Value:
+        """The reverse of `extract`."""
+        if whole.type.is_vector:
+            return self._insert_lanes(whole, part, offset)
+        distance = self._distance(whole.type, offset, self.layout.store_size(part.type))
+        others = constants.integer(whole.type, ~(mask(part.type.width) << distance))
+        return self.join(
+            self.builder.binary(op.AND, whole, others, 0, self.name("insert.mask")), part, offset, whole.type
+        )
+
+    def _insert_lanes(self, vector: Value, part: Value, offset: int) -> Value:
         first = offset // self.layout.store_size(vector.type.element)
         if not part.type.is_vector:
             index = constants.integer(types.I32, first)
@@ -133,7 +145,7 @@ class Emitter:
             return constants.zero(type)
         if has_addressable_lanes(type, self.layout):
             empty = constants.poison(type)
-            first = self.insert_lanes(empty, self.repeat(byte, type.element), 0)
+            first = self._insert_lanes(empty, self.repeat(byte, type.element), 0)
             return self.builder.shuffle(first, empty, [0] * type.count, self.name("vsplat.splat"))
         whole = self.integer_type(self.layout.store_size(type))
         if whole is not byte.type:

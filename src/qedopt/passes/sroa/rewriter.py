@@ -164,8 +164,10 @@ class Rewriter:
     def _write(self, emitter: Emitter, cell: Cell, begin: int, end: int, value: Value) -> None:
         self._name_after(emitter, cell, begin)
         value = emitter.convert(value, emitter.part_type(cell.type, end - begin))
+        if cell.is_widened:
+            value = emitter.builder.unary(op.FREEZE, value, 0, emitter.name("frozen"))
         if end - begin < cell.size:
-            value = emitter.insert_lanes(self._read(emitter, cell, cell.begin, cell.end), value, begin - cell.begin)
+            value = emitter.insert(self._read(emitter, cell, cell.begin, cell.end), value, begin - cell.begin)
         emitter.builder.store(value, self.allocas[cell], self.allocas[cell].align)
 
     def _load(self, emitter: Emitter, access: Access, cells: list[Cell]) -> Value:

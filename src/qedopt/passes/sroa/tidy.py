@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.patterns import as_operation, is_integer
 from qedopt.domains.bits import mask
 from qedopt.evaluate.folding import fold
@@ -43,6 +44,8 @@ def _simplify(instruction: Instruction, ours: set[Instruction]) -> Value | None:
         return known_member(first, instruction.indices)
     if opcode == op.SELECT and isinstance(first, ConstantInt):
         return instruction.operands[2 - first.value]
+    if opcode == op.FREEZE:
+        return first if never_poison(first) else None
     if opcode == op.OR:
         return _simplify_join(instruction)
     if not isinstance(first, Instruction):
