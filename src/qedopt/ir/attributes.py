@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.ir.names import quote
+from qedopt.domains.bits import mask, signed
+from qedopt.ir.names import decimal_text, quote
 from qedopt.ir.types import Type
 
 # Each group is in the order that opt prints it.
@@ -82,6 +83,16 @@ def plain(name: str) -> Attribute:
 
 def numeric(name: str, number: int) -> Attribute:
     return Attribute(name, f"align {number}" if name == "align" else f"{name}({number})", number)
+
+
+def value_range(type: Type, low: int, high: int) -> Attribute:
+    """From `low` up to but without `high`, both wrapped to the type."""
+    bounds = [low & mask(type.width), high & mask(type.width)]
+    made = Attribute(
+        "range", f"range({type.text} {', '.join([decimal_text(signed(b, type.width)) for b in bounds])})", 0, type
+    )
+    made.numbers = bounds
+    return made
 
 
 def string(key: str, value: str) -> Attribute:

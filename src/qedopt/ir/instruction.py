@@ -49,6 +49,9 @@ class CallSite:
         self.bundles = bundles
         self.is_verified = False
 
+    def with_signature(self, signature: Type) -> CallSite:
+        return CallSite(signature, self.attributes, self.convention, self.argument_count, self.bundles)
+
 
 @final
 class Instruction(Value):
@@ -154,6 +157,15 @@ class Instruction(Value):
     @property
     def arguments(self) -> list[Value]:
         return self.operands[: self.site.argument_count]
+
+    def bundle_operands(self, tag: str) -> list[Value] | None:
+        """Those of the first bundle with this tag, or None if there is none."""
+        start = self.site.argument_count
+        for bundle in self.site.bundles:
+            if bundle.tag == tag:
+                return self.operands[start : start + bundle.size]
+            start += bundle.size
+        return None
 
     def has_function_attribute(self, name: str) -> bool:
         """On the call or on its callee."""

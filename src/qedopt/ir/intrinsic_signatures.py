@@ -23,7 +23,15 @@ _MANGLED: Final = {
     "void": "isVoid",
     "metadata": "Metadata",
 }
+_TARGETS: Final = (
+    "aarch64 amdgcn arm bpf dx hexagon loongarch mips nvvm ppc r600 riscv s390 spv ve wasm x86 xcore"
+).split()
 _ATTRIBUTES: Final[dict[str, AttributeList]] = {}
+
+
+def is_target_specific(name: str) -> bool:
+    """For a name that starts with `llvm.`. The table has none of these."""
+    return name[5:].partition(".")[0] in _TARGETS
 
 
 def mangle(type: Type) -> str:
@@ -67,7 +75,12 @@ def full_name(stem: str, signature: Type, layout: DataLayout) -> str | None:
         return None
     if patterns[0].startswith("{"):
         fields = patterns[0][1:-1].split(";")
-        if actual[0].kind != types.STRUCT or actual[0].packed or len(fields) != len(actual[0].members):
+        if (
+            actual[0].kind != types.STRUCT
+            or actual[0].packed
+            or actual[0].identified
+            or len(fields) != len(actual[0].members)
+        ):
             return None
         patterns = fields + patterns[1:]
         actual = actual[0].members + actual[1:]
@@ -89,7 +102,7 @@ def _is_of_class(type: Type, letter: str) -> bool:
     if letter == "F":
         return type.is_floating
     if letter == "P":
-        return type.is_pointer
+        return type.kind == types.POINTER
     return letter == "A" or type.is_vector
 
 
@@ -100,26 +113,32 @@ def _expected_text(pattern: str, overloads: dict[str, Type], layout: DataLayout)
     type = overloads[base]
     if derivation == "mask":
         return type.with_scalar(types.I1).text
+    if derivation.startswith("part"):
+        count, rest = divmod(type.count, int(derivation[4:]))
+        return "" if rest else types.vector(type.element, count, type.scalable).text
     return type.scalar.text if derivation == "lane" else type.text
 
 
 def _attribute(word: str) -> Attribute:
     if word.startswith("memory("):
-        location, _, access = word[7:-1].rpartition(":")
-        bits = attribute_kinds.ACCESS_NAMES.index(access)
-        if location:
-            return attribute_kinds.memory(bits << 2 * attribute_kinds.LOCATION_NAMES.index(location))
-        return attribute_kinds.memory(bits * attribute_kinds.ANY_READ)
+        locations, _, access = word[7:-1].rpartition(":")
+        reads = attribute_kinds.ANY_READ
+        if locations:
+            reads = sum([1 << 2 * attribute_kinds.LOCATION_NAMES.index(name) for name in locations.split("+")])
+        return attribute_kinds.memory(reads * attribute_kinds.ACCESS_NAMES.index(access))
     if word == "nocapture":
         return Attribute("captures", "captures(none)")
     return attribute_kinds.plain("immarg" if word == "imm" else word)
 
 
-def attributes(stem: str) -> AttributeList:
+def attributes(stem: str, signature: Type) -> AttributeList:
     """The attributes that every declaration of the intrinsic has, whatever its source says."""
     found = _ATTRIBUTES.get(stem)
     if found is None:
         sets = [AttributeSet([_attribute(word) for word in slot[:-1]]) for slot in _slots(stem)]
         found = AttributeList(AttributeSet([_attribute(word) for word in ROWS[stem][1].split()]), sets[0], sets[1:])
         _ATTRIBUTES[stem] = found
+    if stem == "scmp" or stem == "ucmp":
+        lane = signature.result.scalar
+        return found.with_result(AttributeSet([attribute_kinds.value_range(lane, -1, 2)]))
     return found

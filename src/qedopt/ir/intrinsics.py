@@ -198,7 +198,9 @@ def stem_of(name: str) -> str:
     candidate = name[5:]
     while candidate and candidate not in ROWS:
         candidate = candidate.rpartition(".")[0]
-    return candidate
+    # Only an intrinsic with a type to choose has anything after its stem.
+    has_suffix = candidate != "" and len(candidate) + 5 < len(name)
+    return "" if has_suffix and ROWS[candidate][0].islower() else candidate
 
 
 def identify(name: str) -> int:

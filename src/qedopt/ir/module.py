@@ -63,7 +63,7 @@ class Module:
         if isinstance(found, Function):
             return found
         made = Function(self, name, signature, self.layout.program_address_space)
-        made.attributes = intrinsic_signatures.attributes(stem)
+        made.attributes = intrinsic_signatures.attributes(stem, signature)
         self.add(made)
         return made
 

@@ -61,3 +61,14 @@ def spell_metadata_name(name: str) -> str:
         plain = (_is_plain(byte) or byte == ord("$")) and not (is_digit(byte) and not pieces)
         pieces.append(chr(byte) if plain else escape(byte))
     return "".join(pieces)
+
+
+def decimal_text(number: int) -> str:
+    """`str`, without Python's limit on the number of digits."""
+    if number < 0:
+        return "-" + decimal_text(-number)
+    if number.bit_length() < 10000:
+        return str(number)
+    digits = number.bit_length() * 3 // 20
+    scale: int = 10**digits
+    return decimal_text(number // scale) + decimal_text(number % scale).zfill(digits)

@@ -69,10 +69,10 @@ class ModulePrinter:
         for variable in module.variables:
             self.writer.note_type(variable.value_type)
             for attachment in entries(variable.attachments):
-                self.writer.number_node(attachment.node)
+                self.writer.nodes.number(attachment.node)
         for nodes in module.named_metadata.values():
             for node in nodes:
-                self.writer.number_node(node)
+                self.writer.nodes.number(node)
 
     def add_function(self, function: Function) -> None:
         self.writer.write("\n")
@@ -139,8 +139,8 @@ class ModulePrinter:
                 writer.write(", " if index else "")
                 writer.metadata(node)
             writer.write("}\n")
-        writer.write("\n" if writer.nodes else "")
-        for node in writer.nodes:
+        writer.write("\n" if writer.nodes.nodes else "")
+        for node in writer.nodes.nodes:
             writer.metadata(node)
             writer.write(" = distinct " if node.distinct else " = ")
             writer.node_body(node)

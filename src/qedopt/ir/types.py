@@ -23,6 +23,17 @@ SPECIAL: Final = 8
 
 MAX_INTEGER_WIDTH: Final = 1 << 23
 
+_SCALABLE: Final = 1
+_UNSIZED: Final = 2
+_SIZED_TARGET_TYPES: Final = (
+    "spirv.",
+    "dx.",
+    "aarch64.svcount",
+    "riscv.vector.tuple",
+    "amdgcn.named.barrier",
+    "llvm.test.",
+)
+
 
 @final
 class Type:
@@ -53,6 +64,7 @@ class Type:
         # An identified struct that this type is or mentions. Types built from it are uniqued there, and die with it.
         self.anchor: Type | None = None
         self.derived: dict[object, Type] = {}
+        self._known_facts = -1
 
     @property
     def scalar(self) -> Type:
@@ -110,35 +122,40 @@ class Type:
 
     def contains_scalable(self) -> bool:
         """Is its size unknown until run time?"""
-        if not self.is_aggregate:
-            return self.scalable
-        for part in self._leaves():
-            if part.scalable:
-                return True
-        return False
+        return self._facts() & _SCALABLE != 0 if self.is_aggregate else self.scalable
 
     def is_sized(self) -> bool:
-        if not self.is_aggregate:
-            return self.kind <= VECTOR or self.kind == TARGET or self is X86_AMX
-        for part in self._leaves():
-            if part.opaque or not part.is_sized():
-                return False
-        return True
+        if self.is_aggregate:
+            return self._facts() & _UNSIZED == 0
+        if self.kind == TARGET:
+            return self.name.startswith(_SIZED_TARGET_TYPES)
+        return self.kind <= VECTOR or self is X86_AMX
 
-    def _leaves(self) -> list[Type]:
-        leaves: list[Type] = []
+    def _facts(self) -> int:
+        """Of an aggregate. They are kept unless an opaque struct, which may yet get a body, could change them."""
+        if self._known_facts >= 0:
+            return self._known_facts
+        facts = 0
+        is_final = True
         seen = {self}
         pending = [self]
         while pending:
             part = pending.pop()
-            if part.opaque or not part.is_aggregate:
-                leaves.append(part)
-                continue
+            is_final = is_final and not part.opaque
             for member in part.members:
-                if member not in seen:
-                    seen.add(member)
-                    pending.append(member)
-        return leaves
+                if member.is_aggregate:
+                    if member not in seen:
+                        seen.add(member)
+                        pending.append(member)
+                elif not member.is_sized():
+                    facts |= _UNSIZED
+                elif member.scalable:
+                    # A struct with scalable fields has a size only if they are all alike.
+                    facts |= _SCALABLE if part.members.count(member) == len(part.members) else _SCALABLE | _UNSIZED
+        if not is_final:
+            return facts | _UNSIZED
+        self._known_facts = facts
+        return facts
 
     def set_body(self, fields: list[Type], packed: bool) -> None:
         self.members = fields

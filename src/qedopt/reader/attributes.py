@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.domains.bits import mask, signed
+from qedopt.domains.bits import mask
 from qedopt.ir import attributes, types
 from qedopt.ir.attributes import Attribute, AttributeSet
 from qedopt.reader import lexer as token
@@ -126,6 +126,8 @@ def _read_arguments(parser: Parser, name: str) -> Attribute:
         numbers = [parser.unsigned_integer()]
         if parser.take(token.COMMA):
             numbers.append(parser.unsigned_integer())
+            if name == "allocsize" and numbers[0] == numbers[1]:
+                parser.fail("allocsize cannot name one parameter twice")
         elif name == "vscale_range":
             numbers.append(numbers[0])
         made = Attribute(name, f"{name}({','.join([str(number) for number in numbers])})")
@@ -205,10 +207,7 @@ def _read_range(parser: Parser) -> Attribute:
         bounds.append(parser.signed_integer() & mask(type.width))
     if bounds[0] == bounds[1] and bounds[0]:
         parser.fail("the bounds of a range can be equal only if they are 0", start)
-    text = f"range({type} {signed(bounds[0], type.width)}, {signed(bounds[1], type.width)})"
-    made = Attribute("range", text, 0, type)
-    made.numbers = bounds
-    return made
+    return attributes.value_range(type, bounds[0], bounds[1])
 
 
 def _read_classes(parser: Parser) -> Attribute:

@@ -9,14 +9,16 @@ from qedopt.ir import types
 from qedopt.ir.block import Block
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.metadata import DebugRecord, Metadata, MetadataValue
+from qedopt.ir.metadata import DebugRecord, Metadata, MetadataNode, MetadataValue
+from qedopt.ir.salvage import expression_of, expression_words
 from qedopt.reader import lexer as token
 from qedopt.reader.instructions import read_instruction
 from qedopt.reader.lexer import Word
-from qedopt.reader.metadata import read_metadata
+from qedopt.reader.metadata import read_metadata, read_node
 from qedopt.reader.parser import Parser
-from qedopt.reader.upgrades import is_debug_intrinsic
-from qedopt.reader.values import define, first_use, read_typed_value
+from qedopt.reader.upgrades import is_debug_intrinsic, upgrade_lifetime_marker
+from qedopt.reader.use_lists import skip_use_list_order
+from qedopt.reader.values import define, first_use
 
 _RECORD_SIZES: Final = {"dbg_value": 4, "dbg_declare": 4, "dbg_declare_value": 4, "dbg_assign": 7, "dbg_label": 2}
 
@@ -43,23 +45,27 @@ class BodyReader:
     def read(self) -> None:
         parser = self.parser
         parser.in_body = True
+        parser.in_variadic_body = self.function.value_type.variadic
         parser.seek(self.body.position)
         for argument, word in zip(self.function.arguments, self.body.arguments, strict=True):
             position = self.function.position
             define(parser, self._spelling(word, position), argument, position)
         parser.expect(token.OPEN_CURLY)
         self._read_block()
-        while parser.kind != token.CLOSE_CURLY:
-            if parser.at_word("uselistorder"):
-                skip_use_list_order(parser)
-            else:
-                self._read_block()
+        while parser.kind != token.CLOSE_CURLY and not parser.at_word("uselistorder"):
+            self._read_block()
+        while parser.at_word("uselistorder"):
+            skip_use_list_order(parser)
+        if parser.kind != token.CLOSE_CURLY:
+            parser.fail("expected '}'")
         for name in parser.local_words:
             if first_use(name.local) >= 0:
                 parser.fail(f"use of undefined value '%{name.text}'", first_use(name.local))
             name.local = None
         parser.local_words.clear()
         parser.in_body = False
+        while parser.old_markers:
+            upgrade_lifetime_marker(parser.old_markers.pop())
 
     def _spelling(self, word: Word | None, position: int) -> Word:
         """The word that a new value goes by: the next number if it has none."""
@@ -127,15 +133,22 @@ def _read_record(parser: Parser) -> DebugRecord:
     name = parser.word.text
     if name not in _RECORD_SIZES:
         parser.fail("unknown kind of debug record")
+    parser.has_records = True
     parser.advance()
     parser.expect(token.OPEN)
     operands: list[Metadata] = []
     while parser.more(token.CLOSE, not operands):
-        operands.append(read_metadata(parser, True))
+        operands.append(read_metadata(parser, True) if _holds_value(name, len(operands)) else read_node(parser))
     return _record(parser, name, operands, start)
 
 
+def _holds_value(name: str, index: int) -> bool:
+    return (index == 0 and name != "dbg_label") or index == 4
+
+
 def _record(parser: Parser, name: str, operands: list[Metadata], position: int) -> DebugRecord:
+    if parser.has_records and parser.has_debug_calls:
+        parser.fail("a module cannot have both debug records and calls of debug intrinsics", position)
     if len(operands) != _RECORD_SIZES[name]:
         parser.fail(f"#{name} takes {_RECORD_SIZES[name]} operands, the last a source location", position)
     record = DebugRecord(name[4:], operands)
@@ -144,29 +157,23 @@ def _record(parser: Parser, name: str, operands: list[Metadata], position: int) 
 
 
 def _record_from_call(parser: Parser, call: Instruction) -> DebugRecord | None:
-    """The record that a call of an llvm.dbg intrinsic stands for."""
+    """The record that a call of an llvm.dbg intrinsic stands for. An empty node takes the place of a missing one."""
     if call.opcode != op.CALL or call.operands[0].type is not types.METADATA:
         return None
     if not is_debug_intrinsic(call.callee.name):
         return None
-    operands = [operand.metadata for operand in call.operands if isinstance(operand, MetadataValue)]
-    if call.location is not None:
-        operands.append(call.location)
-    record = _record(parser, "dbg_" + call.callee.name[9:], operands, call.position)
+    parser.has_debug_calls = True
+    name = "dbg_" + call.callee.name[9:]
+    operands: list[Metadata] = []
+    # This passes over the offset that llvm.dbg.value once had.
+    for operand in call.operands:
+        if isinstance(operand, MetadataValue):
+            fits = isinstance(operand.metadata, MetadataNode) or _holds_value(name, len(operands))
+            operands.append(operand.metadata if fits else MetadataNode("", [], []))
+    operands.append(call.location or MetadataNode("", [], []))
+    if name == "dbg_addr":
+        name = "dbg_value"
+        operands[2:3] = [expression_of([*expression_words(old), "DW_OP_deref"]) for old in operands[2:3]]
+    record = _record(parser, name, operands, call.position)
     call.erase()
     return record
-
-
-def skip_use_list_order(parser: Parser) -> None:
-    """The order of a use list has no meaning, so the directive is dropped."""
-    if parser.take_word("uselistorder_bb"):
-        for _ in range(3):
-            parser.advance()
-    else:
-        parser.advance()
-        read_typed_value(parser)
-    parser.expect(token.COMMA)
-    parser.expect(token.OPEN_CURLY)
-    parser.unsigned_integer()
-    while parser.more(token.CLOSE_CURLY, False):
-        parser.unsigned_integer()

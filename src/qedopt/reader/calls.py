@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir import attributes, intrinsic_signatures, intrinsics, types
+from qedopt.ir import attributes, intrinsics, types
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import AttributeList, AttributeSet
 from qedopt.ir.function import Function
@@ -18,13 +19,39 @@ from qedopt.reader.constants import read_flags
 from qedopt.reader.metadata import read_metadata
 from qedopt.reader.parser import Parser
 from qedopt.reader.types import check_result_type, read_address_space, read_parameter_type, read_result_type
-from qedopt.reader.upgrades import is_debug_intrinsic, upgrade_arguments
+from qedopt.reader.upgrades import current_stem, upgrade_arguments, upgraded_signature
 from qedopt.reader.values import read_label, read_typed_value, read_value
 
 _ASSEMBLY_OPTIONS: Final = ["sideeffect", "alignstack", "inteldialect", "unwind"]
 _NO_BUNDLES: Final[list[Bundle]] = []
-_CONVENTIONS: Final = {0: "", 8: "fastcc", 9: "coldcc", 10: "ghccc"}
-_CONVENTION_PREFIXES: Final = ("amdgpu_", "ptx_", "spir_", "riscv_", "aarch64_", "cheriot_")
+# A number stands before a name that does not have the number after that of the last.
+_CONVENTION_NAMES: Final = (
+    "ccc 8 fastcc coldcc ghccc 13 anyregcc preserve_mostcc preserve_allcc swiftcc cxx_fast_tlscc tailcc "
+    "cfguard_checkcc swifttailcc preserve_nonecc 64 x86_stdcallcc x86_fastcallcc arm_apcscc arm_aapcscc "
+    "arm_aapcs_vfpcc msp430_intrcc x86_thiscallcc ptx_kernel ptx_device 75 spir_func spir_kernel intel_ocl_bicc "
+    "x86_64_sysvcc win64cc x86_vectorcallcc hhvmcc hhvm_ccc x86_intrcc avr_intrcc avr_signalcc 87 amdgpu_vs amdgpu_gs "
+    "amdgpu_ps amdgpu_cs amdgpu_kernel x86_regcallcc amdgpu_hs 95 amdgpu_ls amdgpu_es aarch64_vector_pcs "
+    "aarch64_sve_vector_pcs 100 amdgpu_gfx 102 aarch64_sme_preservemost_from_x0 aarch64_sme_preservemost_from_x2 "
+    "amdgpu_cs_chain amdgpu_cs_chain_preserve m68k_rtdcc graalcc 110 riscv_vector_cc aarch64_sme_preservemost_from_x1 "
+    "124 amdgpu_gfx_whole_wave cheriot_compartmentcallcc cheriot_compartmentcalleecc cheriot_librarycallcc"
+)
+_MAX_CONVENTION: Final = 1023
+
+
+def _conventions() -> dict[int, str]:
+    names: dict[int, str] = {}
+    number = 0
+    for word in _CONVENTION_NAMES.split():
+        if word.isdigit():
+            number = int(word)
+        else:
+            names[number] = word
+            number += 1
+    return names
+
+
+_CONVENTIONS: Final = _conventions()
+_CONVENTION_WORDS: Final = set(_CONVENTIONS.values())
 
 
 def read_convention(parser: Parser) -> str:
@@ -32,16 +59,23 @@ def read_convention(parser: Parser) -> str:
     if parser.kind != token.WORD or word.keyword_type is not None or word.is_attribute:
         return ""
     text = word.text
-    if text == "cc" or (text.startswith("cc") and text[2:].isdigit() and len(text) < 8):
+    if text in _CONVENTION_WORDS:
+        parser.advance()
+    elif parser.take_word("riscv_vls_cc"):
+        bits = 128
+        if parser.take(token.OPEN):
+            bits = parser.unsigned_integer()
+            parser.expect(token.CLOSE)
+        text += f"({bits})"
+    elif text == "cc" or (text.startswith("cc") and text[2:].isdigit() and len(text) < 8):
+        start = parser.start
         parser.advance()
         number = parser.unsigned_integer() if text == "cc" else int(text[2:])
-        return _CONVENTIONS.get(number, f"cc{number}")
-    if not text.endswith("cc") and not text.startswith(_CONVENTION_PREFIXES):
+        if number > _MAX_CONVENTION:
+            parser.fail(f"the number of a calling convention can be at most {_MAX_CONVENTION}", start)
+        text = _CONVENTIONS.get(number, f"cc{number}")
+    else:
         return ""
-    parser.advance()
-    if text == "riscv_vls_cc" and parser.take(token.OPEN):
-        text += f"({parser.unsigned_integer()})"
-        parser.expect(token.CLOSE)
     return "" if text == "ccc" else text
 
 
@@ -62,22 +96,19 @@ def read_call(parser: Parser, opcode: int, flags: int) -> Instruction:
     callee = _read_callee(parser, types.pointer(space) if space else types.PTR)
     operands: list[Value] = []
     sets: list[AttributeSet] = []
-    _read_arguments(parser, operands, sets)
+    _read_arguments(parser, operands, sets, flags & fl.MUSTTAIL != 0 and parser.in_variadic_body)
     signature = written_type
     if written_type.kind != types.FUNCTION:
         check_result_type(parser, written_type, type_start)
         signature = _signature(written_type, operands, callee)
-    if callee is None or (isinstance(callee, Function) and callee.intrinsic and callee.value_type is not signature):
-        stem = intrinsics.stem_of(callee_word.text)
-        if not signature.variadic:
-            last_type = operands[-1].type if operands else None
-            upgrade_arguments(stem, operands, sets)
-            if stem.startswith("lifetime.") and operands and operands[-1].type is not last_type:
-                # The marker has moved to the alloca's address space, and so needs another declaration.
-                callee = None
-            signature = _signature(signature.result, operands, callee)
+    is_old = False
+    if callee is None or (isinstance(callee, Function) and callee.is_reserved and callee.value_type is not signature):
+        stem = current_stem(callee_word.text)
+        is_old = not signature.variadic and upgrade_arguments(stem, operands, sets, callee_start)
+        if is_old:
+            signature = upgraded_signature(stem, signature, operands)
         if callee is None:
-            callee = _declare_intrinsic(parser, callee_word.text, stem, signature, callee_start)
+            callee = parser.intrinsics.declare_for_call(callee_word.text, signature, callee_start)
     count = len(operands)
     function_attributes = _read_call_attributes(parser)
     bundles = _read_bundles(parser, operands) if parser.kind == token.OPEN_SQUARE else _NO_BUNDLES
@@ -85,9 +116,31 @@ def read_call(parser: Parser, opcode: int, flags: int) -> Instruction:
         _read_successors(parser, opcode, operands)
     operands.append(callee)
     call = Instruction(opcode, signature.result, operands, flags)
-    attribute_list = AttributeList(function_attributes, result_attributes, sets)
-    call.details = CallSite(signature, attribute_list, convention, count, bundles)
+    if is_old and not intrinsics.is_memory_transfer_or_set(call.operation):
+        # opt makes a new call, which has none of these.
+        call.flags &= ~fl.TAIL
+        function_attributes = attributes.EMPTY
+        if call.operation == intrinsics.LIFETIME_START or call.operation == intrinsics.LIFETIME_END:
+            parser.old_markers.append(call)
+    site = callee_word.site
+    is_alike = site is not None and site.signature is signature and site.convention == convention
+    is_alike = is_alike and site is not None and site.argument_count == count and site.bundles is bundles
+    if site is None or not is_alike or not _are_same(site.attributes, function_attributes, result_attributes, sets):
+        site = CallSite(
+            signature, AttributeList(function_attributes, result_attributes, sets), convention, count, bundles
+        )
+        callee_word.site = site
+    call.details = site
     return call
+
+
+def _are_same(earlier: AttributeList, function: AttributeSet, result: AttributeSet, sets: list[AttributeSet]) -> bool:
+    if earlier.function is not function or earlier.result is not result or len(earlier.parameters) != len(sets):
+        return False
+    for index in range(len(sets)):
+        if earlier.parameters[index] is not sets[index]:
+            return False
+    return True
 
 
 def _read_callee(parser: Parser, pointer: Type) -> Value | None:
@@ -103,16 +156,19 @@ def _read_callee(parser: Parser, pointer: Type) -> Value | None:
     return InlineAssembly(pointer, options, text, parser.string())
 
 
-def _read_arguments(parser: Parser, operands: list[Value], sets: list[AttributeSet]) -> None:
+def _read_arguments(parser: Parser, operands: list[Value], sets: list[AttributeSet], forwards: bool) -> None:
+    """A musttail call `forwards` the variable arguments of its caller, which it writes as `...`."""
     parser.expect(token.OPEN)
+    start = parser.start
     while parser.more(token.CLOSE, not operands):
-        # A musttail call forwards the caller's variable arguments so.
-        if parser.take(token.DOTS):
+        if forwards and parser.take(token.DOTS):
             parser.expect(token.CLOSE)
             return
         type = read_parameter_type(parser)
         sets.append(read_value_attributes(parser))
         operands.append(read_argument(parser, type))
+    if forwards:
+        parser.fail("a musttail call in a variadic function must end its arguments with '...'", start)
 
 
 def _read_call_attributes(parser: Parser) -> AttributeSet:
@@ -132,21 +188,6 @@ def _signature(result: Type, arguments: list[Value], callee: Value | None) -> Ty
             else:
                 return declared
     return types.function(result, [argument.type for argument in arguments])
-
-
-def _declare_intrinsic(parser: Parser, name: str, stem: str, signature: Type, position: int) -> Value:
-    module = parser.module
-    if stem:
-        if intrinsic_signatures.full_name(stem, signature, module.layout) is None:
-            parser.fail(f"llvm.{stem} cannot have the type '{signature}'", position)
-        return module.intrinsic(stem, signature)
-    found = module.symbols.get(name)
-    if found is None:
-        found = Function(module, name, signature, module.layout.program_address_space)
-        found.position = position
-        if not is_debug_intrinsic(name):
-            module.add(found)
-    return found
 
 
 def _read_bundles(parser: Parser, operands: list[Value]) -> list[Bundle]:

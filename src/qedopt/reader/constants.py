@@ -6,12 +6,11 @@ from typing import Final
 
 from qedopt.ir import constants, flags, types
 from qedopt.ir import opcodes as op
-from qedopt.ir.builder import address_type
-from qedopt.ir.constants import BlockAddress, Constant, ConstantInt, Poison, Undef
+from qedopt.ir.constants import BlockAddress, Constant, Poison
 from qedopt.ir.float_text import parse_float
 from qedopt.ir.function import Function
 from qedopt.ir.types import Type
-from qedopt.ir.values import Value
+from qedopt.reader import folding
 from qedopt.reader import lexer as token
 from qedopt.reader.parser import Parser
 from qedopt.reader.types import read_type
@@ -87,7 +86,9 @@ def _simple_keyword(parser: Parser, type: Type) -> Constant | None:
         return constants.zero(type if type.kind == types.POINTER else types.PTR)
     if text not in ("undef", "poison", "zeroinitializer"):
         return None
-    if type.kind == types.FUNCTION or type is types.LABEL or type is types.METADATA:
+    is_opaque = type.opaque and parser.top_level_done
+    parser.forward_references += type.opaque
+    if is_opaque or type.kind == types.FUNCTION or type is types.LABEL or type is types.METADATA:
         parser.fail(f"'{text}' cannot have type '{type}'")
     if text == "zeroinitializer":
         return constants.zero(type)
@@ -176,7 +177,7 @@ def _read_expression(parser: Parser, type: Type) -> Constant:
         parser.expect_word("to")
         type = read_type(parser)
         parser.expect(token.CLOSE)
-        return _cast(opcode, source, type)
+        return folding.cast(opcode, source, type, parser.module.layout)
     if opcode not in _ARITIES:
         parser.fail(f"'{op.NAMES[opcode]}' is not allowed in a constant", start)
     found = read_flags(parser, opcode)
@@ -194,33 +195,21 @@ def _operation(parser: Parser, opcode: int, operands: list[Constant], found: int
     if op.is_binary(opcode):
         if not type.is_integer or right.type is not type:
             parser.fail("the operands must be integers of one type", start)
-        if isinstance(left, ConstantInt) and isinstance(right, ConstantInt):
-            total = left.value + right.value if opcode == op.ADD else left.value - right.value
-            return constants.integer(type, left.value ^ right.value if opcode == op.XOR else total)
-    elif opcode != op.PTRAUTH and not type.is_vector:
+        return folding.arithmetic(opcode, left, right, found)
+    if opcode == op.PTRAUTH:
+        while (
+            len(operands) > 2
+            and constants.is_zero(operands[-1])
+            and (len(operands) == 3) == operands[-1].type.is_integer
+        ):
+            operands.pop()
+    elif not type.is_vector:
         parser.fail("the first operand must be a vector", start)
     elif opcode == op.EXTRACTELEMENT:
         type = type.element
     elif opcode == op.SHUFFLEVECTOR:
         type = operands[2].type.with_scalar(type.element)
     return constants.expression(opcode, type, operands, found)
-
-
-def _cast(opcode: int, source: Constant, type: Type) -> Constant:
-    """Folds what opt's reader does and needs no layout. Casts of typed pointers vanish here."""
-    if opcode == op.BITCAST and source.type is type:
-        return source
-    same_shape = source.type.count == type.count and not type.is_aggregate and type.is_sized()
-    if same_shape and isinstance(source, ConstantInt) and type.is_integer:
-        if opcode == op.TRUNC and type.width < source.type.width:
-            return constants.integer(type, source.value)
-    crosses = source.type.is_pointer if opcode == op.PTRTOINT else opcode == op.INTTOPTR and type.is_pointer
-    if same_shape and crosses and (source.type.is_integer or type.is_integer):
-        if constants.is_zero(source):
-            return constants.zero(type)
-        if isinstance(source, Poison | Undef):
-            return constants.poison(type) if isinstance(source, Poison) else constants.undef(type)
-    return constants.expression(opcode, type, [source])
 
 
 def _read_address(parser: Parser) -> Constant:
@@ -241,11 +230,7 @@ def _read_address(parser: Parser) -> Constant:
     operands = _read_list(parser, token.CLOSE)
     if not operands or not operands[0].type.is_pointer:
         parser.fail("expected a pointer", start)
-    values: list[Value] = [*operands]
-    type = address_type(values)
-    if not in_range and type is operands[0].type and all(constants.is_zero(index) for index in operands[1:]):
-        return operands[0]
-    return constants.expression(op.GETELEMENTPTR, type, operands, found, element_type, in_range)
+    return folding.address(element_type, operands, found, in_range)
 
 
 def _read_block_address(parser: Parser, type: Type) -> Constant:

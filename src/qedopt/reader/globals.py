@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
-from qedopt.ir import intrinsic_signatures, intrinsics, types
+from qedopt.ir import types
 from qedopt.ir.attributes import AttributeList, AttributeSet
 from qedopt.ir.constants import Constant
 from qedopt.ir.function import Function
@@ -21,7 +21,6 @@ from qedopt.reader.lexer import Word
 from qedopt.reader.metadata import read_attachment
 from qedopt.reader.parser import Parser
 from qedopt.reader.types import check_result_type, read_address_space, read_parameter_type, read_result_type, read_type
-from qedopt.reader.upgrades import is_debug_intrinsic, upgrade_signature
 
 _LINKAGES: Final = (
     "private internal available_externally linkonce weak common appending extern_weak linkonce_odr weak_odr external"
@@ -60,17 +59,18 @@ class GlobalReader:
 
     def read_now_or_later(self, read: Callable[[], None]) -> None:
         """Run `read`, and again at the end, from the same place, if it met a global that is not defined yet."""
-        parser = self.parser
-        start = parser.start
-        before = parser.forward_references
+        start = self.parser.start
+        before = self.parser.forward_references
         read()
-        if parser.forward_references != before:
+        if self.parser.forward_references != before:
+            self.read_later(read, start)
 
-            def again() -> None:
-                parser.seek(start)
-                read()
+    def read_later(self, read: Callable[[], None], start: int) -> None:
+        def again() -> None:
+            self.parser.seek(start)
+            read()
 
-            self.postponed.append(again)
+        self.postponed.append(again)
 
     def _spelling(self, word: Word | None) -> Word:
         parser = self.parser
@@ -261,7 +261,8 @@ class GlobalReader:
         function.attachments = attachments
         groups: list[int] = []
         function.attributes = AttributeList(read_function_attributes(parser, groups), result_attributes, sets)
-        if is_definition or not self._declare_intrinsic(word, function, start):
+        function.position = start
+        if is_definition or not function.is_reserved or not parser.intrinsics.declare(word, function):
             self._define(word, function, prefix, start)
             self.postponed.append(lambda: self._finish_attributes(function, groups))
         self._read_function_properties(function)
@@ -281,23 +282,6 @@ class GlobalReader:
             names.append(parser.word if parser.kind == token.LOCAL else None)
             parser.take(token.LOCAL)
         return types.function(result, parameters)
-
-    def _declare_intrinsic(self, word: Word, written: Function, position: int) -> bool:
-        """Give the word the modern declaration, whose name and attributes follow from the signature."""
-        module = self.parser.module
-        if is_debug_intrinsic(written.name):
-            return True
-        stem = intrinsics.stem_of(written.name)
-        if not stem:
-            return False
-        signature = upgrade_signature(stem, written.value_type)
-        if intrinsic_signatures.full_name(stem, signature, module.layout) is None:
-            return False
-        declared = module.intrinsic(stem, signature)
-        declared.position = position
-        declared.unnamed_addr = written.unnamed_addr
-        word.global_value = declared
-        return True
 
     def _finish_attributes(self, function: Function, groups: list[int]) -> None:
         merged = with_groups(self.parser, function.attributes.function, groups)

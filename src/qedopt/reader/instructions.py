@@ -8,6 +8,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import address_type, indexed_type
+from qedopt.ir.constants import ConstantAggregate, Undef
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -124,8 +125,17 @@ def _read_pure(parser: Parser, opcode: int, flags: int) -> Instruction:
     if opcode == op.EXTRACTELEMENT:
         return Instruction(opcode, first.type.element, [first, second])
     third = _next_operand(parser)
-    type = first.type if opcode == op.INSERTELEMENT else third.type.with_scalar(first.type.element)
-    return Instruction(opcode, type, [first, second, third])
+    if opcode == op.INSERTELEMENT:
+        return Instruction(opcode, first.type, [first, second, third])
+    return Instruction(opcode, third.type.with_scalar(first.type.element), [first, second, _without_undef(third)])
+
+
+def _without_undef(mask: Value) -> Value:
+    """In a shuffle mask, undef is an older spelling of poison."""
+    if isinstance(mask, ConstantAggregate):
+        lanes = [constants.poison(lane.type) if isinstance(lane, Undef) else lane for lane in mask.elements]
+        return mask if lanes == mask.elements else constants.aggregate(mask.type, lanes)
+    return constants.poison(mask.type) if isinstance(mask, Undef) else mask
 
 
 def _read_compare(parser: Parser, opcode: int, flags: int) -> Instruction:
@@ -252,13 +262,17 @@ def _read_alloca(parser: Parser) -> Instruction:
     count: Value = constants.integer(types.I32, 1)
     align = 0
     space = 0
-    while _more_operands(parser):
-        if parser.take_word("align"):
-            align = read_alignment(parser)
-        elif parser.at_word("addrspace"):
-            space = read_address_space(parser, 0)
-        else:
-            count = read_typed_value(parser)
+    more = _more_operands(parser)
+    if more and not parser.at_word("align") and not parser.at_word("addrspace"):
+        count = read_typed_value(parser)
+        more = _more_operands(parser)
+    if more and parser.take_word("align"):
+        align = read_alignment(parser)
+        more = _more_operands(parser)
+    if more:
+        if not parser.at_word("addrspace"):
+            parser.fail("expected 'addrspace' or an attachment")
+        space = read_address_space(parser, 0)
     if not align:
         _check_sized(parser, type, start)
         align = parser.module.layout.preferred_align(type)

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from qedopt.ir import attributes, flags, opcodes, types
 from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.globals import GlobalValue
+from qedopt.ir.instruction import CallSite
 from qedopt.ir.metadata import Attachment
 from qedopt.ir.names import to_text
 from qedopt.ir.values import Value
@@ -104,6 +105,8 @@ class Word:
         self.named_type: types.Type | None = None
         # The last lone attachment of this kind, which the next instruction can often share.
         self.attachment: Attachment | None = None
+        # The same for the last call of this name.
+        self.site: CallSite | None = None
 
     @property
     def name(self) -> str:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from qedopt.ir import metadata, types
-from qedopt.ir.metadata import Attachment, Metadata, MetadataLiteral, MetadataNode, MetadataString, ValueMetadata
+from qedopt.ir import debug_schema, metadata, types
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.debug_schema import Field, Schema
+from qedopt.ir.metadata import Attachment, Metadata, MetadataNode, MetadataString, ValueMetadata
+from qedopt.reader import debug_fields
 from qedopt.reader import lexer as token
 from qedopt.reader.parser import Parser
 from qedopt.reader.types import read_type
+from qedopt.reader.upgrades import upgrade_access_tag
 from qedopt.reader.values import read_value
 
 
@@ -64,13 +68,13 @@ def read_node_body(parser: Parser, node: MetadataNode) -> None:
     node.operands = operands
     parser.enter()
     if parser.kind == token.METADATA_NAME:
-        node.kind = parser.word.text
-        parser.advance()
-        parser.expect(token.OPEN)
-        _read_fields(parser, node)
+        _read_specialized(parser, node)
     else:
         parser.expect(token.BANG)
         _read_tuple(parser, operands)
+        for operand in operands:
+            if operand is node:
+                node.distinct = True
     parser.leave()
 
 
@@ -80,53 +84,61 @@ def _read_tuple(parser: Parser, operands: list[Metadata | None]) -> None:
         operands.append(None if parser.take_word("null") else read_metadata(parser, False))
 
 
-def _read_fields(parser: Parser, node: MetadataNode) -> None:
-    fields: list[str] = []
-    node.fields = fields
-    while parser.more(token.CLOSE, not node.operands):
-        if node.kind == "DIArgList":
+def _read_specialized(parser: Parser, node: MetadataNode) -> None:
+    kind = parser.word.text
+    node.kind = kind
+    schema = debug_schema.schema_of(kind)
+    if schema is None and kind != "DIExpression" and kind != "DIArgList":
+        parser.fail(f"there is no metadata of the kind '{kind}'")
+    parser.advance()
+    parser.expect(token.OPEN)
+    if schema is not None:
+        _read_fields(parser, node, schema)
+    elif kind == "DIExpression":
+        debug_fields.read_expression(parser, node.operands)
+    else:
+        while parser.more(token.CLOSE, not node.operands):
+            start = parser.start
             node.operands.append(read_metadata(parser, True))
-        elif node.kind == "DIExpression":
-            node.operands.append(_read_literal(parser))
-        else:
-            if parser.kind != token.LABEL:
-                parser.fail("expected the name of a field")
-            if parser.word.text in fields:
-                parser.fail(f"the field '{parser.word.text}' is given twice")
-            fields.append(parser.word.text)
-            parser.advance()
-            node.operands.append(_read_field(parser))
+            if not isinstance(node.operands[-1], ValueMetadata):
+                parser.fail("a DIArgList holds only values", start)
 
 
-def _read_field(parser: Parser) -> Metadata | None:
-    if parser.kind == token.STRING:
-        return MetadataString(parser.string())
-    if parser.take_word("null"):
-        return None
-    if parser.kind == token.INTEGER or (parser.kind == token.WORD and parser.word.keyword_type is None):
-        return _read_literal(parser)
-    if parser.kind == token.OPEN_CURLY:
-        # The operands of a GenericDINode.
+def _read_fields(parser: Parser, node: MetadataNode, schema: Schema) -> None:
+    values: list[Metadata | None] = [None] * len(schema.fields)
+    given = 0
+    while parser.more(token.CLOSE, given == 0):
+        field = schema.by_name.get(parser.word.text) if parser.kind == token.LABEL else None
+        if field is None:
+            parser.fail(f"expected a field of a {node.kind}")
+        if given & field.bit:
+            parser.fail(f"the field '{field.name}' is given twice")
+        given |= field.bit
+        parser.advance()
+        values[field.index] = _read_field(parser, field)
+    if schema.required & ~given:
+        missing = [field.name for field in schema.fields if field.bit & schema.required & ~given]
+        parser.fail(f"this {node.kind} lacks the field '{missing[0]}'", node.position)
+    debug_fields.finish_node(parser, node, schema, values)
+
+
+def _read_field(parser: Parser, field: Field) -> Metadata | None:
+    if field.sort == debug_schema.OPERANDS:
         inline = MetadataNode("{}", [], [])
         _read_tuple(parser, inline.operands)
-        return inline
-    return read_metadata(parser, False)
-
-
-def _read_literal(parser: Parser) -> MetadataLiteral:
-    text = _read_atom(parser)
-    while parser.take(token.BAR):
-        text += " | " + _read_atom(parser)
-    return MetadataLiteral(text)
-
-
-def _read_atom(parser: Parser) -> str:
-    if parser.kind == token.INTEGER:
-        return str(parser.signed_integer())
-    text = parser.word.text
-    if not parser.take(token.WORD):
-        parser.fail("expected a number or a keyword")
-    return text
+        return inline if inline.operands else None
+    if field.sort != debug_schema.METADATA and (field.sort != debug_schema.NUMBER_OR_METADATA or parser.at_integer()):
+        return debug_fields.read_plain_field(parser, field)
+    if parser.at_word("null"):
+        if not field.may_be_empty:
+            parser.fail(f"'{field.name}' cannot be null")
+        parser.advance()
+        return None
+    found = read_metadata(parser, False)
+    if field.sort == debug_schema.NUMBER_OR_METADATA and isinstance(found, ValueMetadata):
+        if isinstance(found.value, ConstantInt):
+            return debug_fields.number_literal(parser, found.value.signed if field.least < 0 else found.value.value)
+    return found
 
 
 def read_attachment(parser: Parser, attachments: Attachment | None) -> Attachment | None:
@@ -135,6 +147,8 @@ def read_attachment(parser: Parser, attachments: Attachment | None) -> Attachmen
     if not parser.take(token.METADATA_NAME):
         parser.fail("expected an attachment, such as '!dbg !1'")
     node = read_node(parser)
+    if parser.in_body and word.text == "tbaa":
+        node = upgrade_access_tag(node)
     if attachments is not None:
         return metadata.added(attachments, word.text, node)
     if word.attachment is None or word.attachment.node is not node:

@@ -8,15 +8,19 @@ from typing import Final, final
 from qedopt.ir import types
 from qedopt.ir.function import Function
 from qedopt.ir.layout import DataLayout
+from qedopt.ir.metadata import MetadataNode
 from qedopt.ir.module import Module
 from qedopt.ir.types import Type
 from qedopt.reader import lexer as token
 from qedopt.reader.attributes import read_function_attributes
-from qedopt.reader.bodies import BodyReader, skip_use_list_order
+from qedopt.reader.bodies import BodyReader
 from qedopt.reader.globals import GlobalReader
 from qedopt.reader.metadata import numbered_node, read_node, read_node_body
 from qedopt.reader.parser import Parser
+from qedopt.reader.targets import default_layout
 from qedopt.reader.types import named_type, read_fields, read_type
+from qedopt.reader.upgrades import upgrade_module_flags
+from qedopt.reader.use_lists import skip_use_list_order
 
 _SELECTIONS: Final = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"]
 _BITCODE_MAGIC: Final = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
@@ -48,9 +52,11 @@ class ModuleReader:
             parser.fail(f"use of undefined comdat '${name}'", position)
         self._refuse_recursive_types()
         parser.top_level_done = True
+        parser.intrinsics.finish_top_level()
         for finish in self.globals.postponed:
             finish()
         self.globals.postponed.clear()
+        upgrade_module_flags(self.module.named_metadata.get("llvm.module.flags", []))
 
     @property
     def can_stream(self) -> bool:
@@ -116,7 +122,8 @@ class ModuleReader:
         text = parser.string()
         if is_triple:
             self.module.triple = text
-            return
+            text = self.module.layout.text
+        text = text or default_layout(self.module.triple)
         try:
             self.module.layout = DataLayout(text)
         except ValueError as error:
@@ -180,7 +187,13 @@ class ModuleReader:
         del parser.undefined_nodes[number]
         parser.expect(token.EQUALS)
         node.distinct = parser.take_word("distinct")
-        self.globals.read_now_or_later(lambda: read_node_body(parser, node))
+        before = parser.forward_references
+        read_node_body(parser, node)
+        if parser.forward_references != before:
+            self._read_node_later(node)
+
+    def _read_node_later(self, node: MetadataNode) -> None:
+        self.globals.read_later(lambda: read_node_body(self.parser, node), node.position)
 
     def _read_named_metadata(self) -> None:
         parser = self.parser
@@ -222,6 +235,8 @@ class ModuleReader:
         parser = self.parser
         parser.unsigned_integer()
         parser.expect(token.EQUALS)
+        if parser.kind != token.LABEL and parser.kind != token.WORD:
+            parser.fail("expected the kind of a summary entry")
         parser.advance()
         parser.take(token.COLON)
         depth = 0

@@ -7,10 +7,12 @@ from typing import Final, final
 from qedopt.ir import attributes
 from qedopt.ir.attributes import Attribute, AttributeSet
 from qedopt.ir.constants import BlockAddress
-from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import MetadataLiteral, MetadataNode
 from qedopt.ir.module import Module
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
+from qedopt.reader.intrinsics import IntrinsicDeclarer
 from qedopt.reader.lexer import Lexer, Word
 
 # Of types, constants and metadata written inside one another. It keeps every recursive walk within the stack.
@@ -46,7 +48,8 @@ class AttributeTrie:
 class Parser(Lexer):
     def __init__(self, source: bytes, path: str) -> None:
         super().__init__(source)
-        self.module = Module(path)
+        module = Module(path)
+        self.module = module
         self.depth = 0
         self.attribute_trie = AttributeTrie(attributes.EMPTY)
         self.attribute_groups: dict[int, AttributeSet] = {}
@@ -58,7 +61,15 @@ class Parser(Lexer):
         self.top_level_done = False
         self.forward_references = 0
         self.block_addresses: dict[tuple[Word, Word], tuple[BlockAddress, int]] = {}
+        self.literals: dict[object, MetadataLiteral] = {}
+        self.intrinsics = IntrinsicDeclarer(module)
+        # Lifetime markers of the older form in the body being read.
+        self.old_markers: list[Instruction] = []
+        # A module has debug records or calls of debug intrinsics, never both.
+        self.has_records = False
+        self.has_debug_calls = False
         self.in_body = False
+        self.in_variadic_body = False
         self.comma_taken = False
         # The words that name something in the body being read.
         self.local_words: list[Word] = []

@@ -9,6 +9,8 @@ from qedopt.ir.block import Block
 from qedopt.ir.constants import Constant, ConstantExpression
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
+from qedopt.ir.intrinsic_signatures import is_target_specific
+from qedopt.ir.intrinsics import stem_of
 from qedopt.ir.names import quote, spell
 from qedopt.ir.printing.instructions import write_instruction, write_record
 from qedopt.ir.printing.writer import Writer
@@ -90,6 +92,8 @@ def write_function(writer: Writer, function: Function) -> None:
     function.number_values()
     writer.note_type(function.value_type)
     keywords = [attribute.text for attribute in function.attributes.function.items if attribute.name[0] != '"']
+    if function.is_reserved and not stem_of(function.name) and not is_target_specific(function.name):
+        writer.write("; Unknown intrinsic\n")
     if keywords:
         writer.write(f"; Function Attrs: {' '.join(keywords)}\n")
     if function.is_declaration:

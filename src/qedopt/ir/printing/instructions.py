@@ -7,6 +7,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.constants import ConstantInt
+from qedopt.ir.garbage_collection import statepoint_of
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord
 from qedopt.ir.names import quote
@@ -49,6 +50,21 @@ def write_instruction(writer: Writer, instruction: Instruction) -> None:
         writer.write(", !dbg ")
         writer.metadata(instruction.location)
     writer.attachments(instruction.attachments, ", ")
+    if opcode == op.CALL and instruction.operands[0].type is types.TOKEN:
+        _write_relocation_comment(writer, instruction)
+
+
+def _write_relocation_comment(writer: Writer, call: Instruction) -> None:
+    """Names the base and the derived pointer of a gc.relocate."""
+    statepoint = statepoint_of(call) if call.callee.name.startswith("llvm.experimental.gc.relocate") else None
+    live = None if statepoint is None else statepoint.bundle_operands("gc-live")
+    indices = [index.value for index in call.arguments if isinstance(index, ConstantInt)]
+    if live is not None and len(indices) == 2 and max(indices) < len(live):
+        writer.write(" ; (")
+        writer.operand(live[indices[0]])
+        writer.write(", ")
+        writer.operand(live[indices[1]])
+        writer.write(")")
 
 
 def _write_pure(writer: Writer, instruction: Instruction) -> None:

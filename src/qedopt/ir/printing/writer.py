@@ -21,6 +21,7 @@ from qedopt.ir.constants import (
     Poison,
     Undef,
 )
+from qedopt.ir.debug_schema import holds_string
 from qedopt.ir.float_text import float_text
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalValue
@@ -33,24 +34,10 @@ from qedopt.ir.metadata import (
     MetadataValue,
     ValueMetadata,
 )
-from qedopt.ir.names import quote, quote_bytes, spell, spell_metadata_name
+from qedopt.ir.names import decimal_text, quote, quote_bytes, spell, spell_metadata_name
+from qedopt.ir.printing.nodes import NodeNumbers, is_inline
 from qedopt.ir.types import Type
 from qedopt.ir.values import InlineAssembly, Value
-
-
-def decimal_text(number: int) -> str:
-    """`str`, without Python's limit on the number of digits."""
-    if number < 0:
-        return "-" + decimal_text(-number)
-    if number.bit_length() < 10000:
-        return str(number)
-    digits = number.bit_length() * 3 // 20
-    scale: int = 10**digits
-    return decimal_text(number // scale) + decimal_text(number % scale).zfill(digits)
-
-
-def _is_inline(node: MetadataNode) -> bool:
-    return node.kind == "DIExpression" or node.kind == "DIArgList" or node.kind == "{}"
 
 
 @final
@@ -68,11 +55,10 @@ class Writer:
     def __init__(self) -> None:
         self.out = StringWriter()
         self.structs: list[Type] = []
-        self.nodes: list[MetadataNode] = []
+        self.nodes = NodeNumbers()
         self._group_offsets: list[int] = []
         self._groups: list[AttributeSet] = []
         self._seen_types: set[Type] = set()
-        self._node_numbers: dict[MetadataNode, int] = {}
         self._global_texts: dict[GlobalValue, str] = {}
         self._float_texts: dict[ConstantFloat, str] = {}
         self._kind_texts: dict[str, str] = {}
@@ -273,11 +259,11 @@ class Writer:
 
     def metadata(self, item: Metadata | None) -> None:
         if isinstance(item, MetadataNode):
-            if item.kind and _is_inline(item):
+            if item.kind and is_inline(item):
                 self.node_body(item)
             else:
                 self.out.append(ord("!"))
-                self.digits(self.number_node(item))
+                self.digits(self.nodes.number(item))
         elif isinstance(item, MetadataLiteral):
             self.out.write(item.text)
         elif isinstance(item, MetadataString):
@@ -287,26 +273,6 @@ class Writer:
             self.typed(item.value)
         else:
             self.out.write("null")
-
-    def number_node(self, root: MetadataNode) -> int:
-        """Its number. A new node is numbered before all that it refers to."""
-        numbers = self._node_numbers
-        number = numbers.get(root, -1)
-        if number >= 0:
-            return number
-        number = len(self.nodes)
-        pending = [root]
-        while pending:
-            node = pending.pop()
-            if node in numbers:
-                continue
-            if not _is_inline(node):
-                numbers[node] = len(self.nodes)
-                self.nodes.append(node)
-            for operand in reversed(node.operands):
-                if isinstance(operand, MetadataNode):
-                    pending.append(operand)
-        return number
 
     def node_body(self, node: MetadataNode) -> None:
         out = self.out
@@ -324,7 +290,7 @@ class Writer:
             if node.fields:
                 out.write(node.fields[index])
                 out.write(": ")
-            if node.fields and isinstance(operand, MetadataString):
+            if node.fields and isinstance(operand, MetadataString) and holds_string(node.kind, node.fields[index]):
                 out.write(quote(operand.text))
             else:
                 self.metadata(operand)

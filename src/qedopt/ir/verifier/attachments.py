@@ -113,6 +113,8 @@ def _check_contents(kind: str, node: MetadataNode) -> None:
             if not isinstance(operand, MetadataNode) or operand.string(1) is None:
                 raise fault("an entry of !memprof holds a call stack and a string")
             _check_call_stack(operand.operands[0])
+            for sizes in operand.operands[2:]:
+                require(isinstance(sizes, MetadataNode), "only nodes may follow the string in an entry of !memprof")
 
 
 def _is_strings(node: Metadata | None) -> bool:
@@ -195,9 +197,8 @@ def _check_access_tag(tag: MetadataNode) -> None:
     """Walk from the base type down to the accessed one, as alias analysis will."""
     operands = tag.operands
     require(len(operands) > 0, "a !tbaa tag must not be empty")
-    base = operands[0]
-    if len(operands) < 3 or not isinstance(base, MetadataNode):
-        return
+    base: Metadata | None = operands[0]
+    require(len(operands) >= 3 and isinstance(base, MetadataNode), "a !tbaa tag starts with its base type")
     access = operands[1]
     start = tag.integer(2)
     if not isinstance(access, MetadataNode) or start is None:

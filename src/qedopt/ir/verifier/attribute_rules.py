@@ -105,10 +105,10 @@ _EXCLUSIVE: Final = [
     '"aarch64_new_zt0 "aarch64_in_zt0 "aarch64_out_zt0 "aarch64_inout_zt0 "aarch64_preserves_zt0',
 ]
 _SWITCHES: Final = (
-    "approx-func-fp-math less-precise-fpmad no-infs-fp-math no-inline-line-tables no-jump-tables no-nans-fp-math "
+    "branch-target-enforcement branch-protection-pauth-lr guarded-control-stack loader-replaceable "
+    "less-precise-fpmad no-infs-fp-math no-inline-line-tables no-jump-tables no-nans-fp-math "
     "no-signed-zeros-fp-math profile-sample-accurate use-sample-profile"
 ).split()
-_FLAGS: Final = ["branch-target-enforcement", "branch-protection-pauth-lr", "guarded-control-stack"]
 _COUNTS: Final = ["patchable-function-prefix", "patchable-function-entry", "warn-stack-size"]
 _CHOICES: Final = {
     "frame-pointer": ["all", "non-leaf", "non-leaf-no-reserve", "none", "reserved"],
@@ -135,8 +135,6 @@ def traits(attributes: AttributeSet) -> int:
 
 def _check_string(key: str, value: str) -> None:
     if key in _SWITCHES:
-        fits = value in ("", "true", "false")
-    elif key in _FLAGS:
         fits = value in ("", "true", "false")
     elif key in _COUNTS:
         fits = value.isascii() and value.isdigit() and len(value) < 20 and int(value) < 1 << 32

@@ -8,7 +8,7 @@ from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import AttributeSet
-from qedopt.ir.constants import ConstantFloat, ConstantInt
+from qedopt.ir.constants import ConstantInt
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import CallSite, Instruction
 from qedopt.ir.layout import DataLayout
@@ -19,6 +19,7 @@ from qedopt.ir.verifier.control import require_block
 from qedopt.ir.verifier.exceptions import opening_opcode
 from qedopt.ir.verifier.faults import fault, require
 from qedopt.ir.verifier.intrinsic_calls import check_intrinsic_call
+from qedopt.ir.verifier.memory import MAX_ALIGNMENT
 
 # Traits of a call's attributes whose rules depend on the callee or on the arguments.
 _DEPENDENT: Final = rules.IMMARG | rules.ELEMENTTYPE | rules.SWIFTERROR | rules.INALLOCA
@@ -56,7 +57,6 @@ def check_call(call: Instruction, layout: DataLayout) -> None:
         _check_tail_operands(call)
     if isinstance(callee, Function):
         if is_intrinsic:
-            _check_immediates(call, callee)
             check_intrinsic_call(call, callee)
     elif isinstance(callee, InlineAssembly):
         _check_assembly(call, callee)
@@ -83,11 +83,15 @@ def _check_site(call: Instruction, site: CallSite, is_intrinsic: bool, layout: D
             found & rules.INALLOCA == 0 or index == site.argument_count - 1, "inalloca must be on the last argument"
         )
         seen |= found
+    for type in [signature.result, *signature.members]:
+        if type.kind == types.VECTOR and not is_intrinsic:
+            require(layout.align(type) <= MAX_ALIGNMENT, "a call cannot pass a type that is aligned to over 2^32")
     is_special = has_reserved_types(signature)
     require(is_intrinsic or not is_special, "only an intrinsic can take or return a token, metadata or x86_amx")
     if attributes.function.traits & rules.SPECULATABLE:
-        callee = call.called_function
-        require(callee is not None and callee.has_attribute("speculatable"), "only a callee makes a call speculatable")
+        callee = call.callee
+        is_declared = isinstance(callee, Function) and callee.has_attribute("speculatable")
+        require(is_declared, "only its callee can make a call speculatable")
     elif seen & _DEPENDENT:
         _check_marked_arguments(call, is_intrinsic)
     else:
@@ -121,16 +125,6 @@ def _check_marked_arguments(call: Instruction, is_intrinsic: bool) -> None:
             if isinstance(argument, Argument):
                 fits = argument.function.attributes.parameter(argument.index).has("swifterror")
             require(fits, "a swifterror argument must be a swifterror alloca or parameter")
-
-
-def _check_immediates(call: Instruction, callee: Function) -> None:
-    require(callee.value_type is call.site.signature, "an intrinsic must be called with its own signature")
-    parameters = callee.attributes.parameters
-    for index in range(min(len(parameters), call.site.argument_count)):
-        if rules.traits(parameters[index]) & rules.IMMARG:
-            argument = call.operands[index]
-            if not isinstance(argument, ConstantInt) and not isinstance(argument, ConstantFloat):
-                raise fault(f"argument {index + 1} of @{callee.name} must be a constant number")
 
 
 def _check_tail_operands(call: Instruction) -> None:
@@ -176,7 +170,6 @@ def _check_bundle(call: Instruction, tag: str, inputs: list[Value]) -> None:
     elif tag == "preallocated" or tag == "convergencectrl":
         if len(inputs) != 1 or not isinstance(first, Instruction) or first.type is not types.TOKEN:
             raise fault(f'a "{tag}" bundle holds one token, which an intrinsic made')
-        require(tag == "preallocated" or call.has_function_attribute("convergent"), "the call must be convergent")
     elif tag == "clang.arc.attachedcall":
         require(len(inputs) == 1 and isinstance(first, Function), "an attached call names one function")
         never_returns = call.type is types.VOID and call.has_function_attribute("noreturn")

@@ -106,7 +106,8 @@ def _check_unwind_edge(edge: Instruction, pad: Instruction) -> None:
     source: Value | None = edge
     if edge.opcode == op.INVOKE:
         require(edge.operands[-3] is not pad.block, "only an unwind edge may lead to an exception pad")
-        source = _funclet_of(edge)
+        funclet = edge.bundle_operands("funclet")
+        source = funclet[0] if funclet else None
     elif edge.opcode == op.CLEANUPRET:
         source = edge.operands[0]
         require(source is not pad.operands[0], "a cleanupret must leave its cleanup")
@@ -120,12 +121,3 @@ def _check_unwind_edge(edge: Instruction, pad: Instruction) -> None:
         seen.add(source)
         source = source.operands[0]
     require(source is pad.operands[0] or _is_none(pad.operands[0]), "an unwind edge may enter only one pad")
-
-
-def _funclet_of(call: Instruction) -> Value | None:
-    index = call.site.argument_count
-    for bundle in call.site.bundles:
-        if bundle.tag == "funclet" and bundle.size:
-            return call.operands[index]
-        index += bundle.size
-    return None

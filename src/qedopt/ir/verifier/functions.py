@@ -80,6 +80,8 @@ class _Body:
         for index, attributes in enumerate(function.attributes.parameters):
             if attributes.has("swifterror") and index < len(function.arguments):
                 memory.check_swifterror_uses(function.arguments[index])
+        for argument in function.arguments if function.has_attribute("naked") else []:
+            require(argument.use_count == 0, "a naked function cannot use its arguments")
         address = function.entry.address
         require(address is None, "the address of the entry block cannot be taken")
         block = function.first_block

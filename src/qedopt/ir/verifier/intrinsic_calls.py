@@ -6,16 +6,18 @@ from typing import Final
 
 from qedopt.ir import intrinsic_signatures, intrinsics, types
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import ConstantInt, Poison
+from qedopt.ir.constants import ConstantFloat, ConstantInt, Poison
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalValue
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataNode, MetadataString, MetadataValue
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
+from qedopt.ir.verifier import attribute_rules
 from qedopt.ir.verifier.attachments import check_scope_list
 from qedopt.ir.verifier.faults import fault, require
 from qedopt.ir.verifier.operations import same_shape
+from qedopt.ir.verifier.runtime_calls import check_runtime_call, number_of
 
 _ROUNDINGS: Final = ["round.tonearest", "round.tonearestaway", "round.downward", "round.upward", "round.towardzero"]
 _EXCEPTION_MODES: Final = ["fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict"]
@@ -32,6 +34,11 @@ _INVOKABLE: Final = (
 
 
 def check_intrinsic_call(call: Instruction, callee: Function) -> None:
+    if callee.value_type is not call.site.signature:
+        # opt upgrades some older forms of those that the table lacks.
+        require(intrinsic_signatures.is_target_specific(callee.name), "an intrinsic must be called with its own type")
+        return
+    _check_immediates(call, callee)
     if not callee.is_verified:
         _check_signature(callee)
         callee.is_verified = True
@@ -49,15 +56,15 @@ def check_intrinsic_call(call: Instruction, callee: Function) -> None:
         _check_constrained(call, intrinsics.stem_of(callee.name).rpartition(".")[2])
     elif intrinsic >= intrinsics.SMUL_FIX and intrinsic <= intrinsics.UDIV_FIX_SAT:
         sign_bits = 1 if intrinsics.stem(intrinsic).startswith("s") else 0
-        require(_number(operands[2]) <= call.type.width - sign_bits, "the scale is too large for the type")
+        require(number_of(operands[2]) <= call.type.width - sign_bits, "the scale is too large for the type")
     elif intrinsic == intrinsics.IS_FPCLASS:
-        require(_number(operands[1]) <= _ALL_FLOAT_CLASSES, "the mask has bits that name no floating-point class")
+        require(number_of(operands[1]) <= _ALL_FLOAT_CLASSES, "the mask has bits that name no floating-point class")
     elif intrinsic == intrinsics.FPTRUNC_ROUND:
         require(_word(operands[1]) in _ROUNDINGS, "llvm.fptrunc.round needs a static rounding mode")
     elif intrinsic == intrinsics.VECTOR_EXTRACT:
-        _check_subvector(operands[0].type, call.type, _number(operands[1]))
+        _check_subvector(operands[0].type, call.type, number_of(operands[1]))
     elif intrinsic == intrinsics.VECTOR_INSERT:
-        _check_subvector(call.type, operands[1].type, _number(operands[2]))
+        _check_subvector(call.type, operands[1].type, number_of(operands[2]))
     elif intrinsic == intrinsics.THREADLOCAL_ADDRESS:
         variable = operands[0]
         require(isinstance(variable, GlobalValue) and variable.thread_local != "", "the global must be thread_local")
@@ -67,13 +74,25 @@ def check_intrinsic_call(call: Instruction, callee: Function) -> None:
             raise fault("a scope declaration needs a list of one scope")
         check_scope_list(scopes)
     elif intrinsic == intrinsics.GUARD:
-        require("deopt" in [bundle.tag for bundle in call.site.bundles], 'a guard needs a "deopt" bundle')
+        require(call.bundle_operands("deopt") is not None, 'a guard needs a "deopt" bundle')
+    elif intrinsic == intrinsics.VA_START:
+        require(call.function.value_type.variadic, "only a variadic function can call llvm.va_start")
+    elif intrinsic == 0:
+        check_runtime_call(call, intrinsics.stem_of(callee.name))
 
 
-def _number(value: Value) -> int:
-    if not isinstance(value, ConstantInt):
-        raise fault("the argument must be a constant integer")
-    return value.value
+def _check_immediates(call: Instruction, callee: Function) -> None:
+    parameters = callee.attributes.parameters
+    for index in range(min(len(parameters), call.site.argument_count)):
+        if attribute_rules.traits(parameters[index]) & attribute_rules.IMMARG:
+            argument = call.operands[index]
+            if not isinstance(argument, ConstantInt) and not isinstance(argument, ConstantFloat):
+                raise fault(f"argument {index + 1} of @{callee.name} must be a constant number")
+            bounds = parameters[index].get("range")
+            if bounds is not None:
+                low, high = bounds.numbers
+                size = 1 << argument.type.width
+                require((number_of(argument) - low) % size < (high - low) % size, "the constant is out of its range")
 
 
 def _word(value: Value) -> str:
@@ -111,7 +130,11 @@ def _types_agree(callee: Function, stem: str) -> bool:
     if stem == "stepvector":
         return result.is_integer and result.width >= callee.module.layout.byte_width
     if stem == "ptrmask":
-        return parameters[1] is callee.module.layout.index_type(result)
+        return result.is_pointer and parameters[1] is callee.module.layout.index_type(result)
+    if stem in ("masked.gather", "vp.gather", "masked.scatter", "vp.scatter"):
+        gathers = stem.endswith("gather")
+        pointers = parameters[0 if gathers else 1]
+        return pointers.is_pointer and same_shape(pointers, result if gathers else first)
     return True
 
 

@@ -21,6 +21,7 @@ from qedopt.ir.verifier.named_metadata import check_named_metadata
 from qedopt.ir.verifier.operations import check_constant, is_first_class, is_unchecked
 
 _ALIAS_LINKAGES: Final = ["", "private", "internal", "weak", "weak_odr", "linkonce", "linkonce_odr"]
+_SPECIAL_ARRAYS: Final = ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"]
 _KERNEL_CONVENTIONS: Final = ["amdgpu_kernel", "spir_kernel", "amdgpu_cs_chain", "amdgpu_cs_chain_preserve"]
 _SHADER_CONVENTIONS: Final = ["amdgpu_vs", "amdgpu_hs", "amdgpu_gs", "amdgpu_ps", "amdgpu_cs"]
 _FIXED_CONVENTIONS: Final = ["fastcc", "coldcc", "intel_ocl_bicc", "ptx_kernel", "ptx_device"]
@@ -92,7 +93,6 @@ def _check_attachments(value: GlobalValue) -> None:
                 raise fault("!associated holds one pointer")
             require(other.value is not value, "a global cannot be associated with itself")
         elif kind == "absolute_symbol":
-            require(len(node.operands) == 2, "!absolute_symbol holds one range")
             check_ranges(node, types.integer(value.module.layout.pointer_width(value.type.address_space)), True)
         elif isinstance(value, Function) and (kind == "prof" or kind == "kcfi_type"):
             if kind in seen:
@@ -122,12 +122,13 @@ def _check_variable(variable: GlobalVariable) -> None:
         require(initializer.type is type, "the initializer must have the type of the variable")
         require(type.is_sized(), "a variable with an initializer must have a size")
         _check_part(initializer, variable.module)
+        require(initializer.name not in _SPECIAL_ARRAYS, "only the code generator can use this variable")
         if variable.linkage == "common":
             require(constants.is_zero(initializer), "a common variable must start as zero")
             require(not variable.is_read_only, "a common variable cannot be constant")
             require(variable.comdat is None, "a common variable cannot be in a comdat")
     require(variable.linkage != "appending" or type.kind == types.ARRAY, "only an array can have appending linkage")
-    if variable.name in ("llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"):
+    if variable.name in _SPECIAL_ARRAYS:
         _check_special_array(variable)
 
 

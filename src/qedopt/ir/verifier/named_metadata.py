@@ -7,6 +7,7 @@ from typing import Final
 from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.metadata import MetadataNode, ValueMetadata
 from qedopt.ir.module import Module
+from qedopt.ir.verifier.debug_nodes import check_reachable_nodes
 from qedopt.ir.verifier.faults import fault, located, require
 
 # How the linker merges a module flag.
@@ -20,6 +21,8 @@ _NUMERIC_FLAGS: Final = ["wchar_size", "SemanticInterposition"]
 
 def check_named_metadata(module: Module) -> None:
     for name, nodes in module.named_metadata.items():
+        if not name.startswith("llvm.dbg.") and name != "llvm.gcov":
+            check_reachable_nodes(nodes)
         keys: set[str] = set()
         for node in nodes:
             try:

@@ -65,7 +65,7 @@ def check_operation(opcode: int, type: Type, operands: list[Value], details: obj
         _check_compare(opcode, type, operands)
     elif op.is_cast(opcode):
         require(len(operands) == 1, "a cast needs one operand")
-        if not _can_cast(opcode, operands[0].type, type, layout):
+        if not can_cast(opcode, operands[0].type, type, layout):
             raise fault(f"{op.NAMES[opcode]} cannot cast {operands[0].type.text} to {type.text}")
     elif opcode == op.SELECT:
         _check_select(type, operands)
@@ -100,7 +100,7 @@ def _check_select(type: Type, operands: list[Value]) -> None:
     require(condition is types.I1 or same_shape(condition, type), "a select needs one condition for each lane")
 
 
-def _can_cast(opcode: int, source: Type, target: Type, layout: DataLayout) -> bool:
+def can_cast(opcode: int, source: Type, target: Type, layout: DataLayout) -> bool:
     if opcode == op.BITCAST:
         return _can_bitcast(source, target)
     if not same_shape(source, target):
@@ -250,6 +250,7 @@ def _check_aggregate(constant: ConstantAggregate) -> None:
 
 def _check_expression(expression: ConstantExpression, layout: DataLayout) -> None:
     operands = cast("list[Value]", expression.operands)
+    require(expression.type is not types.X86_AMX, "there are no constants of type x86_amx")
     if op.is_pure(expression.opcode):
         check_operation(expression.opcode, expression.type, operands, expression.element_type, layout)
     elif expression.opcode == op.PTRAUTH:

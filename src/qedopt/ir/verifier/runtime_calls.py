@@ -1,0 +1,100 @@
+"""Rules of the intrinsics that qedopt only passes on: garbage collection, deoptimization, matrices and the like."""
+
+from __future__ import annotations
+
+from qedopt.ir import constants, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.garbage_collection import statepoint_of
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.ir.verifier.faults import fault, require
+from qedopt.ir.verifier.operations import same_shape
+
+
+def number_of(value: Value) -> int:
+    if not isinstance(value, ConstantInt):
+        raise fault("the argument must be a constant integer")
+    return value.value
+
+
+def check_runtime_call(call: Instruction, stem: str) -> None:
+    """The signature is known to fit the table."""
+    operands = call.operands
+    if stem in ("gcroot", "gcread", "gcwrite", "experimental.gc.statepoint", "experimental.gc.result"):
+        require(call.function.collector != "", "the function must name a garbage collector")
+    if stem == "experimental.gc.statepoint":
+        _check_statepoint(call)
+    elif stem == "experimental.gc.relocate" or stem == "experimental.gc.result":
+        _check_projection(call, stem == "experimental.gc.relocate")
+    elif stem == "experimental.deoptimize":
+        following = call.next
+        require(call.opcode == op.CALL and following is not None and following.opcode == op.RET, "a ret must follow")
+        require(call.type is call.function.return_type, "a deoptimization has the result type of its function")
+        require(call.bundle_operands("deopt") is not None, 'a deoptimization needs a "deopt" bundle')
+    elif stem == "localescape":
+        require(call.block.previous is None, "llvm.localescape must be in the entry block")
+    elif stem == "prefetch":
+        fits = number_of(operands[1]) < 2 and number_of(operands[2]) < 4 and number_of(operands[3]) < 2
+        require(fits, "an argument of llvm.prefetch is out of range")
+    elif stem == "experimental.get.vector.length":
+        require(0 < number_of(operands[1]) < 1 << 31, "the vectorization factor must be positive")
+    elif stem == "experimental.memset.pattern":
+        require(operands[1].type.is_sized(), "a pattern must have a size")
+    elif stem == "get.dynamic.area.offset":
+        width = call.layout.pointer_width(call.layout.alloca_address_space)
+        require(call.type is types.integer(width), "the offset must be as wide as the address of an alloca")
+    elif stem.endswith(".element.unordered.atomic"):
+        _check_element_access(call, 1 if stem.startswith("memset") else 2)
+    elif stem.startswith("matrix."):
+        _check_matrix(call, stem)
+    elif stem.startswith("vp.") and len(operands) == 4 and operands[0].type.is_vector and call.type.is_vector:
+        require(same_shape(call.type, operands[0].type), "the operand must have as many lanes as the result")
+
+
+def _check_element_access(call: Instruction, pointers: int) -> None:
+    size = number_of(call.operands[3])
+    require(size.bit_count() == 1, "the size of an element must be a power of two")
+    for index in range(pointers):
+        align = call.site.attributes.parameter(index).number("align")
+        require(align >= size, "each pointer must be aligned to the size of an element")
+
+
+def _check_matrix(call: Instruction, stem: str) -> None:
+    arguments = call.arguments
+    matrix = arguments[0].type if stem == "matrix.column.major.store" else call.type
+    rows = number_of(arguments[2 if stem == "matrix.multiply" else -2])
+    columns = number_of(arguments[-1])
+    require(matrix.count == rows * columns and not matrix.is_pointer, "the vector does not have the matrix's shape")
+    if stem == "matrix.multiply":
+        inner = number_of(arguments[3])
+        fits = arguments[0].type.count == rows * inner and arguments[1].type.count == inner * columns
+        require(fits, "a factor does not have the shape of its matrix")
+
+
+def _check_statepoint(call: Instruction) -> None:
+    target = call.site.attributes.parameter(2).get("elementtype")
+    signature = None if target is None else target.type
+    if signature is None or signature.kind != types.FUNCTION:
+        raise fault("the target of a statepoint needs its function type as elementtype")
+    count = number_of(call.operands[3])
+    passed = call.arguments[5:]
+    fits = count == len(signature.members) or (signature.variadic and count > len(signature.members))
+    require(fits and len(passed) == count + 2, "the statepoint has the wrong number of arguments")
+    for index, parameter in enumerate(signature.members):
+        require(passed[index].type is parameter, "an argument of the statepoint has the wrong type")
+    require(constants.is_zero(passed[-1]) and constants.is_zero(passed[-2]), "a statepoint ends with two zeros")
+
+
+def _check_projection(call: Instruction, relocates: bool) -> None:
+    token = call.operands[0]
+    require(not relocates or call.type.is_pointer, "only a pointer can be relocated")
+    if constants.is_undef_or_poison(token):
+        return
+    statepoint = statepoint_of(call)
+    if statepoint is None:
+        raise fault("the token must come from a statepoint")
+    live = statepoint.bundle_operands("gc-live")
+    if relocates and live is not None:
+        for index in (number_of(call.operands[1]), number_of(call.operands[2])):
+            require(index < len(live) and live[index].type.is_pointer, "the statepoint has no such live pointer")
