@@ -206,6 +206,8 @@ class DataLayout:
             return self._scalar_shape(type.width, listed[min(wide_enough) if wide_enough else max(listed)])
         if type is types.X86_AMX:
             return self._scalar_shape(8192, (512, 512))
+        if type.name == "llvm.test.vectorelement":
+            return self._shape(types.I32)
         # The size of a target type is the target's secret; most are handles.
         width, _, align, preferred = self._pointer(type.address_space)
         return self._scalar_shape(width, (align, preferred))

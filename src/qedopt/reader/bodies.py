@@ -16,7 +16,7 @@ from qedopt.reader.instructions import read_instruction
 from qedopt.reader.lexer import Word
 from qedopt.reader.metadata import read_metadata, read_node
 from qedopt.reader.parser import Parser
-from qedopt.reader.upgrades import is_debug_intrinsic, upgrade_lifetime_marker
+from qedopt.reader.upgrades import is_debug_intrinsic, upgrade_call
 from qedopt.reader.use_lists import skip_use_list_order
 from qedopt.reader.values import define, first_use
 
@@ -64,8 +64,8 @@ class BodyReader:
             name.local = None
         parser.local_words.clear()
         parser.in_body = False
-        while parser.old_markers:
-            upgrade_lifetime_marker(parser.old_markers.pop())
+        while parser.old_calls:
+            upgrade_call(parser.old_calls.pop())
 
     def _spelling(self, word: Word | None, position: int) -> Word:
         """The word that a new value goes by: the next number if it has none."""

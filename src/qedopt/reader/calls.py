@@ -19,7 +19,7 @@ from qedopt.reader.constants import read_flags
 from qedopt.reader.metadata import read_metadata
 from qedopt.reader.parser import Parser
 from qedopt.reader.types import check_result_type, read_address_space, read_parameter_type, read_result_type
-from qedopt.reader.upgrades import current_stem, upgrade_arguments, upgraded_signature
+from qedopt.reader.upgrades import current_stem, upgrade_arguments, upgrade_declaration, upgraded_signature
 from qedopt.reader.values import read_label, read_typed_value, read_value
 
 _ASSEMBLY_OPTIONS: Final = ["sideeffect", "alignstack", "inteldialect", "unwind"]
@@ -47,6 +47,8 @@ def _conventions() -> dict[int, str]:
         else:
             names[number] = word
             number += 1
+    for step in range(12):
+        names[112 + step] = f"riscv_vls_cc({32 << step})"
     return names
 
 
@@ -102,11 +104,14 @@ def read_call(parser: Parser, opcode: int, flags: int) -> Instruction:
         check_result_type(parser, written_type, type_start)
         signature = _signature(written_type, operands, callee)
     is_old = False
+    names_result = False
     if callee is None or (isinstance(callee, Function) and callee.is_reserved and callee.value_type is not signature):
         stem = current_stem(callee_word.text)
         is_old = not signature.variadic and upgrade_arguments(stem, operands, sets, callee_start)
         if is_old:
             signature = upgraded_signature(stem, signature, operands)
+        if stem and signature.result.identified and opcode == op.CALL:
+            names_result = callee is not None and upgrade_declaration(stem, signature) is not signature
         if callee is None:
             callee = parser.intrinsics.declare_for_call(callee_word.text, signature, callee_start)
     count = len(operands)
@@ -121,7 +126,9 @@ def read_call(parser: Parser, opcode: int, flags: int) -> Instruction:
         call.flags &= ~fl.TAIL
         function_attributes = attributes.EMPTY
         if call.operation == intrinsics.LIFETIME_START or call.operation == intrinsics.LIFETIME_END:
-            parser.old_markers.append(call)
+            parser.old_calls.append(call)
+    elif names_result:
+        parser.old_calls.append(call)
     site = callee_word.site
     is_alike = site is not None and site.signature is signature and site.convention == convention
     is_alike = is_alike and site is not None and site.argument_count == count and site.bundles is bundles
@@ -145,9 +152,11 @@ def _are_same(earlier: AttributeList, function: AttributeSet, result: AttributeS
 
 def _read_callee(parser: Parser, pointer: Type) -> Value | None:
     """None for an intrinsic with no declaration."""
-    if parser.kind == token.GLOBAL and parser.word.global_value is None and parser.word.text.startswith("llvm."):
-        parser.advance()
-        return None
+    if parser.kind == token.GLOBAL:
+        found = parser.word.global_value
+        if parser.word.text.startswith("llvm.") if found is None else isinstance(found, Function) and found.is_reserved:
+            parser.advance()
+            return found
     if not parser.take_word("asm"):
         return read_value(parser, pointer)
     options = [option for option in _ASSEMBLY_OPTIONS if parser.take_word(option)]

@@ -45,6 +45,8 @@ def cast(opcode: int, source: Constant, type: Type, layout: DataLayout) -> Const
             return constants.poison(type) if isinstance(source, Poison) else constants.undef(type)
         if constants.is_zero(source) and opcode != op.ADDRSPACECAST:
             return constants.zero(type)
+        if opcode == op.BITCAST and isinstance(source, ConstantInt) and source.signed == -1 and type.is_integer:
+            return constants.integer(type, -1)
         if source.type.count == type.count:
             if isinstance(source, ConstantAggregate):
                 return constants.aggregate(type, [cast(opcode, lane, type.element, layout) for lane in source.elements])

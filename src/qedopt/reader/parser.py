@@ -63,8 +63,8 @@ class Parser(Lexer):
         self.block_addresses: dict[tuple[Word, Word], tuple[BlockAddress, int]] = {}
         self.literals: dict[object, MetadataLiteral] = {}
         self.intrinsics = IntrinsicDeclarer(module)
-        # Lifetime markers of the older form in the body being read.
-        self.old_markers: list[Instruction] = []
+        # Calls in the body being read that can be upgraded only when it is whole.
+        self.old_calls: list[Instruction] = []
         # A module has debug records or calls of debug intrinsics, never both.
         self.has_records = False
         self.has_debug_calls = False

@@ -30,7 +30,8 @@ def read_result_type(parser: Parser) -> Type:
             if parser.kind == token.STAR:
                 parser.fail("'ptr*' is not a type: write 'ptr'")
             if parser.at_word("addrspace"):
-                return types.pointer(read_address_space(parser, 0))
+                type = types.pointer(read_address_space(parser, 0))
+                return _read_suffixes(parser, type) if parser.kind == token.OPEN else type
     if parser.kind == token.OPEN or parser.kind == token.STAR or parser.at_word("addrspace"):
         return _read_suffixes(parser, type)
     return type

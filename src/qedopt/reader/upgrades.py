@@ -7,9 +7,12 @@ from typing import Final
 from qedopt.ir import attributes, constants, intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import AttributeSet
+from qedopt.ir.builder import Builder
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.errors import InvalidIRError
+from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.intrinsic_table import ROWS
 from qedopt.ir.metadata import Metadata, MetadataNode, ValueMetadata
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -83,14 +86,31 @@ def upgraded_signature(stem: str, signature: Type, arguments: list[Value]) -> Ty
 
 
 def upgrade_declaration(stem: str, signature: Type) -> Type:
-    arguments: list[Value] = []
-    for parameter in signature.members:
-        arguments.append(constants.zero(parameter))
+    result = signature.result
+    if result.identified and ROWS[stem][0].startswith("{"):
+        return types.function(types.struct(result.members), signature.members, signature.variadic)
+    arguments: list[Value] = [constants.zero(parameter) for parameter in signature.members]
     is_old = not signature.variadic and upgrade_arguments(stem, arguments, [attributes.EMPTY] * len(arguments), -1)
     return upgraded_signature(stem, signature, arguments) if is_old else signature
 
 
-def upgrade_lifetime_marker(call: Instruction) -> None:
+def upgrade_call(call: Instruction) -> None:
+    """A lifetime marker, or a call that gives a named struct."""
+    callee = call.callee
+    if call.type is types.VOID:
+        _upgrade_lifetime_marker(call)
+    elif isinstance(callee, Function) and callee.return_type is types.struct(call.type.members):
+        builder = Builder(call)
+        literal = builder.call(callee, call.arguments)
+        literal.position = call.position
+        literal.take_records(call)
+        named: Value = constants.poison(call.type)
+        for index in range(call.type.length):
+            named = builder.insert_value(named, builder.extract_value(literal, [index]), [index])
+        call.replace_and_erase(named)
+
+
+def _upgrade_lifetime_marker(call: Instruction) -> None:
     """The older form took any pointer. It now marks the alloca behind the casts, or goes."""
     slot = call.operands[0]
     seen: set[Value] = set()

@@ -90,6 +90,7 @@ def _check_node(node: MetadataNode) -> None:
     _require_elements(node, "templateParams", ["DITemplateTypeParameter", "DITemplateValueParameter"])
     flags = node.literal_field("flags")
     require("LValueReference" not in flags or "RValueReference" not in flags, "the flags name two kinds of reference")
+    require("PassByValue" not in flags or "PassByReference" not in flags, "the flags name two ways of passing")
     if kind == "DIExpression":
         require(is_valid_expression(expression_words(node)), "this is not a valid expression")
     elif kind == "DISubrange" or kind == "DIGenericSubrange":
