@@ -341,10 +341,10 @@ def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instructio
     if cast.type.is_floating or type is types.X86_AMX or type.scalar is types.PPC_FP128:
         return unknown(width)
     if type.is_floating:
-        magnitude = as_operation(operand, intrinsics.FABS)
-        if magnitude is not None and magnitude.flags & fl.NSZ == 0 and type.width == width:
-            return unknown(width).with_sign(False)
-        return unknown(width)
+        # Not at the top, since the two analyses call each other.
+        from qedopt.analysis.fp_tracking import float_bits
+
+        return float_bits(operand, lanes, context, depth) if type.width == width else unknown(width)
     if type.is_pointer or type.width == width:
         return bits_of(operand, width, lanes, context, depth)
     parts = max(width, type.width) // min(width, type.width)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import ConstantAggregate, ConstantInt, Poison
+from qedopt.ir.constants import ConstantAggregate, ConstantFloat, ConstantInt, Poison
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
@@ -15,19 +15,33 @@ def as_operation(value: Value, operation: int) -> Instruction | None:
     return None
 
 
+def _sole_lane(value: Value) -> Value | None:
+    """The one constant in all the lanes of a vector that are not poison."""
+    if not isinstance(value, ConstantAggregate) or not value.type.is_vector:
+        return None
+    found: Value | None = None
+    for lane in value.elements:
+        if not isinstance(lane, Poison):
+            if found is not None and found is not lane:
+                return None
+            found = lane
+    return found
+
+
 def as_integer(value: Value) -> ConstantInt | None:
     """The one integer in all the lanes of a constant that are not poison."""
     if isinstance(value, ConstantInt):
         return value
-    if not isinstance(value, ConstantAggregate) or not value.type.is_vector:
-        return None
-    found: ConstantInt | None = None
-    for lane in value.elements:
-        if isinstance(lane, ConstantInt) and (found is None or found is lane):
-            found = lane
-        elif not isinstance(lane, Poison):
-            return None
-    return found
+    lane = _sole_lane(value)
+    return lane if isinstance(lane, ConstantInt) else None
+
+
+def as_float(value: Value) -> ConstantFloat | None:
+    """The same for floating point."""
+    if isinstance(value, ConstantFloat):
+        return value
+    lane = _sole_lane(value)
+    return lane if isinstance(lane, ConstantFloat) else None
 
 
 def is_integer(value: Value, signed: int) -> bool:
