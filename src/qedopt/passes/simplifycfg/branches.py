@@ -74,12 +74,38 @@ def fold_implied(editor: Editor, block: Block, branch: Instruction) -> bool:
         above = below.sole_user()
         if above is None or above is branch:
             return False
-        if above.opcode == op.BR:
+        if above.opcode == op.BR and _may_be_related(above.operands[0], branch.operands[0]):
             truth = implied_condition(above.operands[0], branch.operands[0], above.operands[1] is below, True)
             if truth is not None:
                 editor.end_with_jump(block, branch.block_operand(1 if truth else 2))
                 return True
         below = above.block
+    return False
+
+
+def _may_be_related(first: Value, second: Value) -> bool:
+    """A quick way out for most pairs of compares, which are about different things."""
+    if not isinstance(first, Instruction) or not isinstance(second, Instruction):
+        return True
+    if first.opcode != op.ICMP or second.opcode != op.ICMP:
+        return True
+    for ours in first.operands:
+        for theirs in second.operands:
+            if not ours.is_constant and (_stems_from(ours, theirs) or _stems_from(theirs, ours)):
+                return True
+    return False
+
+
+def _stems_from(value: Value, other: Value) -> bool:
+    """Is it the other value, or one step of arithmetic from it or from its first operand?"""
+    if value is other:
+        return True
+    if not isinstance(value, Instruction) or not op.is_pure(value.opcode):
+        return False
+    base = other.operands[0] if isinstance(other, Instruction) and op.is_pure(other.opcode) else other
+    for operand in value.operands:
+        if not operand.is_constant and (operand is other or operand is base):
+            return True
     return False
 
 

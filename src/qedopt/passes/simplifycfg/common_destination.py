@@ -48,15 +48,16 @@ def merge_with_next(editor: Editor, block: Block, first: Instruction) -> bool:
 def _can_run_early(editor: Editor, body: list[Instruction], first: Instruction, second: Instruction) -> bool:
     spent = 0
     for instruction in body:
-        if not is_safe_to_speculate(instruction, first):
-            return False
         if instruction is not second.operands[0]:
             spent += min(cost(instruction), 1)
+    if spent > editor.options.bonus_instructions or (body and not editor.options.speculate):
+        return False
+    for instruction in body:
+        if not is_safe_to_speculate(instruction, first):
+            return False
     first_loop = first.metadata("llvm.loop")
     second_loop = second.metadata("llvm.loop")
-    if first_loop is not None and second_loop is not None and first_loop is not second_loop:
-        return False
-    return spent <= editor.options.bonus_instructions and (editor.options.speculate or not body)
+    return first_loop is None or second_loop is None or first_loop is second_loop
 
 
 def _can_share_phis(editor: Editor, shared: Block, block: Block, middle: Block, body: list[Instruction]) -> bool:

@@ -23,11 +23,12 @@ _MAX_RANGE: Final = 8
 
 
 @final
-class _Member:
-    """A compare that holds exactly when `value` is one of `numbers`."""
+class _Leaf:
+    """A condition that decides the chain exactly when `subject` is one of `numbers`."""
 
-    def __init__(self, value: Value, numbers: list[int]) -> None:
-        self.value = value
+    def __init__(self, condition: Value, subject: Value, numbers: list[int]) -> None:
+        self.condition = condition
+        self.subject = subject
         self.numbers = numbers
 
 
@@ -37,19 +38,17 @@ def convert_chain(editor: Editor, block: Block, branch: Instruction) -> bool:
     truth = _links(root, True) is not None
     if not truth and _links(root, False) is None:
         return False
-    leaves = _leaves(root, truth)
-    members = [_member(leaf, truth) for leaf in leaves]
-    value = _common_value(members)
-    if value is None:
-        return False
+    value: Value | None = None
     numbers: list[int] = []
     extras: list[Value] = []
-    for leaf, member in zip(leaves, members, strict=True):
-        if member is not None and member.value is value:
-            numbers.extend(member.numbers)
+    for subject, leaves in _group_leaves(root, truth).items():
+        if len(leaves) > 1 and value is None:
+            value = subject
+            for leaf in leaves:
+                numbers.extend(leaf.numbers)
         else:
-            extras.append(leaf)
-    if len(extras) > 1 or (extras and editor.function.has_attribute("sanitize_memory")):
+            extras.extend([leaf.condition for leaf in leaves])
+    if value is None or len(extras) > 1 or (extras and editor.function.has_attribute("sanitize_memory")):
         return False
     hit = branch.block_operand(1 if truth else 2)
     cases = Cases(value, branch.block_operand(2 if truth else 1))
@@ -73,36 +72,26 @@ def _links(value: Value, truth: bool) -> list[Value] | None:
     return None if second is None else [value.operands[0], second]
 
 
-def _leaves(root: Value, truth: bool) -> list[Value]:
-    """The conditions of which any, by being `truth`, decides the root."""
-    leaves: list[Value] = []
+def _group_leaves(root: Value, truth: bool) -> dict[Value, list[_Leaf]]:
+    """The conditions of which any, by being `truth`, decides the root, by subject. Empty for over two subjects."""
+    groups: dict[Value, list[_Leaf]] = {}
     seen = {root}
     pending = [root]
-    while pending:
+    while pending and len(groups) <= 2:
         value = pending.pop()
         links = _links(value, truth)
         if links is None:
-            leaves.append(value)
+            leaf = _as_compare(value, truth) or _Leaf(value, value, [1 if truth else 0])
+            groups.setdefault(leaf.subject, []).append(leaf)
             continue
-        for link in reversed(links):
+        for link in links:
             if link not in seen:
                 seen.add(link)
                 pending.append(link)
-    return leaves
+    return groups if len(groups) <= 2 else {}
 
 
-def _common_value(members: list[_Member | None]) -> Value | None:
-    """The first value that two members test."""
-    seen: set[Value] = set()
-    for member in members:
-        if member is not None:
-            if member.value in seen:
-                return member.value
-            seen.add(member.value)
-    return None
-
-
-def _member(leaf: Value, truth: bool) -> _Member | None:
+def _as_compare(leaf: Value, truth: bool) -> _Leaf | None:
     if not isinstance(leaf, Instruction) or leaf.opcode != op.ICMP:
         return None
     number = case_number(leaf.operands[1], leaf.layout)
@@ -111,7 +100,7 @@ def _member(leaf: Value, truth: bool) -> _Member | None:
     value = leaf.operands[0]
     predicate = leaf.predicate if truth else predicates.inverse(leaf.predicate)
     if value.type.is_pointer:
-        return _Member(value, [number]) if predicate == predicates.EQ else None
+        return _Leaf(leaf, value, [number]) if predicate == predicates.EQ else None
     width = value.type.width
     offset = 0
     if isinstance(value, Instruction) and op.is_binary(value.opcode) and isinstance(value.operands[1], ConstantInt):
@@ -120,14 +109,14 @@ def _member(leaf: Value, truth: bool) -> _Member | None:
         ignored = operand ^ bits.mask(width) if value.opcode == op.AND else operand
         if predicate == predicates.EQ and value.opcode in (op.AND, op.OR) and bits.is_power_of_two(ignored):
             if number & ignored == (ignored if value.opcode == op.OR else 0):
-                return _Member(value.operands[0], [number, number ^ ignored])
+                return _Leaf(leaf, value.operands[0], [number, number ^ ignored])
         if value.opcode == op.ADD and predicate != predicates.EQ:
             offset = operand
             value = value.operands[0]
     region = regions.exact_region(predicate, number, width)
     if region.is_empty() or region.size() > _MAX_RANGE:
         return None
-    return _Member(value, [(region.low + step - offset) & bits.mask(width) for step in range(region.size())])
+    return _Leaf(leaf, value, [(region.low + step - offset) & bits.mask(width) for step in range(region.size())])
 
 
 def _test_first(editor: Editor, branch: Instruction, condition: Value, truth: bool) -> Block:

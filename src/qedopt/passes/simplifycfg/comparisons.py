@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.domains import predicates
-from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
+from qedopt.ir import types
 from qedopt.ir.block import Block
-from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.passes.simplifycfg.cases import Cases, compared_value, read_cases
-from qedopt.passes.simplifycfg.editor import Editor, edge_counts, has_phis
+from qedopt.passes.simplifycfg.editor import Editor, edge_counts
 
 # The most operands of a terminator that is copied into one of several predecessors.
 _MAX_SHARED_OPERANDS: Final = 18
@@ -134,33 +132,3 @@ class _Merger:
         if (via, target) not in self.bridges:
             self.bridges[via, target] = self.editor.add_bridge(target.name and target.name + ".split", target, via)
         return self.bridges[via, target]
-
-
-def absorb_compare(editor: Editor, block: Block, join: Block) -> bool:
-    """A block after a switch that only compares the switch's value with a constant becomes one more case."""
-    test = block.first
-    if test is None or test.opcode != op.ICMP or test.next is not block.last or test.predicate > predicates.NE:
-        return False
-    switch = block.sole_user()
-    constant = test.operands[1]
-    if switch is None or switch.opcode != op.SWITCH or switch.operands[0] is not test.operands[0]:
-        return False
-    if not isinstance(constant, ConstantInt) or not has_phis(join):
-        return False
-    cases = read_cases(switch, test.operands[0])
-    is_equality = test.predicate == predicates.EQ
-    if block is not cases.default or constant.value in cases.targets:
-        is_equal = cases.target(constant.value) is block
-        test.replace_and_erase(constants.boolean(test.type, is_equal == is_equality))
-        return True
-    user = test.sole_user()
-    if user is None or user.opcode != op.PHI or user.block is not join or editor.slots.value(user, block) is not test:
-        return False
-    bridge = editor.add_bridge("switch.edge", join, block)
-    user.set_operand(editor.slots.find(user, bridge), constants.boolean(test.type, is_equality))
-    test.replace_and_erase(constants.boolean(test.type, not is_equality))
-    cases.targets[constant.value] = bridge
-    cases.default_weight = (cases.default_weight + 1) // 2
-    cases.weights[constant.value] = cases.default_weight
-    cases.install(editor, switch.block)
-    return True

@@ -181,9 +181,8 @@ def _simplify_jump(editor: Editor, block: Block, jump: Instruction) -> bool:
     last = jump.previous
     if last is None or last.opcode == op.PHI:
         return blocks.bypass_empty(editor, block, target)
-    if last.opcode == op.LANDINGPAD:
-        return last is block.first and exceptions.merge_landing_pads(editor, block, last, target)
-    return comparisons.absorb_compare(editor, block, target)
+    is_lone_pad = last.opcode == op.LANDINGPAD and last is block.first
+    return is_lone_pad and exceptions.merge_landing_pads(editor, block, last, target)
 
 
 def _simplify_branch(editor: Editor, block: Block, branch: Instruction) -> bool:

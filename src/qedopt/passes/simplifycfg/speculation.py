@@ -127,33 +127,23 @@ def convert_to_selects(editor: Editor, fork: Fork) -> bool:
             return False
         body.extend(part)
     hints = _assumptions(body)
-    stores: dict[Instruction, Value] = {}
-    spent = 0
-    for instruction in body:
-        if instruction in hints:
-            continue
-        if instruction.opcode == op.STORE:
-            old = overwritten_value(instruction, branch) if len(arms) == 1 and not stores else None
+    work = [instruction for instruction in body if instruction not in hints] if hints else body
+    if not _is_worthwhile(editor, fork, work):
+        return False
+    old: Value | None = None
+    for instruction in work:
+        if instruction.opcode == op.STORE and len(arms) == 1 and old is None:
+            old = overwritten_value(instruction, branch)
             if old is None:
                 return False
-            stores[instruction] = old
         elif not is_safe_to_speculate(instruction, branch):
             return False
-        spent += cost(instruction)
-    selects = len(stores)
-    for phi in fork.join.phis():
-        selects += needs_select(editor.slots.value(phi, fork.true_side), editor.slots.value(phi, fork.false_side))
-        if phi.type is types.X86_AMX:
-            return False
-    if not _is_worthwhile(editor, branch, fork.join, len(body) - len(hints), spent, selects):
-        return False
-    for instruction in reversed(body):
-        if instruction in hints:
-            instruction.erase()
-    for instruction in body:
-        if instruction in stores:
-            _store_always(instruction, stores[instruction], branch, arms[0] is fork.true_side)
-        elif instruction not in hints:
+    for hint in hints:
+        hint.erase()
+    for instruction in work:
+        if instruction.opcode == op.STORE and old is not None:
+            _store_always(instruction, old, branch, arms[0] is fork.true_side)
+        else:
             run_early(instruction, branch)
     join_values(editor, fork)
     jump = Instruction(op.JUMP, types.VOID, [fork.join])
@@ -162,19 +152,28 @@ def convert_to_selects(editor: Editor, fork: Fork) -> bool:
     return True
 
 
-def _is_worthwhile(editor: Editor, branch: Instruction, join: Block, length: int, spent: int, selects: int) -> bool:
-    if not editor.options.speculate:
-        return length == 0 and selects == 0
-    budget = _BUDGET if join.use_count == 2 else _SHARED_JOIN_BUDGET
-    if editor.options.speculate_unpredictable and branch.metadata("unpredictable") is not None:
+def _is_worthwhile(editor: Editor, fork: Fork, work: list[Instruction]) -> bool:
+    is_shared = fork.join.use_count > 2
+    budget = _SHARED_JOIN_BUDGET if is_shared else _BUDGET
+    if editor.options.speculate_unpredictable and fork.branch.metadata("unpredictable") is not None:
         budget *= 2
-    return (spent <= budget or length == 1) and selects <= (
-        _MAX_SELECTS if join.use_count == 2 else _SHARED_JOIN_SELECTS
-    )
+    selects = 0
+    for instruction in work:
+        budget -= cost(instruction)
+        selects += instruction.opcode == op.STORE
+    if budget < 0 and len(work) > 1:
+        return False
+    for phi in fork.join.phis():
+        selects += needs_select(editor.slots.value(phi, fork.true_side), editor.slots.value(phi, fork.false_side))
+        if phi.type is types.X86_AMX:
+            return False
+    if not editor.options.speculate:
+        return not work and selects == 0
+    return selects <= (_SHARED_JOIN_SELECTS if is_shared else _MAX_SELECTS)
 
 
 def _assumptions(body: list[Instruction]) -> list[Instruction]:
-    """The assumptions, and what serves only them. They hold in one arm alone, so they go."""
+    """The assumptions, and what serves only them, last first. They hold in one arm alone, so they go."""
     found: list[Instruction] = []
     for instruction in reversed(body):
         if instruction.operation == intrinsics.ASSUME:

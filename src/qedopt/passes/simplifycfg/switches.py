@@ -6,8 +6,10 @@ from qedopt.analysis.bit_tracking import known_bits
 from qedopt.analysis.range_tracking import constant_range
 from qedopt.domains import bits, predicates
 from qedopt.ir import constants, intrinsics
+from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
+from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplifycfg import weights
@@ -21,6 +23,7 @@ def simplify_switch(editor: Editor, block: Block, switch: Instruction) -> bool:
     cases = read_cases(switch, switch.operands[0])
     count = len(cases.targets)
     changed = _drop_impossible(editor, switch, cases)
+    changed = _decide_compares(editor, cases) or changed
     changed = _share_arms(editor, cases) or changed
     groups = cases.groups()
     if len(groups) == 1 and is_dead_end(cases.default):
@@ -51,6 +54,49 @@ def _drop_impossible(editor: Editor, switch: Instruction, cases: Cases) -> bool:
         cases.default_weight = 0
         return True
     return len(cases.targets) < count
+
+
+def _lone_compare(arm: Block, value: Value) -> Instruction | None:
+    """In an arm with one way in that does nothing else, a test of the value for equality with a constant."""
+    test = arm.first
+    if test is None or test.opcode != op.ICMP or test.predicate > predicates.NE or arm.use_count != 1:
+        return None
+    if test.operands[0] is not value or not isinstance(test.operands[1], ConstantInt):
+        return None
+    return test if test.next is arm.last and arm.terminator.opcode == op.JUMP else None
+
+
+def _decide_compares(editor: Editor, cases: Cases) -> bool:
+    """The switch answers such a test, in the default arm by gaining a case."""
+    changed = False
+    for number, arm in cases.targets.items():
+        test = _lone_compare(arm, cases.value)
+        if test is not None:
+            _answer(editor, test, test.operands[1] is constants.integer(cases.value.type, number))
+            changed = True
+    arm = cases.default
+    test = _lone_compare(arm, cases.value)
+    user = None if test is None else test.sole_user()
+    if test is None or user is None or user.opcode != op.PHI or user.block is not arm.terminator.operands[0]:
+        return changed
+    constant = test.operands[1]
+    if not isinstance(constant, ConstantInt) or editor.slots.value(user, arm) is not test:
+        return changed
+    if constant.value in cases.targets:
+        _answer(editor, test, False)
+        return True
+    bridge = editor.add_bridge("switch.edge", user.block, arm)
+    user.set_operand(editor.slots.find(user, bridge), constants.boolean(test.type, test.predicate == predicates.EQ))
+    _answer(editor, test, False)
+    cases.targets[constant.value] = bridge
+    cases.default_weight = (cases.default_weight + 1) // 2
+    cases.weights[constant.value] = cases.default_weight
+    return True
+
+
+def _answer(editor: Editor, test: Instruction, is_equal: bool) -> None:
+    editor.enqueue(test.block)
+    test.replace_and_erase(constants.boolean(test.type, is_equal == (test.predicate == predicates.EQ)))
 
 
 def _share_arms(editor: Editor, cases: Cases) -> bool:
