@@ -68,15 +68,18 @@ class Value:
         entries = [first] + more  # noqa: RUF005 - unpacking compiles to slower code
         if len(entries) == self.use_count:
             return entries
-        users: list[Instruction] = []
-        for user in entries:
-            if not user.listed:
-                user.listed = True
-                for operand in user.operands:
-                    if operand is self:
-                        users.append(user)
-        for user in entries:
-            user.listed = False
+        # Most stale entries are erased instructions. Shedding only those spares a search of a wide switch or phi.
+        users = [user for user in entries if user.operands]
+        if len(users) != self.use_count:
+            users = []
+            for user in entries:
+                if not user.listed:
+                    user.listed = True
+                    for operand in user.operands:
+                        if operand is self:
+                            users.append(user)
+            for user in entries:
+                user.listed = False
         self._user = users[0]
         self._more_users = users[1:] if len(users) > 1 else None
         return users

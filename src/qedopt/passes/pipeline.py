@@ -87,6 +87,12 @@ class _PipelineParser:
             return [Step(spelled, [])]
         if name not in FUNCTION_PASSES:
             self.fail(_unknown_pass(spelled) if name else "expected the name of a pass", start)
+        check = getattr(importlib.import_module(FUNCTION_PASSES[name]), "check_parameters", None)
+        if check is not None:
+            try:
+                check(parameters)
+            except ValueError as error:
+                self.fail(str(error), start)
         return [Step(name, parameters)]
 
     def parameters(self) -> list[str]:

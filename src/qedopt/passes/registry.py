@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-# The module whose `run(function, context) -> bool` is the pass.
+# The module whose `run(function, context) -> bool` is the pass. Its `check_parameters`, if any, raises ValueError.
 FUNCTION_PASSES: Final = {
     "adce": "qedopt.passes.adce",
     "dce": "qedopt.passes.dce",

@@ -12,13 +12,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplifycfg.addresses import hand_over
 from qedopt.passes.simplifycfg.combining import gives_way, is_tied_to_return, merged_location, needs_select
-from qedopt.passes.simplifycfg.editor import (
-    Editor,
-    discard,
-    edge_counts,
-    fold_single_entry_phis,
-    stays_local,
-)
+from qedopt.passes.simplifycfg.editor import Editor, discard, edge_counts, stays_local
 
 # Removing a block may add this many entries to the phis after it.
 _MAX_NEW_ENTRIES: Final = 1000
@@ -35,7 +29,7 @@ def simplify_phis(editor: Editor, block: Block) -> bool:
         if phi.use_count == 0:
             discard(phi)
         elif value is not None:
-            phi.replace_and_erase(value)
+            editor.replace(phi, value)
         else:
             kept.append(phi)
             continue
@@ -73,7 +67,7 @@ def absorb_successor(editor: Editor, block: Block, target: Block) -> bool:
     """Join a block that ends in a jump with its target, if nothing else leads there."""
     if target.use_count != 1 or target is block or target.address is not None:
         return False
-    fold_single_entry_phis(target)
+    editor.fold_single_entry_phis(target)
     editor.append_block(block, target)
     return True
 

@@ -29,6 +29,10 @@ _OPEN: Final = 2
 _FINISHED: Final = 1
 
 
+def check_parameters(parameters: list[str]) -> None:
+    Options(parameters)
+
+
 def run(function: Function, context: PassContext) -> bool:
     editor = Editor(function, Options(context.parameters))
     function.is_being_reshaped = True

@@ -62,7 +62,7 @@ class Editor:
                 cfg.delete_blocks([block])
             else:
                 if block.use_count == 1:
-                    fold_single_entry_phis(block)
+                    self.fold_single_entry_phis(block)
                 self.enqueue(block)
 
     def add_block(self, name: str, before: Block | None) -> Block:
@@ -193,6 +193,23 @@ class Editor:
             block.name = following.name
         cfg.delete_blocks([following])
 
+    # Values
+
+    def replace(self, instruction: Instruction, value: Value) -> None:
+        """Replace and erase it, without a search of a wide phi that takes it from its block."""
+        user = instruction.sole_user()
+        if user is not None and user.opcode == op.PHI:
+            index = self.slots.find(user, instruction.block)
+            if index >= 0 and user.operands[index] is instruction:
+                user.set_operand(index, value)
+        instruction.replace_and_erase(value)
+
+    def fold_single_entry_phis(self, block: Block) -> None:
+        phi = block.first
+        while phi is not None and phi.opcode == op.PHI:
+            self.replace(phi, constants.poison(phi.type) if phi.operands[0] is phi else phi.operands[0])
+            phi = block.first
+
     def erase_if_dead(self, value: Value) -> None:
         """And then its operands, in the same way."""
         if value.use_count or not isinstance(value, Instruction):
@@ -213,16 +230,6 @@ class Editor:
 def discard(instruction: Instruction) -> None:
     """Erase an instruction that only unreachable code may still use."""
     instruction.replace_and_erase(constants.poison(instruction.type))
-
-
-def fold_single_entry_phis(block: Block) -> None:
-    phi = block.first
-    while phi is not None and phi.opcode == op.PHI:
-        if phi.operands[0] is phi:
-            discard(phi)
-        else:
-            phi.replace_and_erase(phi.operands[0])
-        phi = block.first
 
 
 def has_phis(block: Block) -> bool:

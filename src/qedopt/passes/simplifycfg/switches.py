@@ -96,7 +96,7 @@ def _decide_compares(editor: Editor, cases: Cases) -> bool:
 
 def _answer(editor: Editor, test: Instruction, is_equal: bool) -> None:
     editor.enqueue(test.block)
-    test.replace_and_erase(constants.boolean(test.type, is_equal == (test.predicate == predicates.EQ)))
+    editor.replace(test, constants.boolean(test.type, is_equal == (test.predicate == predicates.EQ)))
 
 
 def _share_arms(editor: Editor, cases: Cases) -> bool:
