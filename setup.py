@@ -3,11 +3,14 @@
 import os
 import shlex
 import shutil
+import subprocess
+import sys
 import sysconfig
 import warnings
 from pathlib import Path
 
 from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
 
 HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "rewrite", "passes", "driver")
 
@@ -31,4 +34,14 @@ def extensions() -> list[Extension]:
     return mypycify(sorted(map(str, sources)), opt_level="1", debug_level="0", group_name="qedopt.compiled")
 
 
-setup(ext_modules=extensions())
+class BuildWithRuleIndex(build_py):
+    """Ships the index of the built-in rules, so that a read-only install need not make it on every run."""
+
+    def run(self) -> None:
+        super().run()
+        if not self.editable_mode:
+            script = "from qedopt.rewrite.index import BuiltinIndex; BuiltinIndex()"
+            subprocess.run([sys.executable, "-B", "-c", script], cwd=self.build_lib, check=True)
+
+
+setup(ext_modules=extensions(), cmdclass={"build_py": BuildWithRuleIndex})
