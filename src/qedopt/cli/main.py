@@ -6,18 +6,19 @@ import gc
 import importlib
 import os
 import sys
+import warnings
 
 from qedopt.cli import status
+from qedopt.ir.errors import InputError
 
 # The module whose `main(arguments: list[str]) -> int` is the subcommand. With none, qedopt optimizes.
 COMMANDS: dict[str, str] = {"run": "qedopt.cli.run"}
 
 
 def main() -> int:
-    # Loading the package makes no garbage worth a collection.
+    # The optimizer breaks its own cycles, so a collection would only cost time.
     gc.disable()
-    from qedopt.ir.errors import InputError
-
+    warnings.formatwarning = lambda message, *_: f"qedopt: warning: {message}\n"
     try:
         result = _dispatch(sys.argv[1:])
         sys.stdout.flush()

@@ -124,8 +124,8 @@ class Function(GlobalValue):
         block.is_attached = False
         self.cfg_version += 1
 
-    def number_values(self) -> None:
-        """Give each unnamed value its number, and each named one a name of its own."""
+    def number_values(self) -> int:
+        """Give each unnamed value its number, and each named one a name of its own. Returns the next number."""
         numbering = _Numbering()
         for argument in self.arguments:
             numbering.visit(argument)
@@ -139,6 +139,7 @@ class Function(GlobalValue):
                 instruction = instruction.next
             block = block.next
         numbering.rename_clashes()
+        return numbering.count
 
     def value(self, name: str) -> Value:
         """The argument, instruction or block with this name or number."""

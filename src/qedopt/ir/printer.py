@@ -167,6 +167,11 @@ def _number_surroundings(value: Value) -> None:
 def operand_text(value: Value) -> str:
     """As it stands in an instruction, without its type: `%x`, `7`, `@f`. This numbers its whole function."""
     _number_surroundings(value)
+    return numbered_operand_text(value)
+
+
+def numbered_operand_text(value: Value) -> str:
+    """With the number that `Function.number_values` last gave."""
     writer = Writer()
     writer.operand(value)
     return writer.take().text

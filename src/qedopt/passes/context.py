@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import final
+from typing import TYPE_CHECKING, final
+
+if TYPE_CHECKING:
+    from qedopt.rewrite.rule_set import RuleSet
 
 
 @final
@@ -14,6 +17,8 @@ class PassContext:
         # The words of `pass<a;b>`.
         self.parameters = parameters
         self.statistics: dict[str, int] = {}
+        # The built-in rules with the user's, or None for the built-in ones alone.
+        self.rules: RuleSet | None = None
         # Receives a description of each rewrite, under --trace.
         self.trace: Callable[[str], None] | None = None
 

@@ -8,6 +8,8 @@ from typing import Final
 FUNCTION_PASSES: Final = {
     "adce": "qedopt.passes.adce",
     "dce": "qedopt.passes.dce",
+    "instcombine": "qedopt.passes.instcombine.driver",
+    "instsimplify": "qedopt.passes.instsimplify",
     "mem2reg": "qedopt.passes.mem2reg",
     "simplifycfg": "qedopt.passes.simplifycfg.driver",
     "sroa": "qedopt.passes.sroa.driver",

@@ -1,0 +1,1 @@
+"""instcombine: the rules, and in code the folds that a pattern cannot say."""

@@ -1,0 +1,1 @@
+"""The simplifications that a rule cannot say. Each gives a constant or an existing value, and changes nothing."""

@@ -1,0 +1,15 @@
+"""Sends an instruction to the simplifications for its opcode."""
+
+from __future__ import annotations
+
+from qedopt.ir import opcodes as op
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.simplify.phis import simplify_phi
+
+
+def simplify_in_code(instruction: Instruction) -> Value | None:
+    match instruction.opcode:
+        case op.PHI:
+            return simplify_phi(instruction)
+    return None

@@ -1,0 +1,212 @@
+"""The worklist that instsimplify and instcombine share: it visits instructions until none changes."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Final
+
+from qedopt.ir import cfg, constants
+from qedopt.ir.block import Block
+from qedopt.ir.builder import Builder
+from qedopt.ir.effects import is_removable, is_trivially_dead
+from qedopt.ir.function import Function
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.printer import instruction_text, numbered_operand_text
+from qedopt.ir.values import Value
+from qedopt.passes.context import PassContext
+from qedopt.rewrite.bindings import Bindings
+from qedopt.rewrite.matcher import build
+from qedopt.rewrite.rule_set import builtin_rule_set
+from qedopt.rewrite.syntax import Rule
+
+# Rewrites allowed for each instruction before they are taken to go round in a cycle.
+_REWRITES_EACH: Final = 50
+_REWRITES_ANYWAY: Final = 2000
+# How many of the last rewrites are named when that happens.
+_REWRITES_NAMED: Final = 60
+
+
+class RewriteCycleWarning(UserWarning):
+    """Rewrites kept undoing each other, and were stopped. The IR is valid, but may be less optimized."""
+
+
+class Worklist:
+    """Unreachable blocks are never visited, since their instructions may use themselves."""
+
+    def __init__(self, function: Function, context: PassContext) -> None:
+        self.function = function
+        self.context = context
+        self.layout = function.module.layout
+        self.rules = context.rules or builtin_rule_set()
+        self.bindings = Bindings()
+        self.changed = False
+        self._stack: list[Instruction] = []
+        self._builders: list[Builder] = []
+        self._live: set[Block] = set()
+        self._budget = 0
+        self._next_number = 0
+        self._last_names: dict[str, None] = {}
+        # What made the change that is being applied.
+        self._name = ""
+        self._rule: Rule | None = None
+
+    def visit(self, instruction: Instruction) -> Value | None:
+        """None for no change, the instruction if it was changed in place or erased, or else its replacement."""
+        raise NotImplementedError
+
+    def did(self, name: str, result: Value) -> Value:
+        """Name a fold that is written as code, for --trace and -stats: `return combiner.did("name", result)`."""
+        self._name = name
+        self._rule = None
+        return result
+
+    def apply_rules(self, instruction: Instruction, creating: bool) -> Value | None:
+        rule = self.rules.find(instruction, creating, self.bindings)
+        if rule is None:
+            return None
+        self._name = rule.name
+        self._rule = rule
+        old_operands = instruction.operands
+        result = build(rule, self.bindings, self.builder(instruction))
+        if result is instruction:
+            for operand in old_operands:
+                self.lost_use(operand)
+        return result
+
+    def builder(self, before: Instruction) -> Builder:
+        """What it makes is visited next."""
+        builder = Builder(before)
+        self._builders.append(builder)
+        return builder
+
+    def is_live(self, block: Block) -> bool:
+        return block in self._live
+
+    def push(self, value: Value) -> None:
+        if isinstance(value, Instruction) and not value.queued and value.block in self._live:
+            value.queued = True
+            self._stack.append(value)
+
+    def push_users(self, value: Value) -> None:
+        for user in value.users():
+            self.push(user)
+
+    def lost_use(self, value: Value) -> None:
+        """It may now be dead, or its last user may match a `oneuse` pattern."""
+        if isinstance(value, Instruction) and value.use_count <= 1:
+            user = value.sole_user()
+            if user is not None:
+                self.push(user)
+            self.push(value)
+
+    def set_operand(self, instruction: Instruction, index: int, value: Value) -> None:
+        old = instruction.operands[index]
+        instruction.set_operand(index, value)
+        self.lost_use(old)
+        self.push(instruction)
+        self.changed = True
+
+    def replace(self, instruction: Instruction, value: Value) -> None:
+        """Replace all its uses, and erase it unless it has effects."""
+        if isinstance(value, Instruction) and not value.name and value.use_count == 0:
+            value.name = instruction.name
+        self.push_users(instruction)
+        instruction.replace_all_uses_with(constants.poison(value.type) if value is instruction else value)
+        self.changed = True
+        if is_removable(instruction):
+            self.erase(instruction)
+
+    def erase(self, instruction: Instruction) -> None:
+        """With the operands that die with it, so that use counts are true for the next pattern."""
+        self.changed = True
+        dying = [instruction]
+        while dying:
+            dead = dying.pop()
+            if not dead.is_attached:
+                continue
+            operands = dead.operands.copy()
+            dead.erase()
+            for operand in operands:
+                if isinstance(operand, Instruction) and is_trivially_dead(operand):
+                    dying.append(operand)
+                else:
+                    self.lost_use(operand)
+
+    def live_blocks(self) -> list[Block]:
+        return cfg.reverse_post_order(self.function)
+
+    def run(self) -> bool:
+        stack = self._stack
+        if self.context.trace is not None:
+            self._next_number = self.function.number_values()
+        for block in reversed(self.live_blocks()):
+            self._live.add(block)
+            instruction = block.last
+            while instruction is not None:
+                previous = instruction.previous
+                if is_trivially_dead(instruction):
+                    instruction.erase()
+                    self.changed = True
+                else:
+                    instruction.queued = True
+                    stack.append(instruction)
+                instruction = previous
+        self._budget = _REWRITES_EACH * len(stack) + _REWRITES_ANYWAY
+        while stack:
+            current = stack.pop()
+            current.queued = False
+            if not current.is_attached:
+                continue
+            if is_trivially_dead(current):
+                self.erase(current)
+            elif self._budget > 0:
+                self._step(current)
+        if self._budget <= 0:
+            message = f"stopped a cycle of rewrites in @{self.function.name}: {', '.join(self._last_names)}"
+            warnings.warn(RewriteCycleWarning(message), stacklevel=1)
+        return self.changed
+
+    def _step(self, instruction: Instruction) -> None:
+        before = "" if self.context.trace is None else instruction_text(instruction)
+        self.bindings.start(instruction)
+        result = self.visit(instruction)
+        if result is None and not self._builders:
+            return
+        if result is not None:
+            self._apply(instruction, result)
+        created = [made for builder in self._builders for made in builder.created]
+        self._builders.clear()
+        for made in reversed(created):
+            self.push(made)
+        if result is not None and before:
+            self._trace(before, created, result)
+
+    def _apply(self, instruction: Instruction, result: Value) -> None:
+        self.changed = True
+        self.context.count(self._name)
+        self._budget -= 1
+        if self._budget < _REWRITES_NAMED:
+            self._last_names[self._name] = None
+        if not instruction.is_attached:
+            return
+        if result is not instruction:
+            self.replace(instruction, result)
+        else:
+            self.push_users(instruction)
+            self.push(instruction)
+
+    def _trace(self, before: str, created: list[Instruction], result: Value) -> None:
+        """Unnamed values keep their numbers from one rewrite to the next, and new ones get fresh numbers."""
+        lines = [f"{self._name} ({'code' if self._rule is None else self._rule.place}) in @{self.function.name}"]
+        lines.append(f"  - {before}")
+        for made in created:
+            made.number = self._next_number
+            self._next_number += 1
+        shown = [made for made in created if made.is_attached]
+        lines += [f"  + {instruction_text(made)}" for made in shown]
+        if result is self.bindings.root:
+            lines += [f"  + {instruction_text(self.bindings.root)}"] if self.bindings.root.is_attached else []
+        elif result not in shown:
+            lines.append(f"  = {numbered_operand_text(result)}")
+        if self.context.trace is not None:
+            self.context.trace("\n".join(lines))
