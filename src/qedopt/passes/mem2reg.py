@@ -26,6 +26,7 @@ from qedopt.passes.variables import Home, end_assignment_tracking, take_homes
 
 # Leaves room for the `order` of any instruction, which may be negative.
 _BLOCK_SHIFT: Final = 44
+_FEW_ALLOCAS: Final = 256
 
 
 def entry_allocas(function: Function) -> list[Instruction]:
@@ -78,6 +79,10 @@ def _accessed_type(alloca: Instruction, users: list[Instruction]) -> Type | None
 
 def _place(instruction: Instruction) -> int:
     return (instruction.block.tree_enter << _BLOCK_SHIFT) + instruction.order
+
+
+def _first_use(alloca: Instruction) -> int:
+    return _place(alloca.users()[0]) if alloca.use_count else 0
 
 
 def _sort_in_dominator_order(accesses: list[Instruction]) -> None:
@@ -212,7 +217,8 @@ class Promoter:
     def promote(self, allocas: list[Instruction], with_aggregates: bool) -> list[Instruction]:
         """Promote those that can be, and return the others."""
         others: list[Instruction] = []
-        for alloca in allocas:
+        # In a chain of copies, going backwards would hand the same uses on at every link.
+        for alloca in sorted(allocas, key=_first_use) if len(allocas) > _FEW_ALLOCAS else allocas:
             users = alloca.users()
             type = _accessed_type(alloca, users)
             if type is None or (type.is_aggregate and not with_aggregates and not type.contains_scalable()):
@@ -339,7 +345,7 @@ class Promoter:
         if (has_undef or has_poison) and isinstance(found, Instruction):
             if not self.tree.is_available_in(found, phi.block):
                 return None
-        return found if not has_undef or never_poison(found) else None
+        return found if not has_undef or never_poison(found, phi) else None
 
 
 def _written_value(write: Instruction, initial: Value, homes: list[Home]) -> Value:

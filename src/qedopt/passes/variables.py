@@ -71,7 +71,9 @@ class Home:
         words = self.fragment
         is_known = self.offset == 0
         if not self.steps:
-            is_known = is_known and self.layout.size(value.type) * self.layout.byte_width >= self.bits
+            if self.layout.size(value.type) * self.layout.byte_width < self.bits:
+                covered = self.layout.store_size(value.type) * self.layout.byte_width
+                words = [_FRAGMENT, str(self.first_bit), str(covered)]
         elif is_known and self.steps[0] == _DEREFERENCE:
             words = [*self.steps[1:], _DEREFERENCE, *self.fragment]
         else:

@@ -7,6 +7,7 @@ frozen, or poison would spread to the bytes beside it. A vector cell needs neith
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from math import gcd
 from typing import Final, final
 
@@ -149,9 +150,7 @@ def _declared_type(survey: Survey, cell: Cell) -> Type | None:
                 return types.array(type, cell.size // step)
         else:
             offsets = layout.field_offsets(type)
-            index = len(offsets) - 1
-            while offsets[index] > offset:
-                index -= 1
+            index = bisect_right(offsets, offset) - 1
             offset -= offsets[index]
             type = type.members[index]
 

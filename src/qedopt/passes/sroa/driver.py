@@ -34,8 +34,9 @@ class _Splitter:
         self.queue: list[Instruction] = []
         # Allocas that are only copied. They go last, when splitting the other ends may have given them types.
         self.postponed: list[Instruction] = []
-        # Each alloca that was left alone, with the instruction to blame.
-        self.blocked: list[tuple[Instruction, Instruction]] = []
+        # The allocas that were left alone and, in step with them, the instructions to blame.
+        self.blocked: list[Instruction] = []
+        self.blockers: list[Instruction] = []
         self.created: list[Instruction] = []
 
     def run(self, allocas: list[Instruction]) -> None:
@@ -71,14 +72,11 @@ class _Splitter:
             self.queue.append(alloca)
 
     def _queue_unblocked(self) -> None:
-        kept = 0
-        for alloca, blocker in self.blocked:
+        for index in range(len(self.blockers) - 1, -1, -1):
+            blocker = self.blockers[index]
             if not blocker.is_attached or (blocker.opcode == op.GETELEMENTPTR and _has_become_constant(blocker)):
-                self._enqueue(alloca)
-            else:
-                self.blocked[kept] = (alloca, blocker)
-                kept += 1
-        del self.blocked[kept:]
+                self.blockers.pop(index)
+                self._enqueue(self.blocked.pop(index))
 
     def _visit(self, alloca: Instruction, is_last_resort: bool) -> None:
         size = allocated_size(alloca) if alloca.is_attached else None
@@ -95,7 +93,8 @@ class _Splitter:
             survey = Survey(alloca, size)
         if survey.blocker is not None:
             if survey.blocker.opcode != op.GETELEMENTPTR or not _has_become_constant(survey.blocker):
-                self.blocked.append((alloca, survey.blocker))
+                self.blocked.append(alloca)
+                self.blockers.append(survey.blocker)
             if not survey.escapes and not survey.forks:
                 self._forward_stores(survey)
         elif not is_last_resort and _partners(survey) and not any(access.is_typed for access in survey.accesses):
@@ -141,7 +140,7 @@ class _Splitter:
             for access in loads:
                 access.instruction.set_operand(0, shadow)
             for marker in survey.markers:
-                if marker.operation == intrinsics.LIFETIME_START and marker.operands[0] is survey.alloca:
+                if marker.operation == intrinsics.LIFETIME_START:
                     copy_marker(marker, shadow)
             self.created += survey.pointers[1:]
             self.promotable.append(shadow)

@@ -150,6 +150,11 @@ def _branch_around(select: Instruction, access: Instruction, offset: int, safe: 
     """Give each side of the select that cannot be accessed regardless a block of its own."""
     head = access.block
     tail = cfg.split_block(access, suffixed(head, ".cont"))
+    if head is head.function.first_block:
+        # Outside the entry block they would no longer be part of the fixed frame.
+        for instruction in tail.instructions:
+            if instruction.opcode == op.ALLOCA and instruction.operands[0].is_constant:
+                instruction.move_before(head.terminator)
     phi = Builder(access).phi(access.type, access.name) if access.opcode == op.LOAD else None
     targets: list[Value] = []
     for side, suffix in enumerate((".then", ".else")):

@@ -92,9 +92,7 @@ class Rewriter:
             self._rewrite(access, overlapping(self.cells, access))
         for marker in survey.markers:
             for cell in self.cells:
-                if marker.operands[0] is old and (
-                    cell.stays_in_memory or marker.operation == intrinsics.LIFETIME_START
-                ):
+                if cell.stays_in_memory or marker.operation == intrinsics.LIFETIME_START:
                     copy_marker(marker, self.allocas[cell])
             marker.erase()
         for assume, pointer in survey.assumes:

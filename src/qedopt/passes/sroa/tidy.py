@@ -14,6 +14,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.dce import erase_dead
 from qedopt.passes.sroa.aggregates import known_member
+from qedopt.passes.sroa.emitter import Emitter
 
 
 def tidy(created: list[Instruction]) -> None:
@@ -24,7 +25,7 @@ def tidy(created: list[Instruction]) -> None:
         instruction = pending.pop()
         if not instruction.is_attached or not op.is_pure(instruction.opcode):
             continue
-        simpler = _simplify(instruction, ours)
+        simpler = _simplify(instruction, ours, created)
         if simpler is not None and simpler is not instruction:
             pending += [user for user in instruction.users() if user in ours or user.opcode == op.EXTRACTVALUE]
             instruction.replace_all_uses_with(simpler)
@@ -34,7 +35,7 @@ def tidy(created: list[Instruction]) -> None:
     erase_dead(created)
 
 
-def _simplify(instruction: Instruction, ours: set[Instruction]) -> Value | None:
+def _simplify(instruction: Instruction, ours: set[Instruction], created: list[Instruction]) -> Value | None:
     folded = fold(instruction) if instruction.use_count else None
     if folded is not None or not instruction.use_count:
         return folded
@@ -47,7 +48,7 @@ def _simplify(instruction: Instruction, ours: set[Instruction]) -> Value | None:
     if opcode == op.FREEZE:
         return first if never_poison(first) else None
     if opcode == op.OR:
-        return _simplify_join(instruction)
+        return _simplify_join(instruction, created)
     if not isinstance(first, Instruction):
         return None
     if opcode == op.EXTRACTELEMENT and first.opcode == op.INSERTELEMENT:
@@ -61,13 +62,13 @@ def _simplify(instruction: Instruction, ours: set[Instruction]) -> Value | None:
     return None
 
 
-def _simplify_join(join: Instruction) -> Value | None:
+def _simplify_join(join: Instruction, created: list[Instruction]) -> Value | None:
     """Parts that were cut from one integer and put back in their places need only a mask."""
     left, right = join.operands
     if is_integer(left, 0) or is_integer(right, 0):
         return right if is_integer(left, 0) else left
     source, bits = _as_masked(right)
-    builder = Builder(join)
+    builder = Emitter(join, created).builder
     left_source, left_bits = _as_masked(left)
     if left_source is source:
         return _masked(builder, source, bits | left_bits)
@@ -78,6 +79,10 @@ def _simplify_join(join: Instruction) -> Value | None:
             if inner_source is source:
                 kept = _masked(builder, source, bits | inner_bits)
                 return builder.binary(op.OR, inner.operands[1 - index], kept, 0, join.name)
+    if left_source is not left and left.use_count == 1 and as_operation(left, op.AND) is None:
+        join.set_operand(0, _masked(builder, left_source, left_bits))
+    if source is not right and right.use_count == 1 and as_operation(right, op.AND) is None:
+        join.set_operand(1, _masked(builder, source, bits))
     return None
 
 
