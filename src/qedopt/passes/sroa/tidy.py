@@ -25,7 +25,10 @@ def tidy(created: list[Instruction]) -> None:
         instruction = pending.pop()
         if not instruction.is_attached or not op.is_pure(instruction.opcode):
             continue
+        count = len(created)
         simpler = _simplify(instruction, ours, created)
+        ours.update(created[count:])
+        pending += created[count:]
         if simpler is not None and simpler is not instruction:
             pending += [user for user in instruction.users() if user in ours or user.opcode == op.EXTRACTVALUE]
             instruction.replace_all_uses_with(simpler)
