@@ -38,7 +38,7 @@ def interesting_number(random, width):
 
 
 class FunctionWriter:
-    """Writes @f(%x, %y, %z, ptr %p). Most values have one type, and operands are mostly recent, so that shapes recur."""
+    """Writes @f(%x, %y, %z, ptr %p). Most values have one type and recent operands, so that shapes recur."""
 
     def __init__(self, random, with_undef):
         self.random = random

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from qedopt.analysis.bit_tracking import bits_of, place_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
+from qedopt.analysis.declared import common_width, width_of
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.non_zero import non_zero
 from qedopt.analysis.patterns import as_integer, as_operation, inverted_operand, negated_operand, other_operand
@@ -23,7 +24,7 @@ def is_power_of_two(value: Value, context: Instruction | None = None, or_zero: b
     context = place_of(value, context)
     if not _has_one_bit_at_most(value, ALL_LANES, context, 0):
         return False
-    return or_zero or non_zero(value, value.type.width, ALL_LANES, context, 0)
+    return or_zero or non_zero(value, width_of(value, context), ALL_LANES, context, 0)
 
 
 def _limits_population(facts: list[Fact] | None, width: int) -> bool:
@@ -45,7 +46,7 @@ def _has_one_bit_at_most(value: Value, lanes: int, context: Instruction | None, 
         return value.value & (value.value - 1) == 0
     if isinstance(value, ConstantAggregate):
         return all(_has_one_bit_at_most(lane, ALL_LANES, None, depth) for lane in constant_lanes(value, lanes))
-    width = value.type.width
+    width = width_of(value, context)
     if width == 1:
         return True
     facts = facts_about(value, context, depth)
@@ -79,8 +80,7 @@ def _result_has_one_bit_at_most(instruction: Instruction, lanes: int, context: I
         if not _source_has_one_bit_at_most(start):
             return False
         if update.opcode == op.ASHR or update.opcode == op.SDIV:
-            width = instruction.type.width
-            if not bits_of(start.value, width, lanes, start.context, start.depth).is_non_negative():
+            if not bits_of(start.value, instruction.type.width, lanes, start.context, start.depth).is_non_negative():
                 return False
             step = as_integer(cycle.step)
             return update.opcode == op.ASHR or (step is not None and step.signed > 0 and step.value.bit_count() == 1)
@@ -119,7 +119,7 @@ def no_common_bits(left: Value, right: Value, context: Instruction | None = None
     """`left & right` is zero in every lane in which neither is poison."""
     if _excludes(left, right, context) or _excludes(right, left, context):
         return True
-    width = left.type.width
+    width = common_width(left, right, context)
     free = ~bits_of(right, width, ALL_LANES, context, 0).off
     return free == 0 or free & ~bits_of(left, width, ALL_LANES, context, 0).off == 0
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.analysis.conditions import MAX_DEPTH, MAX_FACT_DEPTH, Fact, assumed_number, facts_about
 from qedopt.analysis.declared import declared_ranges, layout_of, vscale_range, width_of
 from qedopt.analysis.definedness import never_undef
@@ -18,9 +20,11 @@ from qedopt.domains.known_transfer import SHIFT_ARITHMETIC, SHIFT_LEFT, SHIFT_LO
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import ConstantAggregate, ConstantExpression, ConstantFloat, ConstantInt, ConstantZero
+from qedopt.ir.constants import ConstantAggregate, ConstantExpression, ConstantInt, ConstantZero
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+
+_MAX_PARTS: Final = 64
 
 
 def place_of(value: Value, context: Instruction | None) -> Instruction | None:
@@ -89,8 +93,6 @@ def _declared_bits(value: Value, width: int) -> KnownBits:
 def _constant_bits(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
     if isinstance(value, ConstantZero):
         return constant(width, 0)
-    if isinstance(value, ConstantFloat):
-        return constant(width, value.bits)
     if isinstance(value, ConstantAggregate):
         known: KnownBits | None = None
         for lane in constant_lanes(value, lanes):
@@ -348,7 +350,12 @@ def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instructio
     if type.is_pointer or type.width == width:
         return bits_of(operand, width, lanes, context, depth)
     parts = max(width, type.width) // min(width, type.width)
-    if type.scalable or parts * min(width, type.width) != max(width, type.width) or not cast.is_attached:
+    if (
+        type.scalable
+        or parts > _MAX_PARTS
+        or parts * min(width, type.width) != max(width, type.width)
+        or not cast.is_attached
+    ):
         return unknown(width)
     off = -1 if width < type.width else 0
     on = off

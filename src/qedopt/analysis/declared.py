@@ -34,7 +34,7 @@ def layout_of(value: Value, context: Instruction | None) -> DataLayout | None:
 def width_of(value: Value, context: Instruction | None) -> int:
     """The bits in a lane. A pointer that leads to no module has the default layout's."""
     type = value.type
-    if type.width:
+    if type.is_integer:
         return type.width
     if not type.is_pointer:
         raise TypeError(f"a value of type {type} is no integer or pointer")
@@ -43,7 +43,7 @@ def width_of(value: Value, context: Instruction | None) -> int:
 
 def common_width(left: Value, right: Value, context: Instruction | None) -> int:
     """The bits in a lane of two values of one type."""
-    if left.type.width:
+    if left.type.is_integer:
         return left.type.width
     return width_of(right if layout_of(left, context) is None else left, context)
 

@@ -25,7 +25,7 @@ _SANITIZERS: Final = ("sanitize_address", "sanitize_hwaddress", "sanitize_memtag
 
 def is_dereferenceable(pointer: Value, size: int, align: int = 1, context: Instruction | None = None) -> bool:
     """Could that many bytes be loaded with that alignment, with no undefined behaviour?"""
-    return _is_dereferenceable(pointer, 0, size, align, context, 0)
+    return _is_dereferenceable(pointer, 0, max(1, size), align, context, 0)
 
 
 def _is_there(value: Value, context: Instruction | None) -> bool:
@@ -48,10 +48,10 @@ def _is_dereferenceable(
         return False
     base, moved = split_pointer(pointer, layout)
     offset += moved
-    if offset < 0 or not _stays_inside(pointer, base):
+    if offset < 0 or not _stays_inside(pointer, base, moved):
         return False
     if isinstance(base, Instruction) and base.opcode == op.SELECT:
-        if not never_poison(base.operands[0], context):
+        if not _is_there(base.operands[0], context) or not never_poison(base.operands[0], context):
             return False
         if not _is_dereferenceable(base.operands[1], offset, size, align, context, depth + 2):
             return False
@@ -69,11 +69,11 @@ def _is_dereferenceable(
     return offset % align == 0 and 1 << bits_of(base, width, ALL_LANES, context, 0).min_trailing_zeros() >= align
 
 
-def _stays_inside(pointer: Value, base: Value) -> bool:
-    """No step from the base goes backwards, so none had left the object, which may have made it poison."""
+def _stays_inside(pointer: Value, base: Value, total: int) -> bool:
+    """No step from the base goes back or wraps round, so none had left the object, which may have made it poison."""
     while pointer is not base and isinstance(pointer, Instruction):
         offset = pointer.layout.constant_offset(pointer.element_type, pointer.operands)
-        if offset is None or offset < 0:
+        if offset is None or offset < 0 or offset > total:
             return False
         pointer = pointer.operands[0]
     return True
