@@ -104,6 +104,8 @@ def _fold_reduction(call: Instruction, arguments: list[Constant]) -> Constant | 
 def _fold_lane_mask(type: Type, base: Constant, limit: Constant) -> Constant | None:
     if isinstance(base, Poison) or isinstance(limit, Poison):
         return constants.poison(type)
+    if isinstance(base, Undef) or isinstance(limit, Undef):
+        return constants.zero(type)
     if not isinstance(base, ConstantInt) or not isinstance(limit, ConstantInt):
         return None
     active = limit.value - base.value

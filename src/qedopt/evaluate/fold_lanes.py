@@ -73,6 +73,8 @@ def _fold_lane(operation: Operation, row: list[Constant], field: int, layout: Da
     is_symbolic = False
     for operand in row:
         if isinstance(operand, Poison):
+            if operation.code == op.FCMP and operation.predicate in (predicates.FCMP_FALSE, predicates.FCMP_TRUE):
+                return constants.boolean(type, operation.predicate == predicates.FCMP_TRUE)
             return None if operation.is_library_call else constants.poison(type)
         bits = number_of(operand)
         numbers.append(bits)
