@@ -48,7 +48,11 @@ def _templates():
         ("abs ctlz cttz", "I", "$I, BOOLEAN"),
         ("fshl fshr", "I", "$I, $I, $I"),
         (" ".join(f"{s}{name}.with.overflow" for s in "su" for name in ["add", "sub", "mul"]), "{I, B}", "$I, $I"),
-        (" ".join(f"{s}{n}.fix{sat}" for s in "su" for n in ["mul", "div"] for sat in ["", ".sat"]), "I", "$I, $I, SCALE"),
+        (
+            " ".join(f"{s}{n}.fix{sat}" for s in "su" for n in ["mul", "div"] for sat in ["", ".sat"]),
+            "I",
+            "$I, $I, SCALE",
+        ),
         ("fabs sqrt floor ceil trunc rint nearbyint round roundeven canonicalize", "F", "$F"),
         (" ".join(ELEMENTARY), "F", "$F"),
         ("copysign minnum maxnum minimum maximum minimumnum maximumnum pow atan2", "F", "$F, $F"),
@@ -122,7 +126,9 @@ def _floating(generator, format):
     ordinary = f"{generator.randrange(40) / 4}" if generator.random() < 0.5 else f"{generator.uniform(0, 300)}"
     corners = [0, 1, format.integer_bit - 1, format.smallest_normal, format.one, format.largest, format.infinity]
     corners += [format.quiet_nan, format.quiet_nan | 5, format.infinity | 1]
-    anything = format.pack(False, generator.getrandbits(format.precision) | format.integer_bit, generator.randint(-24, 5))
+    anything = format.pack(
+        False, generator.getrandbits(format.precision) | format.integer_bit, generator.randint(-24, 5)
+    )
     usual = parse(format, ordinary, Rounding.NEAREST_EVEN)[0]
     return format.signed(generator.random() < 0.4, generator.choice([generator.choice(corners), usual, anything]))
 
@@ -185,7 +191,8 @@ def generate(seed, count, names=TEMPLATES, integers=INTEGERS, floats=FLOATS, vec
 def module_text(cases, layout=""):
     """One function for each case, which returns it."""
     functions = [
-        f"define {case.type} @f{index}(){case.attributes} {{\n  %r = {case.text}{case.attributes}\n  ret {case.type} %r\n}}"
+        f"define {case.type} @f{index}(){case.attributes} {{\n"
+        f"  %r = {case.text}{case.attributes}\n  ret {case.type} %r\n}}"
         for index, case in enumerate(cases)
     ]
     return "\n".join([f'target datalayout = "{layout}"', *functions])

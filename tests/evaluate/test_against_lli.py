@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from evaluate import cases
+
 from qedopt.evaluate.choices import Choices
 from qedopt.evaluate.folding import fold
 from qedopt.evaluate.interpreter.machine import interpret
@@ -63,10 +63,13 @@ def test_each_operation_gives_what_the_machine_gives(llvm):
     names = [name for name in cases.TEMPLATES if not any(word in name for word in ["constrained", ".round", "num"])]
     floats = ["float", "double"] + ["x86_fp80"] * (platform.machine() == "x86_64")
     generated = cases.generate(9, 4, names, ["i8", "i13", "i32", "i64"], floats, vectors=0.1)
+    # lli-22 crashes on these.
+    generated = [case for case in generated if not ("imum" in case.text and "x86_fp80" in case.text)]
     checked = {index: _checking_function(index, case) for index, case in enumerate(generated)}
     checked = {index: text for index, text in checked.items() if text is not None}
     calls = [
-        f"%c{index} = call i1 @f{index}() %d{index} = select i1 %c{index}, i32 49, i32 48 call i32 @putchar(i32 %d{index})"
+        f"%c{index} = call i1 @f{index}() "
+        f"%d{index} = select i1 %c{index}, i32 49, i32 48 call i32 @putchar(i32 %d{index})"
         for index in checked
     ]
     text = "\n".join([*checked.values(), "declare i32 @putchar(i32)", "define i32 @main() {", *calls, "ret i32 0 }"])

@@ -4,8 +4,8 @@ import random
 import subprocess
 
 import pytest
-
 from evaluate import cases
+
 from qedopt.evaluate import floats
 from qedopt.evaluate.folding import fold, fold_constant
 from qedopt.evaluate.interpreter.machine import interpret
@@ -85,7 +85,9 @@ def test_libm(both):
             lines.append(f"declare {type} @{name}({', '.join([type] * arity)})")
             for index in range(10):
                 operands = ", ".join(f"{type} {cases.constant(generator, type)}" for _ in range(arity))
-                lines.append(f"define {type} @{name}.{index}() {{ %r = call {type} @{name}({operands}) ret {type} %r }}")
+                lines.append(
+                    f"define {type} @{name}.{index}() {{ %r = call {type} @{name}({operands}) ret {type} %r }}"
+                )
     results = [row for row in both("\n".join(lines)) if None not in row]
     assert len(results) > 200
     for function, ours, theirs in results:

@@ -3,9 +3,9 @@
 import itertools
 
 import pytest
+from evaluate import cases
 
 import qedopt
-from evaluate import cases
 from qedopt.domains import predicates
 from qedopt.evaluate import integers, library
 from qedopt.evaluate.folding import fold, fold_binary, fold_cast, fold_compare, fold_with
@@ -56,7 +56,9 @@ def _is_integer_only(name):
 
 
 def _fields(constant):
-    return [constants.element(constant, 0), constants.element(constant, 1)] if constant.type.is_aggregate else [constant]
+    return (
+        [constants.element(constant, 0), constants.element(constant, 1)] if constant.type.is_aggregate else [constant]
+    )
 
 
 @pytest.mark.parametrize("flags", [False, True])

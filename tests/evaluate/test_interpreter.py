@@ -110,7 +110,9 @@ def test_unknown_functions_and_the_callers_memory():
         pointer.allocation.source = lambda offset, start=start: start + offset
         outcome = interpret(function, [pointer], memory=memory, external=external, record=True, cache=cache)
         assert [value for _, value in outcome.values] == [pointer, start, start + 1, 30, 70, start + 31]
-        assert [(call.name, call.arguments, call.result) for call in outcome.calls] == [("g", [pointer, start], start + 1)]
+        assert [(call.name, call.arguments, call.result) for call in outcome.calls] == [
+            ("g", [pointer, start], start + 1)
+        ]
         assert [access.result for access in outcome.volatile_accesses] == [start]
         assert (pointer.allocation.written, outcome.steps, outcome.asked) == ({0: 30}, 6, False)
 

@@ -9,8 +9,9 @@ from qedopt.evaluate.interpreter import libc
 from qedopt.evaluate.interpreter.pointers import Strides
 from qedopt.evaluate.interpreter.promises import Promises, promises_of
 from qedopt.evaluate.operations import Operation, operation_of
-from qedopt.ir import attributes, intrinsics, types
+from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
+from qedopt.ir.attributes import NO_ATTRIBUTES, AttributeList
 from qedopt.ir.block import Block
 from qedopt.ir.constants import Constant, ConstantFloat, ConstantInt
 from qedopt.ir.function import Function
@@ -67,7 +68,7 @@ class Step:
         elif op.is_call(opcode):
             self._prepare_call(instruction)
         elif opcode == op.LOAD or opcode == op.INTTOPTR:
-            self.result_promises = promises_of("the result", attributes.EMPTY, instruction)
+            self.result_promises = promises_of("the result", [], instruction)
         elif opcode == op.ALLOCA:
             for user in instruction.users():
                 self.starts_dormant = self.starts_dormant or user.operation == intrinsics.LIFETIME_START
@@ -80,8 +81,11 @@ class Step:
         name = library.library_name(call)
         self.library_name = name if name in libc.NAMES else ""
         site = call.site
-        self.result_promises = promises_of("the result", site.attributes.result, call)
-        self.argument_promises = _parameter_promises(site.attributes, site.argument_count)
+        # The two sets act as one: what either makes poison, a `noundef` in the other makes undefined.
+        callee = call.called_function
+        declared = NO_ATTRIBUTES if callee is None else callee.attributes
+        self.result_promises = promises_of("the result", site.attributes.result.items + declared.result.items, call)
+        self.argument_promises = _parameter_promises(site.attributes, declared, site.argument_count)
 
 
 def _shortcut(opcode: int) -> int:
@@ -92,8 +96,11 @@ def _shortcut(opcode: int) -> int:
     return RESIZE if op.TRUNC <= opcode <= op.SEXT else OTHER
 
 
-def _parameter_promises(listed: attributes.AttributeList, count: int) -> list[Promises | None]:
-    return [promises_of(f"argument {index + 1}", listed.parameter(index)) for index in range(count)]
+def _parameter_promises(site: AttributeList, declared: AttributeList, count: int) -> list[Promises | None]:
+    return [
+        promises_of(f"argument {index + 1}", site.parameter(index).items + declared.parameter(index).items)
+        for index in range(count)
+    ]
 
 
 @final
@@ -102,8 +109,8 @@ class Code:
 
     def __init__(self, function: Function) -> None:
         self.function = function
-        self.argument_promises = _parameter_promises(function.attributes, len(function.arguments))
-        self.result_promises = promises_of("the result", function.attributes.result)
+        self.argument_promises = _parameter_promises(NO_ATTRIBUTES, function.attributes, len(function.arguments))
+        self.result_promises = promises_of("the result", function.attributes.result.items)
         self.never_returns = function.has_attribute("noreturn")
         self.steps: list[Step] = []
         # The arguments come first. Numbers are filled in; the other constants depend on the run's memory.

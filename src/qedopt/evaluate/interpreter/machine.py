@@ -233,7 +233,7 @@ class _Machine:
         pointer = frame.registers[step.last]
         callee = None if isinstance(call.callee, InlineAssembly) else self._callee(call, pointer)
         code = None if callee is None else self._code(callee)
-        if code is not None:
+        if code is not None and call.called_function is None:
             self._keep(code.argument_promises, values, call.operands)
         if step.operation is not None:
             result = arithmetic.apply(step.operation, values[: len(step.operation.sources)], state)

@@ -11,7 +11,7 @@ from qedopt.evaluate.interpreter.outcome import undefined
 from qedopt.evaluate.interpreter.state import State, flaw
 from qedopt.evaluate.representation import POISON, elements
 from qedopt.ir import metadata
-from qedopt.ir.attributes import AttributeSet
+from qedopt.ir.attributes import Attribute
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 
@@ -98,9 +98,9 @@ class Promises:
         return ""
 
 
-def promises_of(subject: str, attributes: AttributeSet, instruction: Instruction | None = None) -> Promises | None:
-    """Those of a set of attributes and of an instruction's metadata, or None if there are none."""
-    found = [(item.name, item.numbers or [item.number]) for item in attributes.items if item.name in NAMES]
+def promises_of(subject: str, attributes: list[Attribute], instruction: Instruction | None = None) -> Promises | None:
+    """Those of some attributes and of an instruction's metadata, or None if there are none."""
+    found = [(item.name, item.numbers or [item.number]) for item in attributes if item.name in NAMES]
     for entry in metadata.entries(None if instruction is None else instruction.attachments):
         if entry.kind in NAMES:
             operands = [entry.node.integer(index) for index in range(len(entry.node.operands))]
