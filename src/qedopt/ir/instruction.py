@@ -20,7 +20,7 @@ from qedopt.ir.values import Value
 # The block of every instruction that is in none, so that `block` is never None.
 NOWHERE: Final = Block(Function(Module(), "", types.function(types.VOID, [])))
 
-_POISON_GENERATING_METADATA: Final = ["range", "nonnull", "align"]
+POISON_GENERATING_METADATA: Final = ["range", "nonnull", "align"]
 _POISON_GENERATING_ATTRIBUTES: Final = ["range", "nonnull", "align", "nofpclass"]
 _DEFINED_ANYWHERE_METADATA: Final = ["range", "nonnull", "align", "annotation", "prof", "fpmath"]
 _UNDEFINING_ATTRIBUTES: Final = ["noundef", "dereferenceable", "dereferenceable_or_null"]
@@ -266,7 +266,7 @@ class Instruction(Value):
     def drop_poison_generating(self) -> None:
         """Drop the flags, metadata and result attributes that were justified by the old operands."""
         self.flags &= ~fl.POISON_GENERATING
-        self.attachments = metadata.without(self.attachments, _POISON_GENERATING_METADATA)
+        self.attachments = metadata.without(self.attachments, POISON_GENERATING_METADATA)
         if op.is_call(self.opcode):
             attributes = self.site.attributes
             self.set_attributes(attributes.with_result(attributes.result.without(_POISON_GENERATING_ATTRIBUTES)))

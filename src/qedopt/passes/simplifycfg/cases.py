@@ -65,11 +65,12 @@ class Cases:
             return
         builder = Builder(old)
         value = self.value
-        if value.type.is_pointer:
+        if value.type.is_pointer and numbers != [0]:
             value = builder.cast(op.PTRTOINT, value, _address_type(value.type, old.layout), 0, "magicptr")
         edge_weights = [self.weight(number) for number in numbers]
         if len(numbers) == 1:
-            test = builder.compare(predicates.EQ, value, constants.integer(value.type, numbers[0]), 0, "cond")
+            constant = constants.integer(value.type, numbers[0]) if numbers[0] else constants.zero(value.type)
+            test = builder.compare(predicates.EQ, value, constant, 0, "cond")
             new = make_branch(test, self.targets[numbers[0]], self.default)
             new.set_metadata("make.implicit", old.metadata("make.implicit"))
             edge_weights.append(default_weight)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.speculation import is_dereferenceable
-from qedopt.ir import effects
+from qedopt.analysis.definedness import never_poison
+from qedopt.ir import effects, intrinsics, metadata
 from qedopt.ir import opcodes as op
-from qedopt.ir.instruction import Instruction
-from qedopt.ir.values import Argument, Value
+from qedopt.ir.instruction import POISON_GENERATING_METADATA, Instruction
+from qedopt.ir.values import Value
 
 _MAX_DISTANCE: Final = 10
 _MAX_USES: Final = 32
@@ -27,7 +27,7 @@ def overwritten_value(store: Instruction, branch: Instruction) -> Value | None:
         if (is_store or earlier.opcode == op.LOAD) and earlier.operands[-1] is pointer:
             value = earlier.operands[0] if is_store else earlier
             if earlier.is_simple and value.type is store.operands[0].type and earlier.align >= store.align:
-                if is_store or _is_private_memory(store):
+                if is_store or _can_write_back(earlier):
                     return value
         if effects.may_write_memory(earlier):
             break
@@ -35,48 +35,45 @@ def overwritten_value(store: Instruction, branch: Instruction) -> Value | None:
     return None
 
 
-def _is_private_memory(store: Instruction) -> bool:
-    """Does it write to memory that is always writable, and that no other thread can see?"""
-    pointer = store.operands[1]
+def _can_write_back(load: Instruction) -> bool:
+    """Is the memory writable and hidden from other threads, and would what was loaded leave it as it is?"""
+    base = load.operands[0]
     for _ in range(_MAX_DISTANCE):
-        if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
-            pointer = pointer.operands[0]
-    if isinstance(pointer, Argument):
-        attributes = pointer.function.attributes.parameter(pointer.index)
-        is_own = attributes.has("byval")
-        if attributes.has("noalias") and attributes.has("writable"):
-            is_own = is_dereferenceable(store.operands[1], store.layout.store_size(store.operands[0].type))
-    elif isinstance(pointer, Instruction) and pointer.opcode == op.CALL:
-        is_own = pointer.result_attribute("noalias") is not None and pointer.has_function_attribute("allockind")
-    else:
-        is_own = isinstance(pointer, Instruction) and pointer.opcode == op.ALLOCA
-    return is_own and not _may_escape(pointer)
-
-
-def _may_escape(base: Value) -> bool:
+        if isinstance(base, Instruction) and base.opcode == op.GETELEMENTPTR:
+            base = base.operands[0]
+    if not isinstance(base, Instruction) or base.opcode != op.ALLOCA:
+        return False
+    if load.metadata("noundef") is None and metadata.only(load.attachments, POISON_GENERATING_METADATA) is not None:
+        return False
     pending = [base]
     seen = 0
     while pending:
         pointer = pending.pop()
         seen += pointer.use_count
         if seen > _MAX_USES:
-            return True
+            return False
         for user in pointer.users():
-            operation = user.opcode
-            if operation == op.GETELEMENTPTR:
+            if user.opcode == op.GETELEMENTPTR:
                 pending.append(user)
-            elif operation == op.STORE:
-                if user.operands[0] is pointer:
-                    return True
-            elif operation != op.LOAD and (operation != op.CALL or _may_keep(user, pointer)):
-                return True
-    return False
+            elif not _is_harmless_use(user, pointer, load):
+                return False
+    return True
 
 
-def _may_keep(call: Instruction, pointer: Value) -> bool:
-    for index in range(len(call.operands)):
-        if call.operands[index] is pointer:
-            captures = call.parameter_attribute(index, "captures")
-            if captures is None or "provenance" in captures.text:
-                return True
-    return False
+def _is_harmless_use(user: Instruction, pointer: Value, load: Instruction) -> bool:
+    """The pointer must not escape. Nor may the load see part poison or a pointer, which writing back would spoil."""
+    if user.opcode == op.STORE:
+        value = user.operands[0]
+        if value.type is load.type and min(user.align, load.align) >= load.layout.store_size(load.type):
+            return value is not pointer
+        return value.type.is_integer and never_poison(value)
+    if user.opcode != op.CALL:
+        return user.opcode == op.LOAD
+    if user.operation == intrinsics.LIFETIME_START or user.operation == intrinsics.LIFETIME_END:
+        return True
+    for index in range(len(user.operands)):
+        if user.operands[index] is pointer:
+            captures = user.parameter_attribute(index, "captures")
+            if captures is None or "provenance" in captures.text or user.parameter_attribute(index, "readonly") is None:
+                return False
+    return True

@@ -6,18 +6,11 @@ VARIABLES = ["a", "b", "c", "flag"]
 ARITHMETIC = ["add", "add nsw", "sub nuw", "and", "or", "xor", "mul", "shl", "udiv", "srem"]
 PREDICATES = ["eq", "eq", "eq", "ne", "ne", "ult", "ugt", "slt", "sge", "samesign ult"]
 PRELUDE = """
-@trace = global i32 0
 @cell = global i8 0
-define void @note(i8 %x) {
-  %frozen = freeze i8 %x
-  %old = load i32, ptr @trace
-  %wide = zext i8 %frozen to i32
-  %shifted = mul i32 %old, 257
-  %sum = add i32 %shifted, %wide
-  %new = add i32 %sum, 1
-  store i32 %new, ptr @trace
-  ret void
-}
+declare i8 @note(i8)
+declare i8 @quiet(i8) nounwind
+declare i8 @fail(i8) noreturn
+declare i32 @personality(...)
 """
 
 
@@ -31,6 +24,7 @@ class Generator:
         self.hazards = self.random.random() < 0.5
         self.lines = []
         self.latches = []
+        self.throws = self.random.random() < 0.3
 
     def emit(self, text):
         name = f"%t{len(self.lines)}"
@@ -80,10 +74,14 @@ class Generator:
             self.lines.append(f"  store i1 {truth}, ptr %flag")
         elif kind < 0.8:
             self.lines.append(f"  store i8 {self.value()}, ptr @cell")
-        elif kind < 0.83 and self.hazards:
+        elif kind < 0.82 and self.hazards:
+            self.lines.append(f"  store ptr {self.random.choice(['null', '@cell'])}, ptr %pointer")
+        elif kind < 0.84 and self.hazards:
+            self.lines.append(f"  store i8 {self.value()}, ptr {self.emit('load ptr, ptr %pointer')}")
+        elif kind < 0.86 and self.hazards:
             self.lines.append(f"  call void @llvm.assume(i1 {self.condition()})")
         else:
-            self.lines.append(f"  call void @note(i8 {self.random.choice([self.constant, self.variable])()})")
+            self.emit(f"call i8 @note(i8 {self.random.choice([self.constant, self.variable])()})")
 
     def target(self, block):
         kind = self.random.random()
@@ -94,8 +92,33 @@ class Generator:
             return "label %never"
         return f"label %b{min(self.count, block + self.random.choice([1, 1, 1, 2, 2, 3, 4]))}"
 
+    def invoke(self, block):
+        """Pad N goes on to a block after block N, or resumes."""
+        callee = self.random.choice(["note", "note", "quiet", "fail"])
+        pad = min(self.count - 1, block | self.random.choice([0, 1, 3]))
+        return f"invoke i8 @{callee}(i8 {self.value()}) to {self.target(block)} unwind label %pad{pad}"
+
+    def pad(self, block):
+        self.lines.append(f"pad{block}:")
+        exception = self.emit("landingpad i8 cleanup")
+        self.lines.append(f"  store i8 {exception}, ptr %{self.random.choice(['thrown', 'thrown', 'a'])}")
+        if self.random.random() < 0.3:
+            self.statement()
+        self.lines.append(f"  br {self.random.choice(['label %rethrow', self.target(block)])}")
+
+    def indirect(self, block):
+        targets = [self.target(block) for _ in range(3)]
+        first, second = (f"ptr blockaddress(@f, {target.removeprefix('label ')})" for target in targets[:2])
+        address = self.emit(f"select i1 {self.condition()}, {first}, {second}")
+        hidden = self.emit(f"freeze ptr {address}") if self.random.random() < 0.5 and not self.hazards else address
+        return f"indirectbr ptr {hidden}, [{', '.join(targets)}]"
+
     def terminator(self, block):
+        if self.throws and self.random.random() < 0.4:
+            return self.invoke(block)
         kind = self.random.random()
+        if kind < 0.02:
+            return self.indirect(block)
         if kind < 0.35:
             return f"br {self.target(block)}"
         if kind < 0.8:
@@ -109,11 +132,13 @@ class Generator:
         return f"ret i8 {self.value()}"
 
     def text(self):
-        self.lines += ["define i8 @f(i8 %in.a, i8 %in.b, i8 %in.c, i1 %in.flag) {", "  %fuel = alloca i8"]
+        self.lines += ["define i8 @f(i8 %in.a, i8 %in.b, i8 %in.c, i1 %in.flag) personality ptr @personality {"]
+        self.lines += ["  %fuel = alloca i8", "  %thrown = alloca i8", "  %pointer = alloca ptr"]
         for name in VARIABLES:
             type = "i1" if name == "flag" else "i8"
             self.lines += [f"  %{name} = alloca {type}", f"  store {type} %in.{name}, ptr %{name}"]
-        self.lines += ["  store i8 4, ptr %fuel", "  br label %b0"]
+        self.lines += ["  store i8 4, ptr %fuel", "  store i8 0, ptr %thrown", "  store ptr @cell, ptr %pointer"]
+        self.lines.append("  br label %b0")
         states = []
         for block in range(self.count):
             self.lines.append(f"b{block}:")
@@ -127,6 +152,10 @@ class Generator:
             if is_replay:
                 self.random.setstate(resumed)
             self.lines.append("  " + self.terminator(block))
+        for block in range(self.count if self.throws else 0):
+            self.pad(block)
+        self.lines.append("rethrow:")
+        self.lines.append(f"  resume i8 {self.emit('load i8, ptr %thrown')}")
         for index, header in enumerate(self.latches):
             self.lines.append(f"latch{index}:")
             left = self.emit(f"sub i8 {self.emit('load i8, ptr %fuel')}, 1")

@@ -102,20 +102,3 @@ def invokes(count):
         lines += [f"p{i}: %e{i} = landingpad i32 cleanup br label %end"]
     ending = [f"b{count}: ret i32 0", *join([(f"%e{i}", f"p{i}") for i in range(count)])]
     return function(lines + ending).replace("%c) {", "%c) personality ptr @use {")
-
-
-SHAPES = [
-    chain_written_backwards,
-    diamonds,
-    ladder_of_returns,
-    nested_joins,
-    switch_to_empty_arms,
-    switch_that_falls_through,
-    switch_to_chains,
-    switch_to_dead_ends,
-    switch_to_triangles,
-    switch_to_compares,
-    guards,
-    flags_to_thread,
-    invokes,
-]
