@@ -4,38 +4,49 @@ from __future__ import annotations
 
 from typing import final
 
+from qedopt.ir.block import Block
 from qedopt.ir.dominators import DominatorTree
 
 
 @final
 class Frontiers:
-    """For a graph whose nodes are numbered in preorder of its dominator tree; a subtree stops short of `ends[node]`.
+    """For a graph whose nodes are numbered in preorder of its dominator tree.
 
     The edges are sorted by source, so those of a subtree lie together. An edge's key is the source of the previous
     edge to its target, or else the target's immediate dominator. The frontier of a node is then the targets of the
     edges of its subtree whose key is below the node, each once. A tree of least keys finds them.
     """
 
-    def __init__(self, idoms: list[int], ends: list[int], successors: list[list[int]]) -> None:
-        self._ends = ends
+    def __init__(self, count: int) -> None:
+        """Add the nodes in order, each followed by its edges, and then call `finish`."""
+        self._ends: list[int] = []
         self._starts: list[int] = []
         self._targets: list[int] = []
         self._keys: list[int] = []
         self._taken: list[int] = []
         self._least: list[int] = []
         self._leaves = 1
-        latest = idoms.copy()
-        for source in range(len(idoms)):
-            self._starts.append(len(self._keys))
-            for target in successors[source]:
-                if latest[target] < source:
-                    self._targets.append(target)
-                    self._keys.append(latest[target])
-                    latest[target] = source
+        self._latest = [0] * count
+
+    def add_node(self, end: int) -> None:
+        """Its subtree stops short of the node `end`."""
+        self._ends.append(end)
+        self._starts.append(len(self._keys))
+
+    def add_edge(self, target: int, target_idom: int) -> None:
+        source = len(self._ends) - 1
+        key = max(self._latest[target], target_idom)
+        if key < source:
+            self._targets.append(target)
+            self._keys.append(key)
+            self._latest[target] = source
+
+    def finish(self) -> None:
         self._starts.append(len(self._keys))
         while self._leaves <= len(self._keys):
             self._leaves *= 2
-        least = [len(idoms)] * self._leaves + self._keys + [len(idoms)] * (self._leaves - len(self._keys))
+        none = [len(self._ends)]
+        least = none * self._leaves + self._keys + none * (self._leaves - len(self._keys))
         for node in range(self._leaves - 1, 0, -1):
             least[node] = min(least[2 * node], least[2 * node + 1])
         self._least = least
@@ -99,11 +110,11 @@ class Frontiers:
 
 def dominance_frontiers(tree: DominatorTree) -> Frontiers:
     """The nodes are the `tree_enter` of the reachable blocks."""
-    idoms: list[int] = []
-    ends: list[int] = []
-    successors: list[list[int]] = []
+    frontiers = Frontiers(len(tree.preorder))
     for block in tree.preorder:
-        idoms.append(0 if block.idom is None else block.idom.tree_enter)
-        ends.append(block.tree_leave)
-        successors.append([successor.tree_enter for successor in block.successors()])
-    return Frontiers(idoms, ends, successors)
+        frontiers.add_node(block.tree_leave)
+        for target in block.terminator.operands:
+            if isinstance(target, Block) and target.idom is not block and target.idom is not None:
+                frontiers.add_edge(target.tree_enter, target.idom.tree_enter)
+    frontiers.finish()
+    return frontiers

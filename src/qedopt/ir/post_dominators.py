@@ -71,7 +71,10 @@ class PostDominatorTree:
 
     def control_dependences(self) -> Frontiers:
         """The frontier of a node is the blocks whose terminators decide whether it runs."""
-        edges: list[list[int]] = []
-        for block in self.blocks:
-            edges.append([self.nodes[source] for source in (self.exits if block is None else block.predecessors())])
-        return Frontiers(self._idoms, self._ends, edges)
+        frontiers = Frontiers(len(self.blocks))
+        for node, block in enumerate(self.blocks):
+            frontiers.add_node(self._ends[node])
+            for source in [] if block is None else block.predecessors():
+                frontiers.add_edge(self.nodes[source], self._idoms[self.nodes[source]])
+        frontiers.finish()
+        return frontiers

@@ -210,7 +210,7 @@ class Promoter:
         self.context = context
         self.tree = dominators(function)
         self._frontiers: Frontiers | None = None
-        self._predecessors: list[list[Block]] = []
+        self._predecessors: dict[Block, list[Block]] = {}
         self._ranks: dict[Block, int] = {}
         self._phis: list[Instruction] = []
 
@@ -289,8 +289,8 @@ class Promoter:
 
     def _place_phi(self, phi: Instruction, block: Block, renaming: _Renaming, homes: list[Home]) -> None:
         if not self._predecessors:
-            self._predecessors = _predecessors_in_search_order(self.function, self.tree)
-        sources = self._predecessors[block.tree_enter]
+            self._predecessors = _predecessors_in_search_order(self.function)
+        sources = self._predecessors[block]
         phi.details = sources.copy()
         for source in sources:
             phi.append_operand(renaming.value_leaving(source))
@@ -369,24 +369,27 @@ def _forward(type: Type, accesses: list[Instruction], homes: list[Home]) -> None
         access.erase()
 
 
-def _predecessors_in_search_order(function: Function, tree: DominatorTree) -> list[list[Block]]:
-    """By `tree_enter`, in the order that a depth-first search meets the edges, which is how opt lists them."""
-    found: list[list[Block]] = [[] for _ in tree.preorder]
-    targets = function.entry.successors()
-    targets.reverse()
-    sources = [function.entry] * len(targets)
+def _predecessors_in_search_order(function: Function) -> dict[Block, list[Block]]:
+    """Of each join, in the order that a depth-first search meets the edges, which is how opt lists them."""
+    found: dict[Block, list[Block]] = {}
+    targets = [function.entry]
+    sources = [function.entry]
     while targets:
         block = targets.pop()
-        known = found[block.tree_enter]
-        known.append(sources.pop())
-        if len(known) == 1:
-            for operand in reversed(block.terminator.operands):
-                if isinstance(operand, Block):
-                    targets.append(operand)
-                    sources.append(block)
-    for block in tree.preorder:
-        if len(found[block.tree_enter]) < block.use_count:
-            found[block.tree_enter] += [source for source in block.predecessors() if source.tree_enter < 0]
+        source = sources.pop()
+        if block.use_count > 1:
+            known = found.get(block)
+            if known is not None:
+                known.append(source)
+                continue
+            found[block] = [source]
+        for operand in reversed(block.terminator.operands):
+            if isinstance(operand, Block):
+                targets.append(operand)
+                sources.append(block)
+    for block, known in found.items():
+        if len(known) < block.use_count:
+            known.extend([source for source in block.predecessors() if source.tree_enter < 0])
     return found
 
 
