@@ -1,4 +1,4 @@
-"""Print how often each integer transfer function gives the best possible result, over all operands of one width."""
+"""Print how often each integer transfer function gives the best possible result, over all operands of a small width."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from domains.operations import OPERATIONS, all_known_bits, all_ranges, best_known_bits, best_range_size, outcomes
 
-WIDTH = 4
+KNOWN_BITS_WIDTH = 4
+# Also that of the known bits of operations with three operands.
+RANGE_WIDTH = 3
 
 
 def is_best_known_bits(result, values):
@@ -21,7 +23,8 @@ def is_best_range(result, values):
 def share(operation, transfer, domain, is_best):
     if transfer is None:
         return "-"
-    cases = [is_best(transfer(*operands), values) for operands, values in outcomes(operation, WIDTH, domain) if values]
+    width = KNOWN_BITS_WIDTH if domain is all_known_bits and operation.arity < 3 else RANGE_WIDTH
+    cases = [is_best(transfer(*operands), values) for operands, values in outcomes(operation, width, domain) if values]
     # Rounded down, so that 100% means every case.
     return f"{100 * sum(cases) // len(cases)}%"
 

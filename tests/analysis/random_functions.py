@@ -195,6 +195,8 @@ class FunctionWriter:
         calls += [(name, first, flag) for name in ("abs", "ctlz", "cttz")] + [("ctpop", first), ("bitreverse", first)]
         calls += [(name, first, self.random.choice([first, second]), third) for name in ("fshl", "fshr")]
         calls += [("scmp", first, second), ("ucmp", first, second)] * (width_of(type) > 1)
+        fixed = f"{self.random.choice('su')}{self.random.choice(['mul', 'div'])}.fix{self.random.choice(['', '.sat'])}"
+        calls += [(fixed, first, second, f"i32 {self.random.randrange(width_of(type))}")] * 2
         calls += [("bswap", first)] * (width_of(type) % 16 == 0)
         if self.random.random() < 0.9:
             return self.call(type, *self.random.choice(calls))

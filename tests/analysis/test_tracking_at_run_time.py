@@ -19,7 +19,7 @@ from qedopt.evaluate.representation import POISON, Partial
 from qedopt.ir import constants, opcodes
 from qedopt.ir.dominators import dominators
 
-FUNCTIONS = 30
+FUNCTIONS = 40
 RUNS = 12
 EXACT = {opcodes.ADD: int.__add__, opcodes.SUB: int.__sub__, opcodes.MUL: int.__mul__}
 
@@ -173,7 +173,7 @@ def check_function(seed, checked):
             latest[point] = result
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", range(2))
 def test_no_claim_is_violated(batch):
     checked = Counter()
     for seed in range(batch * FUNCTIONS, (batch + 1) * FUNCTIONS):

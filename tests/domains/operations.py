@@ -1,7 +1,9 @@
 """Each integer operation three times: on values (None for poison or undefined), on known bits and on ranges."""
 
+import math
 import operator
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache, partial, reduce
 from itertools import product
 from typing import NamedTuple
@@ -75,6 +77,14 @@ def shifted_right(is_signed, exact, width, value, amount):
 
 def funnel(is_left, width, high, low, amount):
     return (high << width | low) >> (width - amount % width if is_left else amount % width)
+
+
+def fixed_point(name, is_signed, rounded, width, left, right):
+    """With one bit after the point."""
+    left, right = (Fraction(read(each, width, is_signed), 2) for each in (left, right))
+    if name == "div" and right == 0:
+        return None
+    return clamp(rounded(2 * (left / right if name == "div" else left * right)), width, is_signed)
 
 
 def carryless(width, left, right):
@@ -190,6 +200,11 @@ def operations_with_signedness(letter, is_signed):
         spans = decision(partial(range_transfer.overflows, operation, is_signed=is_signed), ranges.full, ranges.single)
         concrete = partial(overflowed, operation, is_signed)
         yield Operation(f"{letter}{NAMES[operation]} overflow", 2, concrete, None, spans, lambda _: 1)
+    fixed = {"mul": range_transfer.fixed_product, "div": range_transfer.fixed_quotient}
+    for (name, transfer), rounded in product(fixed.items(), [math.floor, math.ceil]):
+        concrete = partial(fixed_point, name, is_signed, rounded)
+        spans = partial(transfer, scale=1, is_signed=is_signed)
+        yield Operation(f"{letter}{name}.fix {rounded.__name__}", 2, concrete, None, spans)
     spans = partial(range_transfer.three_way, width=3, is_signed=is_signed)
     yield Operation(letter + "cmp", 2, partial(three_way, is_signed), None, spans, lambda _: 3)
 

@@ -7,8 +7,17 @@ from typing import Final
 from qedopt.analysis.conditions import MAX_DEPTH, MAX_FACT_DEPTH, Fact, assumed_number, facts_about
 from qedopt.analysis.declared import declared_ranges, layout_of, vscale_range, width_of
 from qedopt.analysis.definedness import never_undef
+from qedopt.analysis.intrinsic_ranges import counted_bits, fixed_point_range, is_signed_fixed_point, saturated_operation
 from qedopt.analysis.narrowing import bits_given, compared_width
-from qedopt.analysis.patterns import as_integer, as_operation, negated_operand, other_operand, split_offset
+from qedopt.analysis.patterns import (
+    as_integer,
+    as_operation,
+    checked_call,
+    checked_opcode,
+    negated_operand,
+    other_operand,
+    split_offset,
+)
 from qedopt.analysis.pointers import declared_alignment, split_pointer
 from qedopt.analysis.sources import ALL_LANES, Recurrence, Source, constant_lanes, recurrence, source, source_count
 from qedopt.domains import known_bits as kb
@@ -203,8 +212,8 @@ def _other_bits(instruction: Instruction, width: int, lanes: int, context: Instr
     if opcode == op.BITCAST:
         return _bitcast_bits(instruction, width, lanes, context, depth + 1)
     if opcode == op.EXTRACTVALUE:
-        call = instruction.operands[0]
-        if isinstance(call, Instruction) and intrinsics.is_with_overflow(call.operation) and not instruction.indices[0]:
+        call = checked_call(instruction)
+        if call is not None:
             return _arithmetic_bits(call, checked_opcode(call.operation), 0, width, lanes, context, depth + 1)
         return unknown(width)
     if opcode == op.PHI:
@@ -219,11 +228,6 @@ def _other_bits(instruction: Instruction, width: int, lanes: int, context: Instr
     else:
         known = unknown(width)
     return known.both(_declared_bits(instruction, width)) if op.is_call(opcode) else known
-
-
-def checked_opcode(intrinsic: int) -> int:
-    """The add, sub or mul that a `with.overflow` intrinsic does."""
-    return op.ADD + (intrinsic - intrinsics.SADD_WITH_OVERFLOW) // 2
 
 
 def _source_bits(origin: Source, width: int) -> KnownBits:
@@ -380,24 +384,6 @@ def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instructio
     return unknown(width) if off & on else kb.from_masks(width, off, on)
 
 
-def saturated_operation(intrinsic: int) -> tuple[int, bool]:
-    """The operation of a `.sat` intrinsic in the terms of `range_transfer`, and whether it is signed."""
-    offset = intrinsic - intrinsics.SADD_SAT
-    return range_transfer.SHL if offset >= 4 else offset // 2, offset % 2 == 0
-
-
-def counted_bits(call: Instruction, known: KnownBits) -> ranges.Range:
-    """The range of a ctpop, ctlz or cttz, from the known bits of its operand."""
-    if call.operation == intrinsics.CTPOP:
-        return transfer.ctpop(known)
-    zero_is_poison = not constants.is_zero(call.operands[1])
-    return (
-        transfer.ctlz(known, zero_is_poison)
-        if call.operation == intrinsics.CTLZ
-        else transfer.cttz(known, zero_is_poison)
-    )
-
-
 def _intrinsic_bits(call: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
     intrinsic = call.operation
     operands = call.operands
@@ -405,10 +391,10 @@ def _intrinsic_bits(call: Instruction, width: int, lanes: int, context: Instruct
         return from_range(vscale_range(call, width))
     if intrinsic >= intrinsics.REDUCE_ADD and intrinsic <= intrinsics.REDUCE_XOR:
         return _reduced_bits(call, bits_of(operands[0], width, ALL_LANES, context, depth))
-    is_integer = intrinsic >= intrinsics.ABS and intrinsic <= intrinsics.USHL_SAT
-    if not (is_integer or intrinsic == intrinsics.PTRMASK) or intrinsic in (intrinsics.SCMP, intrinsics.UCMP):
+    is_integer = intrinsic >= intrinsics.ABS and intrinsic <= intrinsics.UDIV_FIX_SAT
+    if not is_integer and intrinsic != intrinsics.PTRMASK:
         return unknown(width)
-    left = bits_of(operands[0], width, lanes, context, depth)
+    left = bits_of(operands[0], operands[0].type.width or width, lanes, context, depth)
     if intrinsic == intrinsics.ABS:
         return transfer.absolute(left, not constants.is_zero(operands[1]))
     if intrinsic == intrinsics.BITREVERSE:
@@ -427,6 +413,14 @@ def _intrinsic_bits(call: Instruction, width: int, lanes: int, context: Instruct
         return kb.and_(left, transfer.resize(right.inverted(), width).inverted())
     if intrinsic == intrinsics.CLMUL:
         return transfer.clmul(left, right)
+    if intrinsic == intrinsics.SCMP or intrinsic == intrinsics.UCMP:
+        is_signed = intrinsic == intrinsics.SCMP
+        return from_range(
+            range_transfer.three_way(left.to_range(is_signed), right.to_range(is_signed), width, is_signed)
+        )
+    if intrinsic >= intrinsics.SMUL_FIX:
+        is_signed = is_signed_fixed_point(intrinsic)
+        return from_range(fixed_point_range(call, left.to_range(is_signed), right.to_range(is_signed)))
     operation, is_signed = saturated_operation(intrinsic)
     return transfer.saturating(operation, left, right, is_signed)
 

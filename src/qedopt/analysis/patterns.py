@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantAggregate, ConstantFloat, ConstantInt, Poison
 from qedopt.ir.instruction import Instruction
@@ -79,6 +80,19 @@ def split_offset(value: Value) -> tuple[Value, int]:
         if constant is not None:
             return value.operands[0], constant.signed if value.opcode == op.ADD else -constant.signed
     return value, 0
+
+
+def checked_call(extract: Instruction) -> Instruction | None:
+    """The `with.overflow` call whose wrapped result an extractvalue takes."""
+    call = extract.operands[0]
+    if isinstance(call, Instruction) and intrinsics.is_with_overflow(call.operation) and extract.indices[0] == 0:
+        return call
+    return None
+
+
+def checked_opcode(intrinsic: int) -> int:
+    """The add, sub or mul that a `with.overflow` intrinsic does."""
+    return op.ADD + (intrinsic - intrinsics.SADD_WITH_OVERFLOW) // 2
 
 
 def second_condition(instruction: Instruction, is_and: bool) -> Value | None:

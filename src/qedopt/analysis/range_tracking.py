@@ -5,10 +5,12 @@ The values with n sign bits are a range, so counting sign bits needs no walk of 
 
 from __future__ import annotations
 
-from qedopt.analysis.bit_tracking import bits_of, checked_opcode, counted_bits, place_of, saturated_operation
+from qedopt.analysis.bit_tracking import bits_of, place_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
 from qedopt.analysis.declared import declared_ranges, vscale_range, width_of
+from qedopt.analysis.intrinsic_ranges import counted_bits, fixed_point_range, saturated_operation
 from qedopt.analysis.narrowing import compared_width, region_given
+from qedopt.analysis.patterns import checked_call, checked_opcode
 from qedopt.analysis.sources import ALL_LANES, Recurrence, Source, constant_lanes, recurrence, source, source_count
 from qedopt.domains import range_transfer as transfer
 from qedopt.domains import ranges
@@ -160,8 +162,8 @@ def _other_range(instruction: Instruction, width: int, lanes: int, context: Inst
     if opcode == op.BITCAST:
         return _bitcast_range(instruction.operands[0], width, context, depth + 1)
     if opcode == op.EXTRACTVALUE:
-        call = instruction.operands[0]
-        if isinstance(call, Instruction) and intrinsics.is_with_overflow(call.operation) and not instruction.indices[0]:
+        call = checked_call(instruction)
+        if call is not None:
             return _arithmetic_range(call, checked_opcode(call.operation), 0, width, lanes, context, depth + 1)
         return full(width)
     if opcode == op.PHI:
@@ -253,7 +255,10 @@ def _intrinsic_range(call: Instruction, width: int, lanes: int, context: Instruc
         return vscale_range(call, width)
     is_saturating = intrinsic >= intrinsics.SADD_SAT and intrinsic <= intrinsics.USHL_SAT
     is_count = intrinsic >= intrinsics.CTPOP and intrinsic <= intrinsics.CTTZ
-    if not (is_saturating or is_count or (intrinsic >= intrinsics.ABS and intrinsic <= intrinsics.UCMP)):
+    is_fixed_point = intrinsic >= intrinsics.SMUL_FIX and intrinsic <= intrinsics.UDIV_FIX_SAT
+    if not (
+        is_saturating or is_count or is_fixed_point or (intrinsic >= intrinsics.ABS and intrinsic <= intrinsics.UCMP)
+    ):
         return bits_of(call, width, lanes, context, depth - 1).to_range()
     left = range_of(operands[0], operands[0].type.width, lanes, context, depth)
     if intrinsic == intrinsics.ABS:
@@ -266,6 +271,8 @@ def _intrinsic_range(call: Instruction, width: int, lanes: int, context: Instruc
             return region.intersection(transfer.ctlz(left, not constants.is_zero(operands[1])))
         return region.intersection(transfer.cttz(left, not constants.is_zero(operands[1])))
     right = range_of(operands[1], left.width, lanes, context, depth)
+    if is_fixed_point:
+        return fixed_point_range(call, left, right)
     if is_saturating:
         operation, is_signed = saturated_operation(intrinsic)
         return transfer.saturating(operation, left, right, is_signed)

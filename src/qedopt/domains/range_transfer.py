@@ -103,9 +103,32 @@ def arithmetic(operation: int, left: Range, right: Range, nuw: bool = False, nsw
 def saturating(operation: int, left: Range, right: Range, is_signed: bool) -> Range:
     """The `.sat` intrinsic of ADD, SUB or SHL."""
     low, high = exact_bounds(operation, left, right, is_signed)
-    floor = least(left.width, is_signed)
-    ceiling = greatest(left.width, is_signed)
-    return interval(left.width, min(max(low, floor), ceiling), min(max(high, floor), ceiling))
+    return _clamped(left.width, low, high, is_signed)
+
+
+def _clamped(width: int, low: int, high: int, is_signed: bool) -> Range:
+    floor = least(width, is_signed)
+    ceiling = greatest(width, is_signed)
+    return interval(width, min(max(low, floor), ceiling), min(max(high, floor), ceiling))
+
+
+def fixed_product(left: Range, right: Range, scale: int, is_signed: bool) -> Range:
+    """`mul.fix`, saturating or not. It may round either way."""
+    low, high = exact_bounds(MUL, left, right, is_signed)
+    return _clamped(left.width, low >> scale, -(-high >> scale), is_signed)
+
+
+def fixed_quotient(left: Range, right: Range, scale: int, is_signed: bool) -> Range:
+    """`div.fix`, saturating or not. It may round either way."""
+    fewest = right.minimum(is_signed)
+    most = right.maximum(is_signed)
+    divisors = [divisor for divisor in [fewest, -1, 1, most] if divisor != 0 and fewest <= divisor <= most]
+    if not divisors:
+        return empty(left.width)
+    dividends = [left.minimum(is_signed) << scale, left.maximum(is_signed) << scale]
+    low = min([dividend // divisor for dividend in dividends for divisor in divisors])
+    high = max([-(-dividend // divisor) for dividend in dividends for divisor in divisors])
+    return _clamped(left.width, low, high, is_signed)
 
 
 def _piecewise(transfer: Callable[[Range, Range], Range], left: Range, right: Range) -> Range:
@@ -201,6 +224,8 @@ def _and_pieces(left: Range, right: Range) -> Range:
 
 
 def and_(left: Range, right: Range) -> Range:
+    if left.is_full or right.is_full:
+        return interval(left.width, 0, (right if left.is_full else left).unsigned_max())
     if right.is_non_negative() and left.low <= 0 and left.high >= right.high:
         return interval(left.width, 0, right.high)
     return _piecewise(_and_pieces, left, right)
