@@ -11,7 +11,13 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplifycfg.addresses import hand_over
-from qedopt.passes.simplifycfg.combining import gives_way, is_tied_to_return, merged_location, needs_select
+from qedopt.passes.simplifycfg.combining import (
+    copy_records,
+    gives_way,
+    is_tied_to_return,
+    merged_location,
+    needs_select,
+)
 from qedopt.passes.simplifycfg.editor import Editor, discard, edge_counts, stays_local
 
 # Removing a block may add this many entries to the phis after it.
@@ -110,6 +116,9 @@ def bypass(editor: Editor, block: Block, target: Block) -> bool:
     for source in movable:
         if loop is not None:
             source.terminator.set_metadata("llvm.loop", loop)
+        if block.terminator.records is not None and source.terminator.opcode == op.JUMP and len(movable) <= _MANY_EDGES:
+            arriving: dict[Value, Value] = {phi: editor.slots.value(phi, source) for phi in own_phis}
+            copy_records(block.terminator, source.terminator, arriving)
         for _ in range(sources[source]):
             for phi in phis:
                 _add_entry(editor, phi, editor.value_through(phi, block, source), source)

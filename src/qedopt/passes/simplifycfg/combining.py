@@ -99,3 +99,15 @@ def run_early(instruction: Instruction, branch: Instruction) -> None:
     instruction.drop_undefined_behaviour_hints()
     # A call that may be inlined needs some location.
     instruction.location = merged_location(instruction, branch) if instruction.opcode == op.CALL else None
+
+
+def copy_records(original: Instruction, twin: Instruction, twins: dict[Value, Value]) -> None:
+    """Append to the debug records before `twin` those before `original`, in terms of the twins of their values."""
+    if original.records is None:
+        return
+    records = [record.clone() for record in original.records if not record.dropped]
+    for record in records:
+        for watcher in record.watchers():
+            if watcher.value in twins:
+                watcher.point_at(twins[watcher.value])
+    twin.records = (twin.records or []) + records

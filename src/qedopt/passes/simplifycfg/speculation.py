@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Final, final
 
 from qedopt.analysis.speculation import is_safe_to_speculate
-from qedopt.evaluate.folding import fold as simplify
 from qedopt.ir import constants, effects, intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+from qedopt.passes.instsimplify import simplify
 from qedopt.passes.simplifycfg import weights
 from qedopt.passes.simplifycfg.combining import gives_way, needs_select, run_early
 from qedopt.passes.simplifycfg.editor import Editor, is_private

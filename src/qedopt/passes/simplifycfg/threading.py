@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.evaluate.folding import fold as simplify
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -12,6 +11,8 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+from qedopt.passes.instsimplify import simplify
+from qedopt.passes.simplifycfg.combining import copy_records
 from qedopt.passes.simplifycfg.editor import Editor, is_plain_branch, stays_local
 
 _MAX_COPIED: Final = 10
@@ -91,7 +92,7 @@ def _thread(editor: Editor, block: Block, sources: list[Block], target: Block) -
             twin.name = instruction.name
             twin.set_operands([twins.get(operand, operand) for operand in twin.operands])
             twin.insert_before(jump)
-        _copy_records(instruction, twin, twins)
+        copy_records(instruction, twin, twins)
         twins[instruction] = twin
     for phi in target.phis():
         value = editor.slots.value(phi, block)
@@ -115,14 +116,3 @@ def _copy_phi(editor: Editor, phi: Instruction, sources: list[Block], jump: Inst
     twin.name = phi.name
     twin.insert_before(jump)
     return twin
-
-
-def _copy_records(original: Instruction, twin: Instruction, twins: dict[Value, Value]) -> None:
-    if original.records is None:
-        return
-    records = [record.clone() for record in original.records if not record.dropped]
-    for record in records:
-        for watcher in record.watchers():
-            if watcher.value in twins:
-                watcher.point_at(twins[watcher.value])
-    twin.records = (twin.records or []) + records
