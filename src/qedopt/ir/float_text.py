@@ -62,6 +62,24 @@ def _hex(number: int, digits: int) -> str:
     return hex(number)[2:].upper().zfill(digits)
 
 
+def _survives_cut(double: int, text: str) -> bool:
+    """opt cuts the exact decimal expansion to about 20 bits before it rounds to six digits.
+
+    Where that leaves only six digits, a value just under its text, as 0.7 is, comes out wrong and is written in hex.
+    """
+    biased = double >> 52 & 0x7FF
+    significand = double & (1 << 52) - 1 | (1 << 52 if biased else 0)
+    if not significand:
+        return True
+    zeros = (significand & -significand).bit_length() - 1
+    exponent = max(biased, 1) - 1075 + zeros
+    scale: int = 2**exponent if exponent >= 0 else 5**-exponent
+    exact = (significand >> zeros) * scale
+    cut: int = 10 ** (max(0, exact.bit_length() - 20) * 59 // 196)
+    digits = str(exact // cut)
+    return len(digits) > 6 or text.lstrip("-").replace(".", "").startswith(digits.ljust(6, "0"))
+
+
 def float_text(bits: int, type: Type) -> str:
     if type.width == 128:
         return f"0x{_LETTERS[type.text]}{_hex(bits & _WORD, 16)}{_hex(bits >> 64, 16)}"
@@ -70,6 +88,6 @@ def float_text(bits: int, type: Type) -> str:
     double = bits if type is types.DOUBLE else _exactly(BINARY32, BINARY64, bits) or 0
     if BINARY64.is_finite(double):
         text = decimal.to_decimal(BINARY64, double, 6).replace("e", "0e")
-        if decimal.parse(BINARY64, text, Rounding.NEAREST_EVEN)[0] == double:
+        if decimal.parse(BINARY64, text, Rounding.NEAREST_EVEN)[0] == double and _survives_cut(double, text):
             return text
     return "0x" + _hex(double, 0)

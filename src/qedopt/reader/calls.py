@@ -122,8 +122,7 @@ def read_call(parser: Parser, opcode: int, flags: int) -> Instruction:
     operands.append(callee)
     call = Instruction(opcode, signature.result, operands, flags)
     if is_old and not intrinsics.is_memory_transfer_or_set(call.operation):
-        # opt makes a new call, which has none of these.
-        call.flags &= ~fl.TAIL
+        # opt makes a new call, without them.
         function_attributes = attributes.EMPTY
         if call.operation == intrinsics.LIFETIME_START or call.operation == intrinsics.LIFETIME_END:
             parser.old_calls.append(call)

@@ -205,10 +205,8 @@ def _operation(parser: Parser, opcode: int, operands: list[Constant], found: int
             operands.pop()
     elif not type.is_vector:
         parser.fail("the first operand must be a vector", start)
-    elif opcode == op.EXTRACTELEMENT:
-        type = type.element
-    elif opcode == op.SHUFFLEVECTOR:
-        type = operands[2].type.with_scalar(type.element)
+    else:
+        return folding.lane_operation(opcode, operands)
     return constants.expression(opcode, type, operands, found)
 
 

@@ -5,14 +5,27 @@ What is ill-typed is left as written, for the verifier to refuse.
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import address_type
-from qedopt.ir.constants import Constant, ConstantAggregate, ConstantFloat, ConstantInt, Poison, Undef
+from qedopt.ir.constants import (
+    Constant,
+    ConstantAggregate,
+    ConstantExpression,
+    ConstantFloat,
+    ConstantInt,
+    Poison,
+    Undef,
+)
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.ir.verifier.operations import can_cast
+
+# Of a splat that is spelled out lane by lane.
+_MAX_LANES: Final = 1 << 16
 
 
 def arithmetic(opcode: int, left: Constant, right: Constant, flags: int) -> Constant:
@@ -41,6 +54,9 @@ def cast(opcode: int, source: Constant, type: Type, layout: DataLayout) -> Const
     if can_cast(opcode, source.type, type, layout) and type is not types.X86_AMX:
         if source.type is type:
             return source
+        if opcode == op.BITCAST and isinstance(source, ConstantExpression) and source.opcode == opcode:
+            if can_cast(opcode, source.operands[0].type, source.type, layout):
+                return cast(opcode, source.operands[0], type, layout)
         if constants.is_undef_or_poison(source):
             return constants.poison(type) if isinstance(source, Poison) else constants.undef(type)
         if constants.is_zero(source) and opcode != op.ADDRSPACECAST:
@@ -59,6 +75,24 @@ def cast(opcode: int, source: Constant, type: Type, layout: DataLayout) -> Const
                     bits = source.value if isinstance(source, ConstantInt) else source.bits
                     return constants.floating(type, bits) if type.is_floating else constants.integer(type, bits)
     return constants.expression(opcode, type, [source])
+
+
+def lane_operation(opcode: int, operands: list[Constant]) -> Constant:
+    """An extractelement, insertelement or shufflevector whose first operand is a vector."""
+    vector = operands[0]
+    type = vector.type
+    index = operands[-1]
+    if opcode == op.SHUFFLEVECTOR:
+        return constants.expression(opcode, index.type.with_scalar(type.element), operands)
+    extracts = opcode == op.EXTRACTELEMENT
+    if isinstance(index, ConstantInt) and not index.type.is_vector and index.value < type.count:
+        lane = constants.element(vector, index.value) if extracts else None
+        if lane is not None:
+            return lane
+        lanes = None if extracts or type.count > _MAX_LANES else constants.lanes(vector)
+        if lanes is not None and operands[1].type is type.element:
+            return constants.aggregate(type, [*lanes[: index.value], operands[1], *lanes[index.value + 1 :]])
+    return constants.expression(opcode, type.element if extracts else type, operands)
 
 
 def address(element_type: Type, operands: list[Constant], flags: int, in_range: str) -> Constant:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir import attributes, constants, intrinsics, types
+from qedopt.ir import attributes, constants, flags, intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import AttributeSet
 from qedopt.ir.builder import Builder
@@ -112,6 +112,8 @@ def upgrade_call(call: Instruction) -> None:
 
 def _upgrade_lifetime_marker(call: Instruction) -> None:
     """The older form took any pointer. It now marks the alloca behind the casts, or goes."""
+    call.flags &= ~flags.TAIL
+    call.attachments = None
     slot = call.operands[0]
     seen: set[Value] = set()
     while isinstance(slot, Instruction) and _is_same_address(slot) and slot not in seen:
@@ -150,12 +152,12 @@ def upgrade_access_tag(tag: MetadataNode) -> MetadataNode:
     return upgraded
 
 
-def upgrade_module_flags(flags: list[MetadataNode]) -> None:
-    for index, flag in enumerate(flags):
+def upgrade_module_flags(nodes: list[MetadataNode]) -> None:
+    for index, flag in enumerate(nodes):
         behaviour = flag.integer(0)
         name = flag.string(1) or ""
         if behaviour is not None and name in _MERGED_FLAGS:
             if behaviour.value == 1 or (behaviour.value == 7 and name == "PIC Level"):
                 merged = ValueMetadata(constants.integer(types.I32, _MERGED_FLAGS[name]))
-                flags[index] = MetadataNode("", [merged, *flag.operands[1:]], [])
-                flags[index].position = flag.position
+                nodes[index] = MetadataNode("", [merged, *flag.operands[1:]], [])
+                nodes[index].position = flag.position

@@ -92,10 +92,10 @@ def write_function(writer: Writer, function: Function) -> None:
     function.number_values()
     writer.note_type(function.value_type)
     keywords = [attribute.text for attribute in function.attributes.function.items if attribute.name[0] != '"']
-    if function.is_reserved and not stem_of(function.name) and not is_target_specific(function.name):
-        writer.write("; Unknown intrinsic\n")
     if keywords:
         writer.write(f"; Function Attrs: {' '.join(keywords)}\n")
+    if function.is_reserved and not stem_of(function.name) and not is_target_specific(function.name):
+        writer.write("; Unknown intrinsic\n")
     if function.is_declaration:
         writer.write("declare")
         writer.attachments(function.attachments, " ")

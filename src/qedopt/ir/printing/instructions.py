@@ -79,6 +79,12 @@ def _write_pure(writer: Writer, instruction: Instruction) -> None:
         writer.write(", ")
         writer.operand(operands[1])
         return
+    mask = operands[-1]
+    if opcode == op.SHUFFLEVECTOR and isinstance(mask, ConstantInt) and mask.value:
+        # A mask is never written as a splat.
+        writer.typed_list(operands[:2])
+        writer.write(f", {mask.type.text} <{', '.join([f'i32 {mask.value}'] * mask.type.count)}>")
+        return
     if opcode == op.GETELEMENTPTR:
         writer.type(instruction.element_type)
         writer.write(", ")
