@@ -79,8 +79,8 @@ _FIELDS: Final = {
     ),
     "DISubrange": "?+count:count ?lowerBound:bound ?upperBound:bound ?stride:bound",
     "DISubrangeType": (
-        f"name:string scope {_PLACE} {_LAYOUT} flags:DIFlag *baseType ?lowerBound:bound ?upperBound:bound "
-        "?stride:bound ?bias:bound"
+        f"name:string scope {_PLACE} {_LAYOUT} flags:DIFlag *baseType lowerBound:constant upperBound:constant "
+        "stride:constant bias:constant"
     ),
     "DISubroutineType": "flags:DIFlag cc:DW_CC_ !*types",
     "DITemplateTypeParameter": "name:string !*type defaulted:bool",
@@ -99,7 +99,7 @@ NUMBERED_FIRST: Final = {
 }
 _SORTS: Final = {"": METADATA, "string": STRING, "bool": BOOLEAN, "operands": OPERANDS}
 _KEYWORD_LIMITS: Final = {"emission": 3, "table": 3, "scale": 2, "DW_VIRTUALITY_": 2, "DW_ATE_": 255, "DW_CC_": 255}
-_WIDE_SORTS: Final = {"size": "u64", "bound": "i64", "count": "i64"}
+_WIDE_SORTS: Final = {"size": "u64", "bound": "i64", "count": "i64", "constant": "i64"}
 
 
 @final
@@ -117,6 +117,8 @@ class Field:
         self.may_be_empty = "+" not in marks
         self.has_default = "?" not in marks
         self.sort = NUMBER_OR_METADATA if sort in _WIDE_SORTS else _SORTS.get(sort, NUMBER)
+        # A number in this field prints with its type.
+        self.is_constant = sort == "constant"
         self.keywords: Vocabulary | None = None
         # The numbers that it can hold. Equal limits mean any.
         self.least = 0

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir import debug_schema, dwarf
+from qedopt.ir import constants, debug_schema, dwarf, types
 from qedopt.ir.debug_schema import Field, Schema
-from qedopt.ir.metadata import Metadata, MetadataLiteral, MetadataNode, MetadataString
+from qedopt.ir.metadata import Metadata, MetadataLiteral, MetadataNode, MetadataString, ValueMetadata
 from qedopt.ir.names import decimal_text
 from qedopt.reader import lexer as token
 from qedopt.reader.parser import Parser
@@ -44,6 +44,8 @@ def read_plain_field(parser: Parser, field: Field) -> Metadata:
         return _word(parser, text)
     number = _read_number(parser, field)
     keywords = field.keywords
+    if field.is_constant:
+        return ValueMetadata(constants.integer(types.I64, number))
     if keywords is None:
         return number_literal(parser, number)
     while keywords.is_flags and parser.take(token.BAR):

@@ -135,7 +135,7 @@ def _read_field(parser: Parser, field: Field) -> Metadata | None:
         parser.advance()
         return None
     found = read_metadata(parser, False)
-    if field.sort == debug_schema.NUMBER_OR_METADATA and isinstance(found, ValueMetadata):
+    if field.sort == debug_schema.NUMBER_OR_METADATA and not field.is_constant and isinstance(found, ValueMetadata):
         if isinstance(found.value, ConstantInt):
             return debug_fields.number_literal(parser, found.value.signed if field.least < 0 else found.value.value)
     return found

@@ -16,7 +16,7 @@ from qedopt.reader.attributes import read_function_attributes
 from qedopt.reader.bodies import BodyReader
 from qedopt.reader.globals import GlobalReader
 from qedopt.reader.metadata import numbered_node, read_node, read_node_body
-from qedopt.reader.parser import Parser
+from qedopt.reader.parser import MAX_NESTING, Parser
 from qedopt.reader.targets import default_layout
 from qedopt.reader.types import named_type, read_fields, read_type
 from qedopt.reader.upgrades import upgrade_module_flags
@@ -157,6 +157,9 @@ class ModuleReader:
         aliased = read_type(parser)
         if was_used or word.named_type is not None:
             parser.fail("only a struct type can be used before its definition", start)
+        # Names for names would get around the limit on nesting.
+        if len(aliased.text) > len("[1 x ]") * MAX_NESTING:
+            parser.fail("this type is too long, or too many levels deep, to have a second name", start)
         word.named_type = aliased
 
     def _refuse_recursive_types(self) -> None:

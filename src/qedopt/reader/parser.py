@@ -16,7 +16,7 @@ from qedopt.reader.intrinsics import IntrinsicDeclarer
 from qedopt.reader.lexer import Lexer, Word
 
 # Of types, constants and metadata written inside one another. It keeps every recursive walk within the stack.
-MAX_NESTING: Final = 200
+MAX_NESTING: Final = 100
 
 
 @final

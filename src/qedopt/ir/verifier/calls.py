@@ -196,9 +196,11 @@ def _check_assembly(call: Instruction, assembly: InlineAssembly) -> None:
             require(is_typed == is_indirect, "an operand has an elementtype exactly if its constraint is indirect")
             arguments += 1
     result = call.type
-    results = 0 if result is types.VOID else len(result.members) if result.kind == types.STRUCT else 1
-    is_wrapped = outputs < 2 and result.kind == types.STRUCT
-    require(outputs == results and not is_wrapped, "inline assembly must return one value for each output")
+    if outputs > 1:
+        fits = result.kind == types.STRUCT and result.length == outputs
+    else:
+        fits = result.kind != types.STRUCT if outputs else result is types.VOID
+    require(fits, "inline assembly must return one value for each output")
     require(not call.site.signature.variadic, "inline assembly cannot be variadic")
     require(arguments == call.site.argument_count, "inline assembly must take one argument for each input")
     require(labels == max(0, len(call.successors()) - 1) * (call.opcode == op.CALLBR), "labels must match the targets")
