@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.domains import fp_classes
 from qedopt.domains.bits import mask
 from qedopt.evaluate.integers import POISON
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.softfloat import arithmetic, comparison, conversion, elementary, scaling
-from qedopt.softfloat.formats import Format, Kind, Rounding, Status
+from qedopt.softfloat.formats import Format, Rounding, Status
 from qedopt.softfloat.results import propagated_nan
 
 # Library functions that have no intrinsic continue the numbers of those that do.
@@ -56,14 +57,7 @@ def is_bitwise(code: int) -> bool:
 
 def class_of(format: Format, bits: int) -> int:
     """The one bit of an `llvm.is.fpclass` mask that the value belongs to."""
-    kind = format.unpack(bits)[0]
-    if kind == Kind.NAN:
-        return 1 if format.is_signalling(bits) else 2
-    if kind == Kind.FINITE:
-        size = 1 if format.is_subnormal(bits) else 2
-    else:
-        size = 0 if kind == Kind.ZERO else 3
-    return 32 >> size if format.is_negative(bits) else 64 << size
+    return fp_classes.to_mask(fp_classes.of_bits(format, bits))
 
 
 def bitwise(code: int, format: Format, operands: list[int]) -> int:

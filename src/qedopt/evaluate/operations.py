@@ -56,6 +56,8 @@ class Operation:
         # These two gather what `apply` met: the flags raised, and a denormal whose fate is set at run time.
         self.status = Status.OK
         self.met_dynamic_denormal = False
+        # What a dynamic mode last turned out to be. All the operands of one lane meet the same one.
+        self._dynamic_mode = ""
 
     def result_type(self, field: int) -> Type:
         return self.result.members[field] if self.result.kind == types.STRUCT else self.result
@@ -110,6 +112,7 @@ class Operation:
     def _from_floating(self, format: Format, given: list[int], field: int, choices: Choices) -> int:
         code = self.code
         is_bitwise = floats.is_bitwise(code)
+        self._dynamic_mode = ""
         if self.flags & _INEXACT_FLAGS or floats.is_elementary(code):
             choices.approximate = True
         operands: list[int] = []
@@ -155,7 +158,9 @@ class Operation:
         mode = "ieee" if self.function is None else denormal_mode(self.function, format, is_input)
         if mode not in ("ieee", "preserve-sign", "positive-zero"):
             self.met_dynamic_denormal = True
-            mode = ("ieee", "preserve-sign", "positive-zero")[choices.choose(kinds.DENORMAL, 3)]
+            if not is_input or not self._dynamic_mode:
+                self._dynamic_mode = ("ieee", "preserve-sign", "positive-zero")[choices.choose(kinds.DENORMAL, 3)]
+            mode = self._dynamic_mode
         if mode == "ieee":
             return denormal
         # Hardware differs on the flags that flushing raises.
