@@ -9,16 +9,21 @@ import qedopt
 from qedopt import analysis
 from qedopt.analysis import bit_tracking, definedness, range_tracking
 from qedopt.domains import predicates
-from qedopt.ir import opcodes
+from qedopt.ir import flags, opcodes
 
 FILES = sorted((Path(__file__).parent / "tracking").glob("*.ll"))
 NAMES = {
     **vars(opcodes),
+    "NNAN": flags.NNAN,
+    "NSZ": flags.NSZ,
     **vars(analysis),
     **predicates.ICMP_BY_NAME,
     "implies_poison": definedness.implies_poison,
     "bits": lambda *arguments: str(analysis.known_bits(*arguments)),
     "span": lambda *arguments: str(analysis.constant_range(*arguments)),
+    "classes": lambda *arguments: str(analysis.fp_classes(*arguments)),
+    "class_test": lambda fcmp: analysis.as_class_test(fcmp.predicate, *fcmp.operands),
+    "fcmp": lambda fcmp, same=False: analysis.decide_fcmp(fcmp.predicate, *fcmp.operands, fcmp, fcmp.flags, same),
     "answer": lambda icmp, same_undef=False: analysis.decide_icmp(icmp.predicate, *icmp.operands, icmp, same_undef),
 }
 

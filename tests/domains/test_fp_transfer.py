@@ -175,7 +175,7 @@ def test_integer_power(count):
     check(lambda base: fp_functions.power(base, exponent, count % 2 == 1, False), results)
 
 
-@pytest.mark.parametrize(("source", "target"), itertools.permutations([SMALL, Format(4, 5), Format(5, 3)], 2))
+@pytest.mark.parametrize(("source", "target"), list(itertools.permutations([SMALL, Format(4, 5), Format(5, 3)], 2)))
 def test_convert(source, target):
     results = image(lambda bits: conversion.convert(source, target, bits, NEAREST), 1, source, target)
     check(lambda classes: transfer.convert(classes, source, target), results, True)

@@ -7,6 +7,7 @@ from qedopt.analysis.fp_operations import mode_of
 from qedopt.analysis.fp_tracking import possible_classes
 from qedopt.analysis.non_zero import reads_alike
 from qedopt.analysis.patterns import as_float, as_operation
+from qedopt.analysis.sources import ALL_LANES
 from qedopt.domains import fp_classes as fc
 from qedopt.domains import fp_regions, predicates
 from qedopt.ir import intrinsics
@@ -46,23 +47,25 @@ def decide_fcmp(
     if left.is_constant and not right.is_constant:
         return decide_fcmp(predicates.swapped(predicate), right, left, context, flags, same_undef)
     inverse = predicates.inverse(predicate)
-    classes = possible_classes(left, context, flags)
+    classes = possible_classes(left, context, flags, ALL_LANES, same_undef)
     if left is right and reads_alike(left, context, same_undef):
         return _answer(classes, fp_regions.satisfying_itself(predicate), fp_regions.satisfying_itself(inverse))
     if as_float(right) is not None and left.type.format is not None:
         when_true, when_false = _split_by_constant(predicate, left, right, context)
         return _answer(classes, when_true, when_false)
-    others = possible_classes(right, context, flags)
+    others = possible_classes(right, context, flags, ALL_LANES, same_undef)
     mode = mode_of(function_of(left, context), left.type.format, True)
     return _answer(
         classes, fp_regions.satisfying(predicate, others, mode), fp_regions.satisfying(inverse, others, mode)
     )
 
 
-def decide_class_test(value: Value, mask: int, context: Instruction | None = None) -> bool | None:
+def decide_class_test(
+    value: Value, mask: int, context: Instruction | None = None, same_undef: bool = False
+) -> bool | None:
     """The result of `llvm.is.fpclass(value, mask)` in every lane, if the classes decide it."""
     selected = fc.from_mask(mask)
-    return _answer(possible_classes(value, context), selected, fc.ALL & ~selected)
+    return _answer(possible_classes(value, context, 0, ALL_LANES, same_undef), selected, fc.ALL & ~selected)
 
 
 def as_class_test(

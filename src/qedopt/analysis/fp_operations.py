@@ -43,10 +43,7 @@ def in_its_rounding(operation: Operation, classes: int) -> int:
     code = operation.code
     if rounds_to_nearest(operation):
         return classes
-    if code in (op.FADD, op.FSUB, intrinsics.FMA, intrinsics.FMULADD, floats.FDIM):
-        return transfer.in_any_rounding(classes, True)
-    if floats.is_elementary(code):
-        # A library need not even keep the sign of an exact zero such as log(1).
+    if code in (op.FADD, op.FSUB, intrinsics.FMA, intrinsics.FMULADD, floats.FDIM) or floats.is_elementary(code):
         return transfer.in_any_rounding(classes, True)
     if code in (op.FMUL, op.FDIV, op.FPTRUNC, intrinsics.FPTRUNC_ROUND, intrinsics.LDEXP):
         return transfer.in_any_rounding(classes, False)
@@ -99,18 +96,15 @@ def binary_result(code: int, left: int, right: int) -> int:
     return functions.hypot(left, right) if code == _HYPOT else fc.ALL
 
 
-def result_with_itself(code: int, classes: int, mode: int) -> int:
-    """`x OP x`, where both operands are in the same class before subnormals are flushed."""
+def result_with_itself(code: int, classes: int) -> int:
+    """`x OP x`, for an opcode."""
     result = 0
     for index in range(fc.CLASS_COUNT):
         if classes >> index & 1:
-            own = fc.flushed(1 << index, mode)
-            result |= binary_result(code, own, own)
-    if mode == fc.KEEP and code == op.FDIV:
+            result |= binary_result(code, 1 << index, 1 << index)
+    if code == op.FDIV:
         return result & (fc.NORMAL | fc.NAN)
-    if mode == fc.KEEP and (code == op.FSUB or code == op.FREM):
-        return result & (fc.ZERO | fc.NAN)
-    return result
+    return result & (fc.ZERO | fc.NAN) if code == op.FSUB or code == op.FREM else result
 
 
 def result_with_constant(code: int, classes: int, operand: Value, is_first: bool) -> int:

@@ -7,7 +7,6 @@ from typing import Final, final
 from qedopt.analysis.bit_tracking import bits_of, place_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
 from qedopt.analysis.declared import attribute_of, function_of
-from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.fp_operations import (
     binary_result,
     excluded_by,
@@ -18,7 +17,7 @@ from qedopt.analysis.fp_operations import (
     rounds_to_nearest,
     unary_result,
 )
-from qedopt.analysis.non_zero import non_zero
+from qedopt.analysis.non_zero import non_zero, reads_alike
 from qedopt.analysis.patterns import as_float, as_integer, as_operation
 from qedopt.analysis.range_tracking import bounded, range_of
 from qedopt.analysis.sources import ALL_LANES, constant_lanes, source, source_count
@@ -49,12 +48,18 @@ def fp_classes(
     return FloatClasses(possible_classes(value, context, flags, lanes))
 
 
-def possible_classes(value: Value, context: Instruction | None = None, flags: int = 0, lanes: int = ALL_LANES) -> int:
-    """The members of `fp_classes`."""
+def possible_classes(
+    value: Value, context: Instruction | None = None, flags: int = 0, lanes: int = ALL_LANES, same_undef: bool = False
+) -> int:
+    """The members of `fp_classes`.
+
+    With `same_undef`, two uses of one undef are taken to agree. That is for an asker who becomes a constant.
+    """
     if not value.type.is_floating:
         raise TypeError(f"a value of type {value.type} is not floating point")
     function = function_of(value, context)
     query = _Query(function, function is not None and function.module.loose_nsz)
+    query.same_undef = same_undef
     return query.classes(value, lanes, place_of(value, context), 0) & ~excluded_by(flags)
 
 
@@ -183,6 +188,7 @@ class _Query:
     def __init__(self, function: Function | None, is_loose: bool) -> None:
         self.function = function
         self.is_loose = is_loose
+        self.same_undef = False
         self.phi: Instruction | None = None
         self.phi_classes = 0
         self.met_phi = False
@@ -197,7 +203,8 @@ class _Query:
         elif isinstance(value, Instruction):
             result = fc.ALL if depth >= MAX_DEPTH else self._result(value, lanes, context, depth)
             known &= self._under_flags(result, value.flags)
-        facts = None if depth > MAX_DEPTH else facts_about(value, context, depth)
+        # Such questions are far rarer than those about integers, so conditions count at every depth.
+        facts = None if depth > MAX_DEPTH else facts_about(value, context, min(depth, 1))
         return known if facts is None else self._narrowed(known, value, facts, context, depth)
 
     def _constant(self, value: Value, lanes: int) -> int:
@@ -246,6 +253,9 @@ class _Query:
         code = instruction.operation
         if code == op.LOAD:
             return fc.ALL
+        if code == op.FREEZE:
+            # Its other users see the same choice of undef, so the asker may not make it.
+            self.same_undef = False
         if code == op.PHI and self.phi is None:
             return self._invariant(instruction, lanes, depth)
         if source_count(instruction):
@@ -281,7 +291,6 @@ class _Query:
 
     def _invariant(self, phi: Instruction, lanes: int, depth: int) -> int:
         """The least set that holds the phi's next value whenever it held all the earlier ones."""
-        # A loop may move values between lanes, so the set must hold for all of them.
         self.phi = phi
         self.phi_classes = 0
         found = fc.ALL
@@ -291,6 +300,7 @@ class _Query:
             if not self.met_phi or (lanes == ALL_LANES and reached & ~self.phi_classes == 0):
                 found = reached
                 break
+            # A loop may move values between lanes, so the set must hold for all of them.
             lanes = ALL_LANES
             self.phi_classes |= reached
         self.phi = None
@@ -372,10 +382,9 @@ class _Query:
     ) -> int:
         first = instruction.operands[0]
         second = instruction.operands[1]
-        left = self._operand(instruction, 0, lanes, context, depth)
-        if first is second and op.is_binary(code) and never_undef(first, context):
-            return result_with_itself(code, left, mode)
-        left = fc.flushed(left, mode)
+        left = fc.flushed(self._operand(instruction, 0, lanes, context, depth), mode)
+        if first is second and op.is_binary(code) and reads_alike(first, context, self.same_undef):
+            return result_with_itself(code, left)
         right = fc.flushed(self._operand(instruction, 1, lanes, context, depth), mode)
         result = binary_result(code, left, right)
         if second.is_constant:

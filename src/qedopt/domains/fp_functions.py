@@ -33,7 +33,6 @@ _LOGARITHM: Final = "I N znN i    I ? ? ?"
 _APPROXIMATE: Final = {
     "sin": "z zsn zsnZSN ?",
     "cos": "n n zsnZSN ?    n n zsnZSN ?",
-    # No number is near enough to a pole for the tangent to overflow, but in a narrow format it comes close.
     "tan": "z zsn zsniZSNI ?",
     "asin": "z zsn sn? ?",
     "acos": "n n zsn? ?    n n n? ?",
@@ -60,7 +59,6 @@ _APPROXIMATE: Final = {
 UNARY_NAMES: Final = [*_EXACT, *_APPROXIMATE]
 _ROWS: Final[dict[str, list[int]]] = {}
 
-_HYPOTENUSE: Final = Table("z s n i    s sn n i    n n ni i    i i i i")
 # For a second operand that is positive. With a negative one the angle is at least a right angle.
 _ANGLE: Final = Table("z z z z    n sn zsn z    n n zsn z    n n n n")
 _RIGHT_ANGLE: Final = Table("n n n n    n n n n    n n n n    n n n n")
@@ -113,9 +111,9 @@ def atan2(left: int, right: int) -> int:
 
 
 def hypot(left: int, right: int) -> int:
-    """An infinity wins over a quiet NaN."""
-    result = _HYPOTENUSE.image(fc.magnitudes(left), fc.magnitudes(right))
-    return with_nans(result | fc.magnitudes((left | right) & fc.INFINITY), left | right)
+    """It reaches the classes that a sum of magnitudes does, but an infinity wins over a quiet NaN."""
+    result = transfer.add(fc.magnitudes(left), fc.magnitudes(right))
+    return result | fc.magnitudes((left | right) & fc.INFINITY)
 
 
 def fdim(left: int, right: int) -> int:
