@@ -18,13 +18,13 @@ from qedopt.softfloat.results import propagated_nan
 
 # Library functions that have no intrinsic continue the numbers of those that do.
 _LIBRARY_ONLY: Final = (
-    "remainder fdim logb nextafter asinh acosh atanh expm1 log1p cbrt erf erfc tgamma hypot"
+    "remainder fdim logb ilogb nextafter asinh acosh atanh expm1 log1p cbrt erf erfc tgamma hypot"
 ).split()
 REMAINDER: Final = intrinsics.LIMIT
 FDIM: Final = REMAINDER + 1
 LOGB: Final = REMAINDER + 2
-NEXTAFTER: Final = REMAINDER + 3
-_FIRST_ELEMENTARY: Final = REMAINDER + 4
+ILOGB: Final = REMAINDER + 3
+_FIRST_ELEMENTARY: Final = REMAINDER + 5
 _RENAMED: Final = {"fmod": op.FREM, "fmin": intrinsics.MINNUM, "fmax": intrinsics.MAXNUM, "scalbn": intrinsics.LDEXP}
 
 _DIRECTIONS: Final = {
@@ -163,6 +163,10 @@ def field(code: int, index: int, format: Format, bits: int, rounding: int) -> tu
 
 def to_integer(code: int, format: Format, bits: int, width: int, rounding: int) -> tuple[int, int]:
     """Any conversion to an integer. The result is POISON where it does not fit and does not saturate."""
+    if code == ILOGB:
+        if format.unpack(bits)[0] != Kind.FINITE:
+            return POISON, Status.INVALID
+        return (scaling.frexp(format, bits)[1] - 1) & mask(width), Status.OK
     if code == intrinsics.LROUND or code == intrinsics.LLROUND:
         rounding = Rounding.NEAREST_AWAY
     elif code != intrinsics.LRINT and code != intrinsics.LLRINT:

@@ -28,7 +28,8 @@ def fold_call(call: Instruction, arguments: list[Constant]) -> Constant | None:
         return _fold_intrinsic(call, arguments)
     result = fold_operation(operation, arguments, call.layout)
     if operation.is_library_call and operation.status & _SETS_ERRNO:
-        if effects.memory_effects(call) & attributes.ANY_WRITE:
+        # Each library has its own answer where no integer is right.
+        if call.type.is_integer or effects.memory_effects(call) & attributes.ANY_WRITE:
             return None
     return result
 

@@ -38,7 +38,11 @@ def gives_undef(operation: Operation, operands: list[int]) -> bool:
         case op.FADD | op.FSUB | op.FMUL | op.FDIV | op.FPTRUNC:
             return known < 0 and _has_default_environment(operation)
         case intrinsics.FSHL | intrinsics.FSHR:
+            if max(operands[2], 0) % operation.result.width == 0:
+                return operands[0 if code == intrinsics.FSHL else 1] < 0
             return operands[0] < 0 and operands[1] < 0
+    if intrinsics.MINNUM <= code <= intrinsics.MAXIMUMNUM:
+        return known < 0 and _has_default_environment(operation)
     return known < 0 and (intrinsics.is_min_or_max(code) or intrinsics.SADD_SAT <= code <= intrinsics.USUB_SAT)
 
 

@@ -23,6 +23,13 @@ def fold_extractelement(vector: Constant, index: Constant) -> Constant | None:
         return constants.poison(type.element)
     if isinstance(index, ConstantInt) and index.value >= type.count and not type.scalable:
         return constants.poison(type.element)
+    while isinstance(vector, ConstantExpression) and vector.opcode == op.INSERTELEMENT:
+        place = vector.operands[2]
+        if not isinstance(place, ConstantInt) or not isinstance(index, ConstantInt):
+            return None
+        if place.value == index.value:
+            return vector.operands[1]
+        vector = vector.operands[0]
     if isinstance(index, ConstantInt) and isinstance(vector, ConstantAggregate):
         return vector.elements[index.value]
     return splat_of(vector)
@@ -114,6 +121,10 @@ def fold_select(condition: Constant, if_true: Constant, if_false: Constant) -> C
         return if_true
     if isinstance(if_true, Poison):
         return if_false
+    if isinstance(if_true, Undef) and fold_freeze(if_false) is if_false:
+        return if_false
+    if isinstance(if_false, Undef) and fold_freeze(if_true) is if_true:
+        return if_true
     rows = rows_of([condition, if_true, if_false]) if condition.type.is_vector else None
     if rows is None:
         return None

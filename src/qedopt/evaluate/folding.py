@@ -28,7 +28,7 @@ _MAX_DEPTH: Final = 64
 
 
 def fold(instruction: Instruction) -> Constant | None:
-    """The value of an instruction whose operands are constants."""
+    """The value of an instruction whose operands are constants. It must be in a function, which gives the layout."""
     operands = instruction.operands
     for operand in operands:
         if not operand.is_constant and operand.type is not types.METADATA:

@@ -61,6 +61,7 @@ _MATH_GROUPS: Final = [
     ("pow atan2 hypot fmod remainder fdim fmin fmax copysign nextafter", "xxx"),
     ("fma", "xxxx"),
     ("ldexp scalbn", "xxi"),
+    ("ilogb", "ix"),
     ("lround lrint", "lx"),
     ("llround llrint", "qx"),
 ]

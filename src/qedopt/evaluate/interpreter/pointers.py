@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from qedopt.domains import predicates
-from qedopt.domains.bits import mask, signed, wrap
+from qedopt.domains.bits import mask, signed
 from qedopt.evaluate import integers
 from qedopt.evaluate.integers import fits_signed, fits_unsigned
 from qedopt.evaluate.interpreter.arithmetic import compare_undef
@@ -16,6 +16,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.constants import Constant, ConstantInt
+from qedopt.ir.globals import GlobalValue
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
@@ -55,6 +56,7 @@ def advance(strides: Strides, values: list[object], state: State) -> object:
     low = base.address & mask(width)
     bounds = state.memory.object_of(base, 0) if flags & fl.INBOUNDS else None
     total = 0
+    unsigned_total = 0
     for position in range(len(strides.scales)):
         index = state.settle(values[position + 1])
         if not isinstance(index, int):
@@ -62,28 +64,25 @@ def advance(strides: Strides, values: list[object], state: State) -> object:
         if index == 0:
             continue
         index_width = strides.widths[position]
+        scale = strides.scales[position]
         number = signed(index, index_width) if index_width else 1
-        offset = number * strides.scales[position]
-        total += offset
+        total += number * scale
         if flags & fl.NUSW:
-            if not (fits_signed(number, width) and fits_signed(offset, width) and fits_signed(total, width)):
+            if not (fits_signed(number, width) and fits_signed(number * scale, width) and fits_signed(total, width)):
+                return POISON
+            if not fits_unsigned(low + total, width):
                 return POISON
         if flags & fl.NUW:
-            # A negative index is a huge one here.
-            huge = (index if index_width > width else number & mask(width)) * strides.scales[position]
-            if not fits_unsigned(low + total - offset + huge, width):
+            unsigned_total += (number & mask(width)) * scale
+            if not fits_unsigned(index, width) or not fits_unsigned(low + unsigned_total, width):
                 return POISON
-        if bounds is not None:
-            if not _is_within(base.address, bounds, 0) or not _is_within(base.address + total, bounds, 0):
-                return POISON
-        elif (
-            flags & fl.NUSW and base.allocation is not None and not _is_within(base.address + total, base.allocation, 0)
-        ):
-            # Whether it wraps depends on where the object lies.
-            state.memory.expose(base.allocation)
-        if flags & fl.NUSW and not fits_unsigned(low + total, width):
+        if bounds is not None and not _is_within(base.address + total, bounds, 0):
             return POISON
-        total = wrap(total, width) if not flags & fl.NUW else total
+        if bounds is not None and not _is_within(base.address, bounds, 0):
+            return POISON
+    if flags and base.allocation is not None and not _is_within(base.address + total, base.allocation, 0):
+        # It might have wrapped if the object lay elsewhere.
+        state.memory.expose(base.allocation)
     return Pointer(base.address - low + ((low + total) & mask(width)), base.allocation, base.loan)
 
 
@@ -117,9 +116,14 @@ def _holds_anywhere(predicate: int, left: Pointer, right: Pointer) -> bool:
         return True
     if first is second or first is NO_OBJECT or second is NO_OBJECT:
         return _is_within(left.address, first, 0) and _is_within(right.address, second, 0)
-    if first.is_freed or first.is_dormant or second.is_freed or second.is_dormant:
+    return is_equality and _has_own_place(left.address, first) and _has_own_place(right.address, second)
+
+
+def _has_own_place(address: int, allocation: Allocation) -> bool:
+    origin = allocation.origin
+    if isinstance(origin, GlobalValue) and (origin.unnamed_addr == "unnamed_addr" or origin.is_interposable):
         return False
-    return is_equality and _is_within(left.address, first, 1) and _is_within(right.address, second, 1)
+    return not allocation.is_freed and not allocation.is_dormant and _is_within(address, allocation, 1)
 
 
 def cast(opcode: int, value: object, target: Type, state: State) -> object:
