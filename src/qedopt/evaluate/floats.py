@@ -24,6 +24,7 @@ REMAINDER: Final = intrinsics.LIMIT
 FDIM: Final = REMAINDER + 1
 LOGB: Final = REMAINDER + 2
 ILOGB: Final = REMAINDER + 3
+NEXTAFTER: Final = REMAINDER + 4
 _FIRST_ELEMENTARY: Final = REMAINDER + 5
 _RENAMED: Final = {"fmod": op.FREM, "fmin": intrinsics.MINNUM, "fmax": intrinsics.MAXNUM, "scalbn": intrinsics.LDEXP}
 
