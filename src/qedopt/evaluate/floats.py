@@ -165,7 +165,7 @@ def field(code: int, index: int, format: Format, bits: int, rounding: int) -> tu
 def to_integer(code: int, format: Format, bits: int, width: int, rounding: int) -> tuple[int, int]:
     """Any conversion to an integer. The result is POISON where it does not fit and does not saturate."""
     if code == ILOGB:
-        if format.unpack(bits)[0] != Kind.FINITE:
+        if format.is_zero(bits) or not format.is_finite(bits):
             return POISON, Status.INVALID
         return (scaling.frexp(format, bits)[1] - 1) & mask(width), Status.OK
     if code == intrinsics.LROUND or code == intrinsics.LLROUND:
