@@ -26,6 +26,8 @@ def mode_of(function: Function | None, format: Format | None, is_input: bool) ->
     """A denormal mode as `fp_classes` writes it. With no function, it may be any."""
     if function is None or format is None:
         return fc.DYNAMIC
+    if "denormal" not in function.attributes.function.text:
+        return fc.KEEP
     return _MODES.get(denormal_mode(function, format, is_input), fc.DYNAMIC)
 
 

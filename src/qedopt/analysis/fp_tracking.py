@@ -113,6 +113,15 @@ def _declared(value: Value) -> int:
     return fc.ALL if attribute is None else fc.ALL & ~fc.from_mask(attribute.number)
 
 
+def _depth_beside(classes: int, flags: int, depth: int) -> int:
+    """The depth for one operand of arithmetic, given the classes of another.
+
+    If that one may be anything large, little is left to learn, and a glance keeps the walk from doubling at each step.
+    """
+    large = fc.NORMAL | fc.INFINITY | fc.QUIET_NAN
+    return max(depth, MAX_DEPTH - 1) if (classes | excluded_by(flags)) & large == large else depth
+
+
 def _integer_bounds(value: Value, is_signed: bool, lanes: int, context: Instruction | None, depth: int) -> Range:
     width = value.type.width
     region = range_of(value, width, lanes, context, depth)
@@ -373,6 +382,7 @@ class _Query:
             # One level less, for three operands.
             product = self._binary(op.FMUL, instruction, mode, lanes, context, depth + 1)
             product = fc.flushed(in_its_rounding(operation, product), mode | mode_of(self.function, format, False))
+            depth = _depth_beside(product, instruction.flags, depth)
             addend = fc.flushed(self._operand(instruction, 2, lanes, context, depth), mode)
             result = transfer.add_to_product(product, addend)
         return fc.flushed(in_its_rounding(operation, result), mode_of(self.function, target, False) | keep)
@@ -385,6 +395,8 @@ class _Query:
         left = fc.flushed(self._operand(instruction, 0, lanes, context, depth), mode)
         if first is second and op.is_binary(code) and reads_alike(first, context, self.same_undef):
             return result_with_itself(code, left)
+        if op.is_binary(code):
+            depth = _depth_beside(left, instruction.flags, depth)
         right = fc.flushed(self._operand(instruction, 1, lanes, context, depth), mode)
         result = binary_result(code, left, right)
         if second.is_constant:
