@@ -23,7 +23,7 @@ def type_of(text):
 @pytest.mark.parametrize("text", ["", "E-p:32:32-p1:16:16-i64:64-f80:32-v32:8-a:32", "e-i64:64-i128:128-f80:128"])
 def test_sizes_and_alignments_agree_with_opt(text, llvm):
     body = "".join(
-        f"load volatile {type}, ptr %p\nalloca {type}\nstore volatile ptr getelementptr ({type}, ptr @g, i64 1), ptr %p\n"
+        f"load {type}, ptr %p alloca {type} store volatile ptr getelementptr ({type}, ptr @g, i64 1), ptr %p\n"
         for type in TYPES
     )
     source = f'target datalayout = "{text}"\n@g = external global i8\ndefine void @f(ptr %p) {{\n{body} ret void }}'
