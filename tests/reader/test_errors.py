@@ -74,6 +74,14 @@ def test_long_chains_need_no_stack():
     assert f"!{count} = !{{}}" in text
 
 
+def test_a_huge_splat_is_not_spelled_out():
+    lanes = "<4000000000 x i32>"
+    shuffle = f"define void @f() {{ shufflevector <2 x i8> poison, <2 x i8> poison, {lanes} splat (i32 1) ret void }}"
+    assert "splat (i32 1)" in str(qedopt.parse(shuffle))
+    with pytest.raises(qedopt.SourceError, match="at most 65536 lanes"):
+        qedopt.parse(f"@g = global {lanes} splat (i32 ptrtoint (ptr @h to i32)) @h = global i8 0")
+
+
 def mutants(text, generator, count):
     """Each has one token dropped, doubled, or replaced by another from the text."""
     tokens = re.findall(r'"[^"]*"|[-\w.%@!#$]+:?|\s+|.', re.sub(r";.*", "", text))

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from qedopt.ir.function import Function
     from qedopt.ir.globals import GlobalValue
 
+# Where the text may spell out a splat lane by lane, it does so only up to here.
+MAX_SPELLED_LANES: Final = 1 << 16
+
 
 class Constant(Value):
     def __init__(self, type: Type) -> None:

@@ -105,12 +105,15 @@ class Vocabulary:
         found = self._names.get(number)
         if found is not None:
             return found
+        if not self.is_flags:
+            return str(number)
         words: list[str] = []
-        for name, bits in self.numbers.items() if self.is_flags else []:
-            if bits and number & bits == bits:
+        rest = number
+        for name, bits in self.numbers.items():
+            if bits and rest & bits == bits:
                 words.append(name)
-                number &= ~bits
-        return " | ".join([*words, str(number)] if number or not words else words)
+                rest &= ~bits
+        return self._names.setdefault(number, " | ".join([*words, str(rest)] if rest else words))
 
 
 _VOCABULARIES: Final[dict[str, Vocabulary]] = {}

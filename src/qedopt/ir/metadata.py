@@ -63,6 +63,8 @@ class MetadataNode(Metadata):
         self.is_verified = False
         self.verified_as = ""
         self.subprogram: MetadataNode | None = None
+        # Belongs to the reader: the list that all instructions share which have only this node attached.
+        self.lone_attachment: Attachment | None = None
 
     def field(self, name: str) -> Metadata | None:
         return self.operands[self.fields.index(name)] if name in self.fields else None
@@ -104,7 +106,7 @@ class Attachment:
         self.kind = kind
         self.node = node
         self.next = next
-        # The opcode of the last instruction on which the verifier accepted the list, if that alone decides.
+        # Belongs to the verifier: a bit for each opcode on which the list is valid, whatever the types.
         self.verified_on = 0
 
 

@@ -143,7 +143,9 @@ class Type:
             part = pending.pop()
             is_final = is_final and not part.opaque
             for member in part.members:
-                if member.is_aggregate:
+                if member._known_facts >= 0:
+                    facts |= member._known_facts
+                elif member.is_aggregate:
                     if member not in seen:
                         seen.add(member)
                         pending.append(member)

@@ -6,9 +6,10 @@ from typing import Final
 
 from qedopt.ir import constants, flags, types
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import BlockAddress, Constant, Poison
+from qedopt.ir.constants import BlockAddress, Constant, ConstantExpression, Poison
 from qedopt.ir.float_text import parse_float
 from qedopt.ir.function import Function
+from qedopt.ir.globals import GlobalValue
 from qedopt.ir.types import Type
 from qedopt.reader import folding
 from qedopt.reader import lexer as token
@@ -91,6 +92,8 @@ def _simple_keyword(parser: Parser, type: Type) -> Constant | None:
     if is_opaque or type.kind == types.FUNCTION or type is types.LABEL or type is types.METADATA:
         parser.fail(f"'{text}' cannot have type '{type}'")
     if text == "zeroinitializer":
+        if type.kind == types.TARGET and not type.is_sized():
+            parser.fail(f"'{type}' has no zero")
         return constants.zero(type)
     return constants.undef(type) if text == "undef" else constants.poison(type)
 
@@ -157,6 +160,10 @@ def _read_expression(parser: Parser, type: Type) -> Constant:
         parser.expect(token.CLOSE)
         if not type.is_vector or scalar.type is not type.element:
             parser.fail(f"a splat of '{scalar.type}' cannot have type '{type}'", start)
+        if type.count > constants.MAX_SPELLED_LANES and isinstance(
+            scalar, GlobalValue | ConstantExpression | BlockAddress
+        ):
+            parser.fail(f"a splat of an address can have at most {constants.MAX_SPELLED_LANES} lanes", start)
         return constants.splat(type, scalar)
     if parser.take_word("blockaddress"):
         return _read_block_address(parser, type)

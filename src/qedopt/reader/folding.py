@@ -5,8 +5,6 @@ What is ill-typed is left as written, for the verifier to refuse.
 
 from __future__ import annotations
 
-from typing import Final
-
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import address_type
@@ -24,8 +22,9 @@ from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.ir.verifier.operations import can_cast
 
-# Of a splat that is spelled out lane by lane.
-_MAX_LANES: Final = 1 << 16
+
+def _lanes(vector: Constant) -> list[Constant] | None:
+    return constants.lanes(vector) if vector.type.count <= constants.MAX_SPELLED_LANES else None
 
 
 def arithmetic(opcode: int, left: Constant, right: Constant, flags: int) -> Constant:
@@ -40,8 +39,8 @@ def arithmetic(opcode: int, left: Constant, right: Constant, flags: int) -> Cons
         return right
     if isinstance(left, Undef) or isinstance(right, Undef):
         return constants.zero(type) if opcode == op.XOR and left is right else constants.undef(type)
-    lefts = constants.lanes(left)
-    rights = constants.lanes(right)
+    lefts = _lanes(left)
+    rights = _lanes(right)
     if lefts is not None and rights is not None:
         return constants.aggregate(type, [arithmetic(opcode, a, b, flags) for a, b in zip(lefts, rights, strict=True)])
     if opcode != op.SUB and isinstance(left, ConstantInt):
@@ -89,7 +88,7 @@ def lane_operation(opcode: int, operands: list[Constant]) -> Constant:
         lane = constants.element(vector, index.value) if extracts else None
         if lane is not None:
             return lane
-        lanes = None if extracts or type.count > _MAX_LANES else constants.lanes(vector)
+        lanes = None if extracts else _lanes(vector)
         if lanes is not None and operands[1].type is type.element:
             return constants.aggregate(type, [*lanes[: index.value], operands[1], *lanes[index.value + 1 :]])
     return constants.expression(opcode, type.element if extracts else type, operands)
@@ -108,7 +107,7 @@ def address(element_type: Type, operands: list[Constant], flags: int, in_range: 
     for position in range(1, len(operands)):
         index = operands[position]
         if stepped.kind == types.ARRAY or stepped.kind == types.VECTOR:
-            if index.type.kind == types.INTEGER:
+            if index.type.kind == types.INTEGER and type.count <= constants.MAX_SPELLED_LANES:
                 operands[position] = constants.splat(type.with_scalar(index.type), index)
             stepped = stepped.element
         elif stepped.kind == types.STRUCT and isinstance(index, ConstantInt) and index.value < stepped.length:

@@ -10,7 +10,6 @@ from qedopt.ir import attributes, flags, opcodes, types
 from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.globals import GlobalValue
 from qedopt.ir.instruction import CallSite
-from qedopt.ir.metadata import Attachment
 from qedopt.ir.names import to_text
 from qedopt.ir.values import Value
 
@@ -103,9 +102,7 @@ class Word:
         self.local: Value | None = None
         self.global_value: GlobalValue | None = None
         self.named_type: types.Type | None = None
-        # The last lone attachment of this kind, which the next instruction can often share.
-        self.attachment: Attachment | None = None
-        # The same for the last call of this name.
+        # That of the last call of this name, which the next can often share.
         self.site: CallSite | None = None
 
     @property

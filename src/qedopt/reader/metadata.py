@@ -147,10 +147,11 @@ def read_attachment(parser: Parser, attachments: Attachment | None) -> Attachmen
     if not parser.take(token.METADATA_NAME):
         parser.fail("expected an attachment, such as '!dbg !1'")
     node = read_node(parser)
-    if parser.in_body and word.text == "tbaa":
-        node = upgrade_access_tag(node)
-    if attachments is not None:
-        return metadata.added(attachments, word.text, node)
-    if word.attachment is None or word.attachment.node is not node:
-        word.attachment = Attachment(word.text, node, None)
-    return word.attachment
+    shared = node.lone_attachment
+    if attachments is None and shared is not None and shared.kind is word.text:
+        return shared
+    upgraded = upgrade_access_tag(node) if parser.in_body and word.text == "tbaa" else node
+    made = metadata.added(attachments, word.text, upgraded)
+    if attachments is None and parser.in_body:
+        node.lone_attachment = made
+    return made

@@ -162,7 +162,7 @@ def _read_vector(parser: Parser) -> Type:
     parser.expect_word("x")
     start = parser.start
     lane = read_type(parser)
-    if lane.kind > types.POINTER and lane.kind != types.TARGET:
+    if lane.kind > types.POINTER and not (lane.kind == types.TARGET and lane.name.startswith("llvm.test.")):
         parser.fail(f"there are no vectors of {lane}", start)
     return types.vector(lane, count, scalable)
 

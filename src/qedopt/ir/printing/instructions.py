@@ -6,7 +6,7 @@ from qedopt.domains import predicates
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
-from qedopt.ir.constants import ConstantInt
+from qedopt.ir.constants import MAX_SPELLED_LANES, ConstantInt
 from qedopt.ir.garbage_collection import statepoint_of
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord
@@ -80,7 +80,12 @@ def _write_pure(writer: Writer, instruction: Instruction) -> None:
         writer.operand(operands[1])
         return
     mask = operands[-1]
-    if opcode == op.SHUFFLEVECTOR and isinstance(mask, ConstantInt) and mask.value:
+    if (
+        opcode == op.SHUFFLEVECTOR
+        and isinstance(mask, ConstantInt)
+        and mask.value
+        and mask.type.count <= MAX_SPELLED_LANES
+    ):
         # A mask is never written as a splat.
         writer.typed_list(operands[:2])
         writer.write(f", {mask.type.text} <{', '.join([f'i32 {mask.value}'] * mask.type.count)}>")

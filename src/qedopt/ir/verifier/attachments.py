@@ -36,6 +36,11 @@ _OPCODES: Final = {
 _OF_POINTERS: Final = ["nonnull", "align", "dereferenceable", "dereferenceable_or_null", "nofree"]
 
 
+def opcode_bit(opcode: int) -> int:
+    """For `Attachment.verified_on`, which covers only the opcodes that touch memory or call."""
+    return 1 << opcode - op.ALLOCA if opcode >= op.ALLOCA else 0
+
+
 def check_attachments(instruction: Instruction, attachments: Attachment) -> None:
     is_reusable = True
     entry: Attachment | None = attachments
@@ -51,7 +56,7 @@ def check_attachments(instruction: Instruction, attachments: Attachment) -> None
             is_reusable = False
         entry = entry.next
     if is_reusable:
-        attachments.verified_on = instruction.opcode
+        attachments.verified_on |= opcode_bit(instruction.opcode)
 
 
 def _check_against_instruction(kind: str, node: MetadataNode, instruction: Instruction) -> bool:
@@ -203,6 +208,7 @@ def _check_access_tag(tag: MetadataNode) -> None:
     start = tag.integer(2)
     if not isinstance(access, MetadataNode) or start is None:
         raise fault("a !tbaa tag holds a base type, an access type and an offset")
+    require(len(access.operands) >= 2, "the access type of a !tbaa tag cannot be the root")
     # In the newer format a type starts with its parent and size, and a tag has a size too.
     has_sizes = len(access.operands) >= 3 and isinstance(access.operands[0], MetadataNode)
     size = 4 if has_sizes else 3

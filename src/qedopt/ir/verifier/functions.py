@@ -8,16 +8,16 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.block import Block
-from qedopt.ir.constants import Constant
-from qedopt.ir.dominators import DominatorTree, dominators
+from qedopt.ir.constants import Constant, ConstantInt
+from qedopt.ir.dominators import dominators
 from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord, MetadataNode, MetadataValue, ValueMetadata, find
 from qedopt.ir.types import Type
 from qedopt.ir.values import Argument, InlineAssembly, Value
-from qedopt.ir.verifier import control, debug_info, exceptions, memory, operations
-from qedopt.ir.verifier.attachments import check_attachments
+from qedopt.ir.verifier import attribute_rules, control, debug_info, exceptions, memory, operations
+from qedopt.ir.verifier.attachments import check_attachments, opcode_bit
 from qedopt.ir.verifier.calls import check_call
 from qedopt.ir.verifier.faults import fault, require
 
@@ -73,12 +73,11 @@ class _Body:
         self.subprogram = find(function.attachments, "dbg")
         self.has_sound_debug_info = True
         self.exception_type: Type | None = None
-        self.tree: DominatorTree = dominators(function)
 
     def check(self) -> None:
         function = self.function
         for index, attributes in enumerate(function.attributes.parameters):
-            if attributes.has("swifterror") and index < len(function.arguments):
+            if attribute_rules.traits(attributes) & attribute_rules.SWIFTERROR and index < len(function.arguments):
                 memory.check_swifterror_uses(function.arguments[index])
         for argument in function.arguments if function.has_attribute("naked") else []:
             require(argument.use_count == 0, "a naked function cannot use its arguments")
@@ -112,18 +111,28 @@ class _Body:
         incoming = phi.incoming
         for index, operand in enumerate(phi.operands):
             self._check_origin(operand, phi)
-            is_available = self.tree.is_available_on_edge(operand, incoming[index], phi.block)
-            require(is_available, "a value of the phi does not dominate the block that it comes from")
+            if isinstance(operand, Instruction) and (operand.block is not incoming[index] or operand.next is None):
+                is_available = dominators(self.function).is_available_on_edge(operand, incoming[index], phi.block)
+                require(is_available, "a value of the phi does not dominate the block that it comes from")
 
     def _check_operands(self, instruction: Instruction, block: Block) -> None:
-        for operand in instruction.operands:
-            if not isinstance(operand, Instruction):
-                self._check_origin(operand, instruction)
-            elif operand.block is not block or operand.order >= instruction.order:
-                self._check_origin(operand, instruction)
-                if not self.tree.is_available_at(operand, instruction):
-                    name = f"%{operand.name}" if operand.name else "an operand"
-                    raise fault(f"the definition of {name} does not dominate this use")
+        # As objects, the operands are spared a slow check that each is some kind of Value.
+        for operand in cast("list[object]", instruction.operands):
+            if isinstance(operand, Instruction):
+                home = operand.block
+                if home is block:
+                    if operand.order >= instruction.order:
+                        self._check_dominance(operand, instruction)
+                elif home is not self.function.first_block or operand.next is None:
+                    self._check_dominance(operand, instruction)
+            elif not isinstance(operand, ConstantInt):
+                self._check_origin(cast(Value, operand), instruction)
+
+    def _check_dominance(self, operand: Instruction, user: Instruction) -> None:
+        self._check_origin(operand, user)
+        if not dominators(self.function).is_available_at(operand, user):
+            name = f"%{operand.name}" if operand.name else "an operand"
+            raise fault(f"the definition of {name} does not dominate this use")
 
     def _check_origin(self, value: Value, user: Instruction) -> None:
         """That a value exists in this function, wherever that may be."""
@@ -200,7 +209,7 @@ class _Body:
         if instruction.flags & fl.OPTIONAL:
             operations.check_flags(instruction)
         attachments = instruction.attachments
-        if attachments is not None and attachments.verified_on != instruction.opcode:
+        if attachments is not None and attachments.verified_on & opcode_bit(instruction.opcode) == 0:
             check_attachments(instruction, attachments)
         location = instruction.location
         if location is not None:

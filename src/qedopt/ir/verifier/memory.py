@@ -28,23 +28,31 @@ def _check_access(instruction: Instruction, address: Value, type: Type) -> None:
         raise fault(f"{type.text} has no size, so it cannot be in memory")
     check_alignment(instruction.align)
     if instruction.flags & fl.ATOMIC:
-        require(type.lane_kind <= types.POINTER, "an atomic access needs integers, pointers or floating point")
-        require(not type.scalable, "an atomic access needs a fixed size")
-        bits = instruction.layout.bit_size(type)
-        is_whole = bits >= instruction.layout.byte_width and bits & (bits - 1) == 0
-        require(is_whole, "the size of an atomic access must be a power of two, and at least a byte")
+        _check_atomic(instruction, type)
+
+
+def _check_atomic(instruction: Instruction, type: Type) -> None:
+    require(
+        instruction.opcode != op.LOAD or instruction.ordering not in (fl.RELEASE, fl.ACQ_REL), "a load cannot release"
+    )
+    require(
+        instruction.opcode != op.STORE or instruction.ordering not in (fl.ACQUIRE, fl.ACQ_REL), "a store cannot acquire"
+    )
+    require(type.lane_kind <= types.POINTER, "an atomic access needs integers, pointers or floating point")
+    require(not type.scalable, "an atomic access needs a fixed size")
+    bits = instruction.layout.bit_size(type)
+    is_whole = bits >= instruction.layout.byte_width and bits & (bits - 1) == 0
+    require(is_whole, "the size of an atomic access must be a power of two, and at least a byte")
 
 
 def check_load(load: Instruction) -> None:
     require(len(load.operands) == 1, "a load needs one operand")
     _check_access(load, load.operands[0], load.type)
-    require(load.ordering != fl.RELEASE and load.ordering != fl.ACQ_REL, "a load cannot release")
 
 
 def check_store(store: Instruction) -> None:
     require(len(store.operands) == 2 and store.type is types.VOID, "a store has two operands and no result")
     _check_access(store, store.operands[1], store.operands[0].type)
-    require(store.ordering != fl.ACQUIRE and store.ordering != fl.ACQ_REL, "a store cannot acquire")
 
 
 def check_alloca(alloca: Instruction) -> None:

@@ -116,7 +116,8 @@ def _check_function_attachment(function: Function, kind: str, node: MetadataNode
 def _check_variable(variable: GlobalVariable) -> None:
     type = variable.value_type
     initializer = variable.initializer
-    if type.kind == types.FUNCTION or type.kind == types.SPECIAL or type.contains_scalable():
+    is_unknown = type.kind == types.TARGET and not type.is_sized()
+    if is_unknown or type.kind == types.FUNCTION or type.kind == types.SPECIAL or type.contains_scalable():
         raise fault(f"a global variable cannot have the type {type.text}")
     if initializer is not None:
         require(initializer.type is type, "the initializer must have the type of the variable")

@@ -9,7 +9,7 @@ from qedopt.ir.garbage_collection import statepoint_of
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.ir.verifier.faults import fault, require
-from qedopt.ir.verifier.operations import same_shape
+from qedopt.ir.verifier.operations import can_cast
 
 
 def number_of(value: Value) -> int:
@@ -48,8 +48,11 @@ def check_runtime_call(call: Instruction, stem: str) -> None:
         _check_element_access(call, 1 if stem.startswith("memset") else 2)
     elif stem.startswith("matrix."):
         _check_matrix(call, stem)
-    elif stem.startswith("vp.") and len(operands) == 4 and operands[0].type.is_vector and call.type.is_vector:
-        require(same_shape(call.type, operands[0].type), "the operand must have as many lanes as the result")
+    elif stem.startswith("vp.") and stem[3:] in op.BY_NAME and op.is_cast(op.BY_NAME[stem[3:]]):
+        require(can_cast(op.BY_NAME[stem[3:]], operands[0].type, call.type, call.layout), "the cast is not possible")
+    elif stem == "vector.splice.left" or stem == "vector.splice.right":
+        most = call.type.count if stem == "vector.splice.right" else call.type.count - 1
+        require(call.type.scalable or number_of(operands[2]) <= most, "the offset of the splice is out of range")
 
 
 def _check_element_access(call: Instruction, pointers: int) -> None:
