@@ -21,11 +21,19 @@ _KEYWORDS: Final = {
         "template_alias coarray_type generic_subrange dynamic_type atomic_type call_site call_site_parameter "
         "skeleton_unit immutable_type 4081 MIPS_loop 4101 format_label function_template class_template GNU_BINCL "
         "GNU_EINCL GNU_template_template_param GNU_template_parameter_pack GNU_formal_parameter_pack GNU_call_site "
-        "GNU_call_site_parameter 4200 APPLE_property 4300 LLVM_ptrauth_type 6000 LLVM_annotation"
+        "GNU_call_site_parameter 4200 APPLE_property SUN_function_template SUN_class_template SUN_struct_template "
+        "SUN_union_template SUN_indirect_inheritance SUN_codeflags SUN_memop_info SUN_omp_child_func "
+        "SUN_rtti_descriptor SUN_dtor_info SUN_dtor SUN_f90_interface SUN_fortran_vax_structure 42ff SUN_hi "
+        "LLVM_ptrauth_type 5101 ALTIUM_circ_type ALTIUM_mwa_circ_type ALTIUM_rev_carry_type 5111 ALTIUM_rom "
+        "6000 LLVM_annotation 8004 GHS_namespace GHS_using_namespace GHS_using_declaration GHS_template_templ_param "
+        "8765 UPC_shared_type UPC_strict_type UPC_relaxed 0a000 PGI_kanji_type 0a020 PGI_interface_block "
+        "0b000 BORLAND_property BORLAND_Delphi_string BORLAND_Delphi_dynamic_array BORLAND_Delphi_set "
+        "BORLAND_Delphi_variant"
     ),
     "DW_ATE_": (
         "1 address boolean complex_float float signed signed_char unsigned unsigned_char imaginary_float "
-        "packed_decimal numeric_string edited signed_fixed unsigned_fixed decimal_float UTF UCS ASCII"
+        "packed_decimal numeric_string edited signed_fixed unsigned_fixed decimal_float UTF UCS ASCII "
+        "81 HP_complex_float HP_float128 HP_complex_float128 HP_floathpintel HP_imaginary_float90 HP_imaginary_float128"
     ),
     "DW_LANG_": (
         "1 C89 C Ada83 C_plus_plus Cobol74 Cobol85 Fortran77 Fortran90 Pascal83 Modula2 Java C99 Ada95 Fortran95 PLI "

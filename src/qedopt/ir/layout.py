@@ -206,6 +206,10 @@ class DataLayout:
             return self._scalar_shape(type.width, listed[min(wide_enough) if wide_enough else max(listed)])
         if type is types.X86_AMX:
             return self._scalar_shape(8192, (512, 512))
+        if type.name == "aarch64.svcount":
+            return self._shape(types.vector(types.I1, 16, True))
+        if type.name == "riscv.vector.tuple" and type.members and type.numbers:
+            return self._shape(types.vector(types.I8, max(type.members[0].count, 8) * max(type.numbers[0], 1), True))
         if type.name == "llvm.test.vectorelement":
             return self._shape(types.I32)
         # The size of a target type is the target's secret; most are handles.

@@ -124,6 +124,8 @@ def read_call(parser: Parser, opcode: int, flags: int) -> Instruction:
     if is_old and not intrinsics.is_memory_transfer_or_set(call.operation):
         # opt makes a new call, without them.
         function_attributes = attributes.EMPTY
+        if call.operation < intrinsics.MASKED_LOAD or call.operation > intrinsics.MASKED_SCATTER:
+            call.flags &= ~fl.TAIL
         if call.operation == intrinsics.LIFETIME_START or call.operation == intrinsics.LIFETIME_END:
             parser.old_calls.append(call)
     elif names_result:

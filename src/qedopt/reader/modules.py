@@ -108,11 +108,14 @@ class ModuleReader:
             parser.expect_word("asm")
             self.module.assembly += parser.string().removesuffix("\n").split("\n")
         elif parser.at_word("uselistorder") or parser.at_word("uselistorder_bb"):
-            skip_use_list_order(parser)
+            self._skip_use_list_order()
         elif parser.take(token.CARET):
             self._skip_summary()
         else:
             parser.fail("expected a function, a global, a type or metadata")
+
+    def _skip_use_list_order(self) -> None:
+        self.globals.read_now_or_later(lambda: skip_use_list_order(self.parser))
 
     def _read_target(self) -> None:
         parser = self.parser

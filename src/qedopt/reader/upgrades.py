@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir import attributes, constants, flags, intrinsics, types
+from qedopt.ir import attributes, constants, intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import AttributeSet
 from qedopt.ir.builder import Builder
@@ -112,7 +112,6 @@ def upgrade_call(call: Instruction) -> None:
 
 def _upgrade_lifetime_marker(call: Instruction) -> None:
     """The older form took any pointer. It now marks the alloca behind the casts, or goes."""
-    call.flags &= ~flags.TAIL
     call.attachments = None
     slot = call.operands[0]
     seen: set[Value] = set()

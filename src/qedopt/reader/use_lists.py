@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.ir.block import Block
 from qedopt.ir.function import Function
 from qedopt.reader import lexer as token
 from qedopt.reader.parser import Parser
@@ -15,12 +16,9 @@ def skip_use_list_order(parser: Parser) -> None:
         _skip_block_name(parser)
     else:
         parser.advance()
-        before = parser.forward_references
         value = read_typed_value(parser)
-        if parser.forward_references != before:
-            parser.fail("a uselistorder must stand after the definition of its value", start)
-        # Constants and globals keep no count of their uses.
-        uses = -1 if value.is_constant else int(value.use_count)
+        # Constants and globals keep no count of their uses, and a block's count leaves out its address.
+        uses = -1 if value.is_constant or isinstance(value, Block) else int(value.use_count)
     parser.expect(token.COMMA)
     parser.expect(token.OPEN_CURLY)
     order: list[int] = []

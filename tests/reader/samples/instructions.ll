@@ -66,6 +66,8 @@ define void @memory(ptr %p, <2 x ptr> %ps, i64 %n) {
   %a = alloca i64
   %b = alloca inalloca i8, i64 %n, align 32
   %c = alloca swifterror ptr
+  %count = alloca target("aarch64.svcount")
+  %tuple = alloca target("riscv.vector.tuple", <vscale x 4 x i8>, 3)
   %d = alloca i8, addrspace(5), !note !0
   %e = getelementptr inbounds { i8, [2 x i16] }, ptr %p, i64 %n, i32 1, i8 1
   %f = getelementptr nusw nuw i8, <2 x ptr> %ps, i64 1

@@ -22,10 +22,10 @@ define i32@f(i8*%p,i32%x)!dbg!3{%slot=alloca i64 /* no spaces, and
   %same = bitcast i64* %slot to i8*
   call void @llvm.lifetime.start.p0(i64 8, ptr %same)
   call void @llvm.lifetime.start.p0(i64 8, ptr %p)
-  %a = call i32 @llvm.ctlz.i32(i32 %x)
+  %a = tail call i32 @llvm.ctlz.i32(i32 %x)
   call void @llvm.dbg.value(metadata i32 %a, i64 0, metadata !4, metadata !DIExpression()), !dbg !DILocation(scope: !3)
   %b = call i32 @llvm.objectsize.i32(ptr %p, i1 true)
-  %c = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, i32 2, <2 x i1> splat (i1 true), <2 x i8> undef)
+  %c = tail call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, i32 2, <2 x i1> splat (i1 true), <2 x i8> undef)
   %d = call i8 @llvm.experimental.vector.reduce.add.v2i8(<2 x i8> %c)
   %e = call %pair @llvm.uadd.with.overflow.i32(i32 %a, i32 %b)
   %g = load i64, i64* %slot, !tbaa !{!"long", !{!"root"}}
