@@ -1,4 +1,4 @@
-"""Runs the transforms from a worklist of blocks, in sweeps, until none applies."""
+"""Runs the transforms from a worklist of blocks."""
 
 from __future__ import annotations
 
@@ -43,17 +43,24 @@ def run(function: Function, context: PassContext) -> bool:
             rewrites += _merge_exits(editor)
         rewrites += _drain(editor)
         total += rewrites
-        if editor.has_dropped_indirect_branch:
-            editor.has_dropped_indirect_branch = False
-            addresses.forget_unused(function)
-        if rewrites == 0:
+        if rewrites == 0 or not _has_more_to_find(editor):
             break
-    else:
-        cfg.delete_unreachable_blocks(function)
     function.is_being_reshaped = False
     if total:
         context.count("rewrites", total)
     return total > 0
+
+
+def _has_more_to_find(editor: Editor) -> bool:
+    """Delete the cycles that were cut off, which the worklist cannot see. Is another sweep worth its time?"""
+    is_worthwhile = cfg.delete_unreachable_blocks(editor.function) or editor.needs_survey
+    editor.slots.forget()
+    if editor.has_dropped_indirect_branch:
+        addresses.forget_unused(editor.function)
+        is_worthwhile = True
+    editor.needs_survey = False
+    editor.has_dropped_indirect_branch = False
+    return is_worthwhile
 
 
 def _survey(editor: Editor) -> int:

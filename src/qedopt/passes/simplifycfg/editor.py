@@ -14,8 +14,8 @@ from qedopt.ir.values import Value
 from qedopt.passes.simplifycfg.options import Options
 from qedopt.passes.simplifycfg.slots import Slots
 
-# A changed block wakes its neighbours only if they are this few. The next sweep reaches the others.
-_FEW_NEIGHBOURS: Final = 8
+# The widest phi that is searched for the uses of a value.
+_MAX_SEARCHED_ENTRIES: Final = 64
 
 
 @final
@@ -30,6 +30,8 @@ class Editor:
         self.headers: set[Block] = set()
         # A landing pad of each form that has been seen.
         self.landing_pads: dict[object, Block] = {}
+        # Set when an instruction somewhere may have become undefined, which only a survey looks for.
+        self.needs_survey = False
         self.has_dropped_indirect_branch = False
         self._abandoned: list[Block] = []
         self.keeps_branches = not options.simplify_branches or function.has_attribute("optforfuzzing")
@@ -41,15 +43,21 @@ class Editor:
             block.scratch = 1
             self.queue.append(block)
 
+    def touch(self, block: Block) -> None:
+        """For a block that a rewrite elsewhere has changed. It may be the arm of a branch, which is woken too."""
+        self.enqueue(block)
+        if block.use_count == 1:
+            self.wake_users(block)
+
     def wake_neighbours(self, block: Block) -> None:
-        if block.use_count <= _FEW_NEIGHBOURS:
-            for user in block.users():
-                self.enqueue(user.block)
-        operands = block.terminator.operands
-        if len(operands) <= _FEW_NEIGHBOURS:
-            for operand in operands:
-                if isinstance(operand, Block):
-                    self.enqueue(operand)
+        self.wake_users(block)
+        for operand in block.terminator.operands:
+            if isinstance(operand, Block):
+                self.enqueue(operand)
+
+    def wake_users(self, value: Value) -> None:
+        for user in value.users():
+            self.enqueue(user.block)
 
     def settle(self) -> None:
         """Delete the blocks that have lost their last edge, and the phis of those that are left with one."""
@@ -63,6 +71,9 @@ class Editor:
             else:
                 if block.use_count == 1:
                     self.fold_single_entry_phis(block)
+                if block.use_count <= 2:
+                    # It may now be an arm, or the join of a fork.
+                    self.wake_users(block)
                 self.enqueue(block)
 
     def add_block(self, name: str, before: Block | None) -> Block:
@@ -129,7 +140,7 @@ class Editor:
         """Make one edge lead to `new`, whose phis are the caller's business."""
         self.slots.retarget(source.terminator, old, new)
         self.drop_entries(old, source)
-        self.enqueue(source)
+        self.touch(source)
         self.enqueue(new)
 
     def add_bridge(self, name: str, target: Block, model: Block) -> Block:
@@ -163,6 +174,7 @@ class Editor:
             self.has_dropped_indirect_branch = True
         condition = old.operands[0] if old.opcode >= op.BR and old.opcode <= op.INDIRECTBR else None
         cfg.replace_terminator(block, new)
+        self.touch(block)
         if condition is not None:
             self.erase_if_dead(condition)
 
@@ -197,6 +209,9 @@ class Editor:
 
     def replace(self, instruction: Instruction, value: Value) -> None:
         """Replace and erase it, without a search of a wide phi that takes it from its block."""
+        self.wake_users(instruction)
+        if value.is_constant and (value.type.is_pointer or value.type.is_boolean):
+            self.needs_survey = True
         user = instruction.sole_user()
         if user is not None and user.opcode == op.PHI:
             index = self.slots.find(user, instruction.block)
@@ -278,7 +293,7 @@ def stays_local(editor: Editor, instruction: Instruction) -> bool:
                 return False
         else:
             incoming = user.incoming
-            if len(incoming) > _FEW_NEIGHBOURS * _FEW_NEIGHBOURS:
+            if len(incoming) > _MAX_SEARCHED_ENTRIES:
                 return False
             for index in range(len(incoming)):
                 if user.operands[index] is instruction and incoming[index] is not block:

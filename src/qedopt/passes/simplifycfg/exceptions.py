@@ -76,7 +76,7 @@ def _unwind_to_caller(editor: Editor, pad: Block, is_impossible: bool) -> None:
             terminator.set_operands(terminator.operands[:-1])
             terminator.flags &= ~fl.UNWINDS_TO_BLOCK
             editor.drop_entries(pad, source)
-        editor.enqueue(source)
+        editor.touch(source)
 
 
 def drop_unreachable_pad(editor: Editor, block: Block) -> bool:
@@ -236,4 +236,4 @@ def _merge_row(editor: Editor, row: list[Instruction], differing: list[int]) -> 
         for target in invoke.successors():
             editor.drop_entries(target, source)
         cfg.replace_terminator(source, Instruction(op.JUMP, types.VOID, [shared]))
-        editor.enqueue(source)
+        editor.touch(source)

@@ -95,7 +95,7 @@ def _decide_compares(editor: Editor, cases: Cases) -> bool:
 
 
 def _answer(editor: Editor, test: Instruction, is_equal: bool) -> None:
-    editor.enqueue(test.block)
+    editor.touch(test.block)
     editor.replace(test, constants.boolean(test.type, is_equal == (test.predicate == predicates.EQ)))
 
 

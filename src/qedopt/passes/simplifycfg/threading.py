@@ -102,7 +102,7 @@ def _thread(editor: Editor, block: Block, sources: list[Block], target: Block) -
     for twin in copy.instructions:
         simpler = simplify(twin) if op.is_pure(twin.opcode) else None
         if simpler is not None:
-            twin.replace_and_erase(simpler)
+            editor.replace(twin, simpler)
     for twin in copy.instructions:
         editor.erase_if_dead(twin)
 

@@ -79,8 +79,7 @@ def trim_dead_end(editor: Editor, block: Block) -> bool:
         changed = True
         last = end.previous
     if changed and last is None:
-        for user in block.users():
-            editor.enqueue(user.block)
+        editor.wake_users(block)
     return changed
 
 
