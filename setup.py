@@ -7,12 +7,17 @@ import subprocess
 import sys
 import sysconfig
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "rewrite", "passes", "driver")
+# Bytes of C for one run of the compiler. Its time grows faster than its input, yet each run reads the headers anew.
+UNIT_SIZE = 2_500_000
 
 
 def has_compiler() -> bool:
@@ -25,13 +30,50 @@ def extensions() -> list[Extension]:
     if os.environ.get("QEDOPT_COMPILE") == "0":
         return []
     if not has_compiler():
-        warnings.warn("no C compiler found: qedopt is installed uncompiled, and runs several times slower", stacklevel=1)
+        warnings.warn(
+            "no C compiler found: qedopt is installed uncompiled, and runs several times slower", stacklevel=1
+        )
         return []
     from mypyc.build import mypycify
 
     package = Path("src", "qedopt")
     sources = [path for layer in HOT_LAYERS for path in (package / layer).rglob("*.py") if path.name != "__init__.py"]
-    return mypycify(sorted(map(str, sources)), opt_level="1", debug_level="0", group_name="qedopt.compiled")
+    library, *shims = mypycify(
+        sorted(map(str, sources)), opt_level="1", debug_level="0", multi_file=True, group_name="qedopt.compiled"
+    )
+    modules = [source for source in library.sources if Path(source).name.startswith("__native_qedopt")]
+    library.sources = units(modules) + [source for source in library.sources if source not in modules]
+    library.depends += modules
+    library.include_dirs.append(str(Path("build", "qedopt")))
+    return [library, *shims]
+
+
+def units(modules: list[str]) -> list[str]:
+    """Join the C files of neighbouring modules."""
+    groups: list[list[Path]] = []
+    for module in map(Path, modules):
+        if not groups or sum(path.stat().st_size for path in groups[-1]) > UNIT_SIZE:
+            groups.append([])
+        groups[-1].append(module)
+    paths = [Path("build", f"unit{number}.c") for number in range(len(groups))]
+    for path, group in zip(paths, groups, strict=True):
+        path.write_text("".join(f'#include "{module.name}"\n' for module in group))
+    return list(map(str, paths))
+
+
+class BuildOnAllCores(build_ext):
+    """setuptools compiles the files of one extension in turn, and nearly all of ours are in one."""
+
+    def build_extensions(self) -> None:
+        compile_in_turn = self.compiler.compile
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+
+            def compile_at_once(sources: list[str], **options: Any) -> list[str]:
+                return list(pool.map(lambda source: compile_in_turn([source], **options)[0], sources))
+
+            self.compiler.compile = compile_at_once
+            self.parallel = os.cpu_count()
+            super().build_extensions()
 
 
 class BuildWithRuleIndex(build_py):
@@ -44,4 +86,4 @@ class BuildWithRuleIndex(build_py):
             subprocess.run([sys.executable, "-B", "-c", script], cwd=self.build_lib, check=True)
 
 
-setup(ext_modules=extensions(), cmdclass={"build_py": BuildWithRuleIndex})
+setup(ext_modules=extensions(), cmdclass={"build_ext": BuildOnAllCores, "build_py": BuildWithRuleIndex})
