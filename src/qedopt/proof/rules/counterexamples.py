@@ -51,7 +51,11 @@ def describe(encoding: Encoding, model: Model) -> tuple[str, str]:
     for node, succeeded in encoding.expressions.answers.items():
         lines.append(f"{spell(node)} {'holds' if model.holds(succeeded) else 'is not known'}")
     old = " and then ".join(show(encoding.old, rule.pattern))
-    new = "undefined behaviour" if model.holds(encoding.new_undefined) else " and then ".join(show(encoding.new, rule.pattern))
+    new = (
+        "undefined behaviour"
+        if model.holds(encoding.new_undefined)
+        else " and then ".join(show(encoding.new, rule.pattern))
+    )
     lines.append(f"pattern: {spell(rule.pattern, flags_of)} gives {old}" + (", among others" if encoding.bound else ""))
     lines.append(f"result:  {spell(rule.result, flags_of)} gives {new}")
     return fault, "\n".join(lines)

@@ -109,7 +109,9 @@ class Expressions:
         if code in (word.BOTH, word.EITHER, word.CHOOSE):
             first = t.truth(self.number(children[0]))
             then = t.constant(1, 1) if code == word.EITHER else self._only_if(first, children[1])
-            return t.ite(first, then, t.constant(0, 1) if code == word.BOTH else self._only_if(t.not_(first), children[-1]))
+            return t.ite(
+                first, then, t.constant(0, 1) if code == word.BOTH else self._only_if(t.not_(first), children[-1])
+            )
         contract = contracts.CONTRACTS.get(code)
         if contract is None:
             raise UnsupportedError(f"'{node.name}' has no contract")

@@ -88,7 +88,9 @@ class Attempt:
     def give_up(self, reason: str, seconds: float) -> Record:
         following = next(self.pending(), None)
         stopped_at = "" if following is None else label(self.rule, following)
-        return replace(self.record, stopped_at=stopped_at, reason=reason, timeout=self.settings.timeout, seconds=seconds)
+        return replace(
+            self.record, stopped_at=stopped_at, reason=reason, timeout=self.settings.timeout, seconds=seconds
+        )
 
     def run(self) -> Record:
         started = time.monotonic()
@@ -171,7 +173,9 @@ def _verdict(choices: list[tuple[Rule, Record]], settings: Settings, is_builtin:
     first = choices[0][0]
     found = [verdict for verdict in verdicts if verdict is not None]
     if not found:
-        reason = "the condition can never hold" if any(record.proved for _, record in choices) else "it is never well typed"
+        reason = (
+            "the condition can never hold" if any(record.proved for _, record in choices) else "it is never well typed"
+        )
         found = [Verdict(first.name, UNKNOWN, reason)]
     worst = min(found, key=lambda verdict: (REFUTED, UNKNOWN, BOUNDED, PROVED).index(verdict.verdict))
     worst.seconds = sum(record.seconds for _, record in choices)

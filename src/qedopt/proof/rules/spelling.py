@@ -12,8 +12,12 @@ from qedopt.rewrite.syntax import Node, Rule
 def spell(node: Node, flags_of: Callable[[Node], str] = lambda node: "", is_inner: bool = False) -> str:
     """`flags_of` gives an operation's flags, each after a space."""
     if node.kind == syntax.CLASSES:
-        return "|".join(name for name, mask in FP_CLASSES.items() if mask & node.number == mask and mask & (mask - 1) == 0)
-    parts = [spell(child, flags_of, node.kind == syntax.OPERATION or not node.name.isidentifier()) for child in node.children]
+        return "|".join(
+            name for name, mask in FP_CLASSES.items() if mask & node.number == mask and mask & (mask - 1) == 0
+        )
+    parts = [
+        spell(child, flags_of, node.kind == syntax.OPERATION or not node.name.isidentifier()) for child in node.children
+    ]
     if node.kind == syntax.OPERATION:
         predicate = "" if node.predicate is None else " " + spell(node.predicate)
         text = f"{node.name}{flags_of(node)}{predicate} {', '.join(parts)}"
