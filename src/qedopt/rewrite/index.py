@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import marshal
 import os
+import sys
 import zlib
 from typing import Final, final
 
@@ -24,7 +25,8 @@ _Entry = tuple[int, int, int, int, bool, list[tuple[int, dict[int, int]]]]
 
 
 def _path(*parts: str) -> str:
-    return os.path.join(os.path.dirname(os.path.dirname(__file__)), *parts)
+    # The __file__ of a compiled module is not where its source is.
+    return os.path.join(sys.modules["qedopt"].__path__[0], *parts)
 
 
 def _read(path: str) -> bytes:
