@@ -105,13 +105,9 @@ def _run_step(step: Step, function: Function) -> bool:
     start = time.perf_counter()
     try:
         changed = step.run(function, step.context)
-    except InvalidIRError as error:
-        if step.name == "verify":
-            raise
-        raise InternalError(f"pass '{step.name}' on @{function.name}: {error}") from error
-    except OSError:
-        raise
     except Exception as error:
+        if isinstance(error, OSError) or (step.name == "verify" and isinstance(error, InvalidIRError)):
+            raise
         raise InternalError(f"pass '{step.name}' on @{function.name}: {error!r}") from error
     step.seconds += time.perf_counter() - start
     return changed
