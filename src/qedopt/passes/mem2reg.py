@@ -298,11 +298,11 @@ class Promoter:
         self._phis.append(phi)
         point = block.insertion_point() if homes else None
         if point is not None:
-            later = point.records or []
-            point.records = None
+            later = len(point.records or [])
             for home in homes:
                 home.describe(phi, point)
-            point.records = (point.records or []) + later
+            records = point.records or []
+            point.records = records[later:] + records[:later]
 
     def _name_phis(self, phis: list[Instruction], stem: str) -> None:
         if not self._ranks:
