@@ -214,7 +214,7 @@ def _is_in_bounds(address: Address, layout: DataLayout) -> bool:
 def _is_never_null(base: Constant) -> bool:
     if base.type.address_space != 0:
         return False
-    if isinstance(base, Function | GlobalVariable):
+    if isinstance(base, (Function, GlobalVariable)):
         return base.linkage != "extern_weak" and metadata.find(base.attachments, "absolute_symbol") is None
     return isinstance(base, BlockAddress)
 
@@ -224,6 +224,6 @@ def _is_exclusive(address: Address, layout: DataLayout) -> bool:
     base = address.base
     if isinstance(base, BlockAddress):
         return address.offset == 0
-    if not isinstance(base, Function | GlobalVariable) or base.is_interposable or base.unnamed_addr == "unnamed_addr":
+    if not isinstance(base, (Function, GlobalVariable)) or base.is_interposable or base.unnamed_addr == "unnamed_addr":
         return False
     return 0 <= address.offset < (1 if isinstance(base, Function) else _size_of(base, layout))

@@ -109,8 +109,16 @@ class BlockAddress(Constant):
         self.twin: BlockAddress | None = None
 
 
+_SMALL_INTEGERS: Final = 256
+
+
 def integer(type: Type, value: int) -> ConstantInt:
     """`value` wrapped to the type's width, in every lane."""
+    small = type.small_integers
+    if 0 <= value < len(small):
+        known = small[value]
+        if known is not None:
+            return known
     if value < 0 or value >> min(type.width, 60):
         value &= mask(type.width)
     found = type.constants.get(value)
@@ -118,6 +126,10 @@ def integer(type: Type, value: int) -> ConstantInt:
         return found
     made = ConstantInt(type, value)
     type.constants[value] = made
+    if value < _SMALL_INTEGERS:
+        while len(small) <= value:
+            small.append(None)
+        small[value] = made
     return made
 
 

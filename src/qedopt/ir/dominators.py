@@ -14,7 +14,7 @@ from qedopt.ir.values import Value
 def immediate_dominators(parents: list[int], predecessors: list[list[int]]) -> list[int]:
     """For any graph whose nodes are numbered in depth-first preorder, given each one's parent in that search."""
     count = len(parents)
-    semi = list(range(count))
+    semi = [node for node in range(count)]  # noqa: C416 - `list(range())` compiles to slower code
     label = semi.copy()
     ancestors = parents.copy()
     path: list[int] = []

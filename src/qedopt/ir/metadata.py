@@ -65,9 +65,17 @@ class MetadataNode(Metadata):
         self.subprogram: MetadataNode | None = None
         # Belongs to the reader: the list that all instructions share which have only this node attached.
         self.lone_attachment: Attachment | None = None
+        # These belong to the printer that last met it: which that is, its number, and the first node equal to it.
+        self.printer: dict[MetadataNode, tuple[int, MetadataNode | None]] | None = None
+        self.number = -1
+        self.original: MetadataNode | None = None
 
     def field(self, name: str) -> Metadata | None:
-        return self.operands[self.fields.index(name)] if name in self.fields else None
+        fields = self.fields
+        for index in range(len(fields)):
+            if fields[index] == name:
+                return self.operands[index]
+        return None
 
     def node_field(self, name: str) -> MetadataNode | None:
         found = self.field(name)

@@ -12,12 +12,16 @@ def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def _needs_escape(code: int) -> bool:
+    return code < 32 or code > 126 or code == ord('"') or code == ord("\\")
+
+
 def quote_bytes(raw: bytes) -> str:
     pieces = ['"']
     start = 0
     for index in range(len(raw)):
         byte = raw[index]
-        if byte < 32 or byte > 126 or byte == ord('"') or byte == ord("\\"):
+        if _needs_escape(byte):
             pieces.append(raw[start:index].decode("ascii"))
             pieces.append("\\\\" if byte == ord("\\") else escape(byte))
             start = index + 1
@@ -31,7 +35,10 @@ def escape(byte: int) -> str:
 
 
 def quote(text: str) -> str:
-    return quote_bytes(to_bytes(text))
+    for index in range(len(text)):
+        if _needs_escape(ord(text[index])):
+            return quote_bytes(to_bytes(text))
+    return f'"{text}"'
 
 
 def is_digit(code: int) -> bool:

@@ -38,9 +38,9 @@ class _Groups:
     def fill(self, text: Text) -> str:
         pieces: list[str] = []
         start = 0
-        for offset, attributes in zip(text.offsets, text.groups, strict=True):
+        for index, offset in enumerate(text.offsets):
             pieces.append(text.text[start:offset])
-            pieces.append(self.number(attributes))
+            pieces.append(self.number(text.groups[index]))
             start = offset
         pieces.append(text.text[start:])
         return "".join(pieces)
@@ -160,7 +160,7 @@ def module_text(module: Module) -> str:
 
 
 def _number_surroundings(value: Value) -> None:
-    if isinstance(value, Instruction | Block | Argument):
+    if isinstance(value, (Instruction, Block, Argument)):
         value.function.number_values()
 
 

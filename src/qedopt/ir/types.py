@@ -8,7 +8,7 @@ from qedopt.ir.names import quote, spell
 from qedopt.softfloat.formats import BFLOAT16, BINARY16, BINARY32, BINARY64, BINARY128, X87, Format
 
 if TYPE_CHECKING:
-    from qedopt.ir.constants import Constant
+    from qedopt.ir.constants import Constant, ConstantInt
 
 INTEGER: Final = 0
 FLOATING: Final = 1
@@ -61,6 +61,8 @@ class Type:
         self.variadic = False
         self.numbers: list[int] = []
         self.constants: dict[object, Constant] = {}
+        # The commonest of those again, by value, to be found without hashing.
+        self.small_integers: list[ConstantInt | None] = []
         # An identified struct that this type is or mentions. Types built from it are uniqued there, and die with it.
         self.anchor: Type | None = None
         self.derived: dict[object, Type] = {}

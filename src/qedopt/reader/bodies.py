@@ -47,9 +47,9 @@ class BodyReader:
         parser.in_body = True
         parser.in_variadic_body = self.function.value_type.variadic
         parser.seek(self.body.position)
-        for argument, word in zip(self.function.arguments, self.body.arguments, strict=True):
-            position = self.function.position
-            define(parser, self._spelling(word, position), argument, position)
+        position = self.function.position
+        for argument in self.function.arguments:
+            define(parser, self._spelling(self.body.arguments[argument.index], position), argument, position)
         parser.expect(token.OPEN_CURLY)
         self._read_block()
         while parser.kind != token.CLOSE_CURLY and not parser.at_word("uselistorder"):
@@ -69,7 +69,7 @@ class BodyReader:
 
     def _spelling(self, word: Word | None, position: int) -> Word:
         """The word that a new value goes by: the next number if it has none."""
-        if word is None or not word.raw:
+        if word is None or word.length == 0:
             word = self.parser.intern(str(self.next_number).encode())
         if word.number >= 0:
             if word.number < self.next_number:

@@ -70,7 +70,7 @@ def cast(opcode: int, source: Constant, type: Type, layout: DataLayout) -> Const
                 type.scalar,
                 source.type.scalar,
             ):
-                if isinstance(source, ConstantInt | ConstantFloat):
+                if isinstance(source, (ConstantInt, ConstantFloat)):
                     bits = source.value if isinstance(source, ConstantInt) else source.bits
                     return constants.floating(type, bits) if type.is_floating else constants.integer(type, bits)
     return constants.expression(opcode, type, [source])

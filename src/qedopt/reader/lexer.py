@@ -55,6 +55,7 @@ _LANDMARK: Final = 32
 _HEX_DIGITS: Final = b"0123456789abcdefABCDEF"
 # Python converts longer runs of digits only in pieces.
 _DIGITS_AT_ONCE: Final = 4000
+_EXACT_LENGTH: Final = 7
 
 
 def _classes() -> bytes:
@@ -91,6 +92,7 @@ class Word:
         text = to_text(raw)
         self.raw = raw
         self.hash = hash
+        self.length: i64 = len(raw)
         self.text = text
         self.next: Word | None = None
         self.number = int(text) if numbered else -1
@@ -111,6 +113,18 @@ class Word:
         return "" if self.number >= 0 else self.text
 
 
+def _chain(buckets: list[Word | None], word: Word) -> None:
+    """At the end of its chain, which leaves the keywords in front."""
+    slot = _slot(word.hash, len(buckets))
+    last = buckets[slot]
+    if last is None:
+        buckets[slot] = word
+        return
+    while last.next is not None:
+        last = last.next
+    last.next = word
+
+
 def _keyword_type(text: str) -> types.Type | None:
     digits = text[1:]
     if text.startswith("i") and len(digits) < 9 and digits.isascii() and digits.isdigit():
@@ -119,7 +133,12 @@ def _keyword_type(text: str) -> types.Type | None:
 
 
 def _mix(hash: i64, code: i64) -> i64:
-    return (hash * 33 + code) & 0xFFFFFFFFFFFF
+    """Up to `_EXACT_LENGTH` bytes, the hash is the bytes themselves."""
+    return ((hash & 0xFFFFFFFFFFFF) << 8 | code) + (hash >> 48) * 0x9E3779B97F
+
+
+def _slot(hash: i64, buckets: i64) -> i64:
+    return ((hash ^ hash >> 26) & 0x3FFFFFFF) * 0x9E3779B1 >> 30 & (buckets - 1)
 
 
 def unescape(raw: bytes) -> bytes:
@@ -159,8 +178,11 @@ class Lexer:
         self.word = Word(b"", 0, False)
         self.number = 0
         self.data = b""
+        self._string_is_plain = True
         self._buckets: list[Word | None] = [None] * 1024
         self._word_count = 0
+        # The words of `%0`, `%1` and so on, which need no hashing.
+        self._numbered: list[Word] = []
         # Quoted names that are spelled like numbers.
         self._quoted_numbers: dict[bytes, Word] = {}
 
@@ -189,7 +211,7 @@ class Lexer:
             elif kind & _LETTER:
                 self._keyword(position)
             elif code == ord("%"):
-                self._name(LOCAL, position + 1)
+                self._local_name(position + 1)
             elif kind & _DIGIT:
                 self._number(position, position)
             elif code == ord(";") or code == ord("/"):
@@ -271,30 +293,32 @@ class Lexer:
 
     def _intern(self, text: bytes, start: i64, end: i64, hash: i64) -> Word:
         buckets = self._buckets
-        slot = hash & (len(buckets) - 1)
-        word = buckets[slot]
+        word = buckets[_slot(hash, len(buckets))]
         length = end - start
         while word is not None:
-            if word.hash == hash:
+            if word.hash == hash and word.length == length:
+                if length <= _EXACT_LENGTH:
+                    return word
                 raw = word.raw
-                if len(raw) == length:
-                    index: i64 = 0
-                    while index < length and raw[index] == text[start + index]:
-                        index += 1
-                    if index == length:
-                        return word
+                index: i64 = 0
+                while index < length and raw[index] == text[start + index]:
+                    index += 1
+                if index == length:
+                    return word
             word = word.next
-        raw = text[start:end]
+        return self._add_word(text[start:end], hash)
+
+    def _add_word(self, raw: bytes, hash: i64) -> Word:
+        length = len(raw)
         numbered = raw.isdigit()
         if numbered and length > 10:
             self.fail("this number is too large")
         if numbered and length > 1 and raw[0] == ord("0"):
             return self.intern(str(int(raw)).encode())
         made = Word(raw, hash, numbered)
-        made.next = buckets[slot]
-        buckets[slot] = made
+        _chain(self._buckets, made)
         self._word_count += 1
-        if self._word_count > len(buckets):
+        if self._word_count > len(self._buckets):
             self._grow()
         return made
 
@@ -309,9 +333,8 @@ class Lexer:
         for word in self._buckets:
             while word is not None:
                 following = word.next
-                slot = word.hash & (len(buckets) - 1)
-                word.next = buckets[slot]
-                buckets[slot] = word
+                word.next = None
+                _chain(buckets, word)
                 word = following
         self._buckets = buckets
 
@@ -335,6 +358,26 @@ class Lexer:
         self.kind = LABEL
         self.end += 1
         return True
+
+    def _local_name(self, start: i64) -> None:
+        source = self.source
+        size: i64 = len(source)
+        position = start
+        number: i64 = 0
+        while position < size and position - start < 9:
+            digit: i64 = source[position] - ord("0")
+            if digit < 0 or digit > 9:
+                break
+            number = number * 10 + digit
+            position += 1
+        if position == start or _CLASSES[self._peek(position)] & _NAME or number > len(self._numbered) + 16:
+            self._name(LOCAL, start)
+            return
+        while len(self._numbered) <= number:
+            self._numbered.append(self.intern(str(len(self._numbered)).encode()))
+        self.kind = LOCAL
+        self.end = position
+        self.word = self._numbered[number]
 
     def _name(self, kind: int, start: i64) -> None:
         self.kind = kind
@@ -365,14 +408,24 @@ class Lexer:
     def _string(self, start: i64) -> None:
         close = self._closing_quote(start)
         self.kind = STRING
-        self.data = unescape(self.source[start + 1 : close].replace(b"\r\n", b"\n"))
+        self.data = self.source[start + 1 : close]
+        if not self._string_is_plain:
+            self.data = unescape(self.data.replace(b"\r\n", b"\n"))
         self.end = close + 1
 
     def _closing_quote(self, start: i64) -> i64:
-        close = self.source.find(b'"', start + 1)
-        if close < 0:
-            self.fail("this string is never closed", start)
-        return close
+        source = self.source
+        size: i64 = len(source)
+        position = start + 1
+        self._string_is_plain = True
+        while position < size:
+            code: i64 = source[position]
+            if code == ord('"'):
+                return position
+            if code == ord("\\") or code == ord("\r"):
+                self._string_is_plain = False
+            position += 1
+        self.fail("this string is never closed", start)
 
     def _digits(self, start: i64) -> None:
         source = self.source
@@ -387,7 +440,10 @@ class Lexer:
                 value = value * 10 + digit
             position += 1
         self.end = position
-        self.number = value if position - start <= 18 else _decimal(source[start:position])
+        if position - start <= 18:
+            self.number = value
+        else:
+            self.number = _decimal(source[start:position])
 
     def _number(self, start: i64, digits: i64) -> None:
         self._digits(digits)

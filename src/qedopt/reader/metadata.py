@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.ir import debug_schema, metadata, types
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.debug_schema import Field, Schema
@@ -13,17 +15,27 @@ from qedopt.reader.types import read_type
 from qedopt.reader.upgrades import upgrade_access_tag
 from qedopt.reader.values import read_value
 
+# The kind of a node that has been used, and is still to be defined.
+UNDEFINED: Final = "?"
+
 
 def numbered_node(parser: Parser) -> MetadataNode:
-    """Take `!12`. A node that is not yet defined is made empty, and filled by its definition."""
+    """Take `!12`. A node that is not yet defined is made empty, at its first use, and filled by its definition."""
     number = parser.number
-    node = parser.nodes.get(number)
+    nodes = parser.nodes
+    node = nodes[number] if 0 <= number < len(nodes) else parser.far_nodes.get(number)
     if node is None:
         if parser.top_level_done:
             parser.fail(f"use of undefined metadata '!{number}'")
-        node = MetadataNode("", [], [])
-        parser.nodes[number] = node
-        parser.undefined_nodes[number] = parser.start
+        node = MetadataNode(UNDEFINED, [], [])
+        node.position = parser.start
+        parser.undefined_node_count += 1
+        if 0 <= number < len(parser.source) >> 4:
+            while len(nodes) <= number:
+                nodes.append(None)
+            nodes[number] = node
+        else:
+            parser.far_nodes[number] = node
     parser.advance()
     return node
 

@@ -15,7 +15,7 @@ from qedopt.reader import lexer as token
 from qedopt.reader.attributes import read_function_attributes
 from qedopt.reader.bodies import BodyReader
 from qedopt.reader.globals import GlobalReader
-from qedopt.reader.metadata import numbered_node, read_node, read_node_body
+from qedopt.reader.metadata import UNDEFINED, numbered_node, read_node, read_node_body
 from qedopt.reader.parser import MAX_NESTING, Parser
 from qedopt.reader.targets import default_layout
 from qedopt.reader.types import named_type, read_fields, read_type
@@ -46,7 +46,9 @@ class ModuleReader:
             self._read_entity()
         for word, position in parser.undefined_types.items():
             parser.fail(f"use of undefined type '%{word.text}'", position)
-        for number, position in parser.undefined_nodes.items():
+        if parser.undefined_node_count:
+            nodes = [*enumerate(parser.nodes), *parser.far_nodes.items()]
+            position, number = min([(n.position, at) for at, n in nodes if n is not None and n.kind == UNDEFINED])
             parser.fail(f"use of undefined metadata '!{number}'", position)
         for name, position in self.globals.undefined_comdats.items():
             parser.fail(f"use of undefined comdat '${name}'", position)
@@ -187,10 +189,12 @@ class ModuleReader:
     def _read_node_definition(self) -> None:
         parser = self.parser
         number = parser.number
-        if number in parser.nodes and number not in parser.undefined_nodes:
-            parser.fail(f"'!{number}' is defined twice")
+        start = parser.start
         node = numbered_node(parser)
-        del parser.undefined_nodes[number]
+        if node.kind != UNDEFINED:
+            parser.fail(f"'!{number}' is defined twice", start)
+        node.kind = ""
+        parser.undefined_node_count -= 1
         parser.expect(token.EQUALS)
         node.distinct = parser.take_word("distinct")
         before = parser.forward_references

@@ -53,10 +53,12 @@ class Parser(Lexer):
         self.depth = 0
         self.attribute_trie = AttributeTrie(attributes.EMPTY)
         self.attribute_groups: dict[int, AttributeSet] = {}
-        self.nodes: dict[int, MetadataNode] = {}
-        # Where each type and node that is not yet defined was first used.
+        # By number. Those too far out for the list to reach are in the dictionary.
+        self.nodes: list[MetadataNode | None] = []
+        self.far_nodes: dict[int, MetadataNode] = {}
+        self.undefined_node_count = 0
+        # Where each type that is not yet defined was first used.
         self.undefined_types: dict[Word, int] = {}
-        self.undefined_nodes: dict[int, int] = {}
         # Until the top level is read, an unknown global reads as poison and is counted here.
         self.top_level_done = False
         self.forward_references = 0

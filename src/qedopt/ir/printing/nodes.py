@@ -14,48 +14,56 @@ def is_inline(node: MetadataNode) -> bool:
 
 @final
 class NodeNumbers:
+    """What it knows of a node is kept in the node, which is much faster than a dictionary."""
+
     def __init__(self) -> None:
         # In the order of their numbers.
         self.nodes: list[MetadataNode] = []
-        self._numbers: dict[MetadataNode, int] = {}
-        # The first node met that is equal to each.
-        self._originals: dict[MetadataNode, MetadataNode] = {}
         self._by_hash: dict[int, MetadataNode] = {}
+        # Stands for this printer in the nodes, and holds what another printer has pushed out of them.
+        self._displaced: dict[MetadataNode, tuple[int, MetadataNode | None]] = {}
+
+    def _own(self, node: MetadataNode) -> MetadataNode:
+        if node.printer is not self._displaced:
+            if node.printer is not None:
+                node.printer[node] = (node.number, node.original)
+            node.printer = self._displaced
+            node.number = -1
+            node.original = None
+            if self._displaced and node in self._displaced:
+                node.number, node.original = self._displaced.pop(node)
+        return node
 
     def number(self, root: MetadataNode) -> int:
         """A new node is numbered before all that it refers to."""
-        numbers = self._numbers
-        number = numbers.get(root, -1)
-        if number >= 0:
-            return number
+        if self._own(root).number >= 0:
+            return root.number
         pending = [root]
         while pending:
-            node = pending.pop()
-            if node in numbers:
+            node = self._own(pending.pop())
+            if node.number >= 0:
                 continue
-            original = self._original(node)
-            number = numbers.get(original, -1)
-            if number < 0 and not is_inline(node):
-                number = len(self.nodes)
-                numbers[original] = number
-                self.nodes.append(original)
+            original = self._own(self._original(node))
+            if original.number < 0:
+                if not is_inline(node):
+                    original.number = len(self.nodes)
+                    self.nodes.append(original)
                 _push_operands(original, pending)
-            elif number < 0:
-                _push_operands(original, pending)
-                continue
-            if node is not original:
-                numbers[node] = number
-        return numbers.get(root, -1)
+            node.number = original.number
+        return root.number
 
     def _original(self, root: MetadataNode) -> MetadataNode:
+        """The first node met that is equal to this one."""
         if root.distinct:
             return root
-        originals = self._originals
-        found = originals.get(root)
-        if found is not None:
-            return found
+        found = self._own(root).original
+        if found is None:
+            self._find_originals(root)
+        return root.original or root
+
+    def _find_originals(self, root: MetadataNode) -> None:
         # Operands first. A node on the path stands for itself, which keeps the nodes of a cycle apart.
-        originals[root] = root
+        root.original = root
         path = [root]
         cursors = [0]
         while path:
@@ -65,16 +73,15 @@ class NodeNumbers:
             while unseen is None and cursor < len(node.operands):
                 operand = node.operands[cursor]
                 cursor += 1
-                if isinstance(operand, MetadataNode) and not operand.distinct and operand not in originals:
+                if isinstance(operand, MetadataNode) and not operand.distinct and self._own(operand).original is None:
                     unseen = operand
             if unseen is None:
                 self._settle(path.pop())
             else:
-                originals[unseen] = unseen
+                unseen.original = unseen
                 path.append(unseen)
                 cursors.append(cursor)
                 cursors.append(0)
-        return originals[root]
 
     def _settle(self, node: MetadataNode) -> None:
         contents = self._contents(node)
@@ -85,7 +92,7 @@ class NodeNumbers:
             if earlier is node:
                 return
             if earlier.fields == node.fields and self._contents(earlier) == contents:
-                self._originals[node] = earlier
+                node.original = earlier
                 return
             code += 1
 
@@ -95,7 +102,7 @@ class NodeNumbers:
             if isinstance(operand, MetadataLiteral):
                 parts.append(operand.text)
             elif isinstance(operand, MetadataNode):
-                parts.append(operand if operand.distinct else self._originals[operand])
+                parts.append(self._original(operand))
             elif isinstance(operand, MetadataString):
                 parts.append(True)
                 parts.append(operand.text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from librt.strings import StringWriter
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from qedopt.ir import flags, types
 from qedopt.ir import opcodes as op
@@ -84,7 +84,7 @@ class Writer:
     def digits(self, number: i64) -> None:
         if number >= 10:
             self.digits(number // 10)
-        self.out.append(ord("0") + number % 10)
+        self.out.append(i32(ord("0") + number % 10))
 
     def integer(self, number: int) -> None:
         if number >= 0 and number < 1_000_000_000_000:
@@ -151,7 +151,7 @@ class Writer:
         if value.name:
             self.out.write(spell(value.name))
         else:
-            self.digits(int(value.number))
+            self.digits(i64(value.number))
 
     def _global(self, value: GlobalValue) -> None:
         text = self._global_texts.get(value)

@@ -198,7 +198,7 @@ def _check_alias(alias: GlobalAlias) -> None:
     require(alias.target.type.kind == types.POINTER, "an alias or ifunc must point to something")
     base: Constant = alias.target
     seen: set[Constant] = {alias}
-    while not isinstance(base, Function | GlobalVariable):
+    while not isinstance(base, (Function, GlobalVariable)):
         require(base not in seen, "aliases cannot form a cycle")
         seen.add(base)
         if isinstance(base, ConstantExpression):

@@ -15,7 +15,7 @@ def simplify_phi(phi: Instruction) -> Value | None:
     has_gap = False
     has_undef = False
     for value in phi.operands:
-        if isinstance(value, Undef | Poison):
+        if isinstance(value, (Undef, Poison)):
             has_gap = True
             has_undef |= isinstance(value, Undef)
         elif value is not phi:

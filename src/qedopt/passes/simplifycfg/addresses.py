@@ -42,6 +42,6 @@ def _strike(unused: dict[Block, bool], pending: list[Constant | None]) -> None:
         constant = pending.pop()
         if isinstance(constant, BlockAddress) and constant.block is not None:
             unused.pop(constant.block, None)
-        elif isinstance(constant, ConstantAggregate | ConstantExpression) and constant not in seen:
+        elif isinstance(constant, (ConstantAggregate, ConstantExpression)) and constant not in seen:
             seen.add(constant)
             pending.extend(constant.elements if isinstance(constant, ConstantAggregate) else constant.operands)
