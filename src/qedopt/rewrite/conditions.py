@@ -16,7 +16,7 @@ from qedopt.ir.constants import Constant, ConstantAggregate, ConstantInt
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
-from qedopt.rewrite import syntax
+from qedopt.rewrite import float_constants, syntax
 from qedopt.rewrite import vocabulary as word
 from qedopt.rewrite.bindings import Bindings
 from qedopt.rewrite.syntax import Node
@@ -77,7 +77,10 @@ def predicate_of(node: Node, bindings: Bindings) -> int:
         return node.number
     if node.kind == syntax.PREDICATE_VARIABLE:
         return bindings.predicates[node.slot]
-    return word.transform_predicate(node.operation, predicate_of(node.children[0], bindings))
+    first = predicate_of(node.children[0], bindings)
+    if len(node.children) == 2:
+        return word.combine_predicates(node.operation, first, predicate_of(node.children[1], bindings))
+    return word.transform_predicate(node.operation, first)
 
 
 def evaluate(node: Node, bindings: Bindings) -> int:
@@ -217,8 +220,15 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
     root = bindings.root
     if code == word.KNOWN:
         return _is_known(children, bindings)
+    if code == word.INCLUDES:
+        return predicate_of(children[1], bindings) & ~predicate_of(children[0], bindings) == 0
     value = value_of(children[0], bindings)
     match code:
+        case word.HAS_EXACT_INVERSE:
+            return float_constants.has_exact_inverse(value)
+        case word.PRODUCT_IS_NORMAL | word.QUOTIENT_IS_NORMAL:
+            arithmetic = op.FMUL if code == word.PRODUCT_IS_NORMAL else op.FDIV
+            return float_constants.gives_normal(arithmetic, value, value_of(children[1], bindings), root.layout)
         case word.NON_NEGATIVE:
             return bindings.known_bits(value).is_non_negative()
         case word.NEGATIVE:
@@ -272,6 +282,8 @@ def _is_known(children: list[Node], bindings: Bindings) -> bool:
     predicate = predicate_of(children[0], bindings)
     left = value_of(children[1], bindings)
     right = value_of(children[2], bindings)
+    if predicate < predicates.EQ and isinstance(left, Constant) and isinstance(right, Constant):
+        return float_constants.compare_holds(predicate, left, right, bindings.root.layout)
     last_predicate, last_left, last_right = bindings.compared
     if last_left is left and last_right is right and last_predicate == predicates.inverse(predicate):
         return bindings.comparison is False

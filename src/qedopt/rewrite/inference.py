@@ -192,6 +192,9 @@ class _Typer:
         for node in everything:
             for predicate in [] if node.predicate is None else node.predicate.walk():
                 self.check_predicate(predicate, node.operation)
+            if node.kind == syntax.FUNCTION and node.operation == vocabulary.INCLUDES:
+                for predicate in node.walk():
+                    self.check_predicate(predicate, op.FCMP)
             if node.kind == syntax.FUNCTION and node.operation in (vocabulary.KNOWN, vocabulary.HOLDS):
                 for predicate in node.children[0].walk():
                     self.check_predicate(predicate, op.FCMP if node.children[1].type.kinds == FLOATS else op.ICMP)
@@ -257,7 +260,9 @@ class _Typer:
                 self.unify(part, immediate)
 
     def settle(self, node: Node) -> None:
-        if node.kind >= syntax.PREDICATE or (node.kind == syntax.FUNCTION and _gives_predicate(node)):
+        if node.kind >= syntax.PREDICATE or (
+            node.kind == syntax.FUNCTION and vocabulary.gives_predicate(node.operation)
+        ):
             return
         rule = self.rule
         type = node.type
@@ -285,12 +290,11 @@ class _Typer:
             if node.name not in names:
                 self.fail(f"'{node.name}' is not a predicate of {op.NAMES[compare]}", node)
             node.number = names[node.name]
+        elif node.kind == syntax.FUNCTION and node.operation in (vocabulary.MEET, vocabulary.JOIN):
+            if compare != op.FCMP:
+                self.fail(f"'{node.name}' is for the predicates of fcmp", node)
         elif node.kind == syntax.PREDICATE_VARIABLE and self.rule.slots[node.slot].operation != compare:
             self.fail(f"'{node.name}' is not a predicate of {op.NAMES[compare]}", node)
-
-
-def _gives_predicate(node: Node) -> bool:
-    return vocabulary.INVERSE <= node.operation <= vocabulary.NON_STRICT
 
 
 def _is_operand(result: Node, node: Node) -> bool:

@@ -346,9 +346,9 @@ class _Body(_Cursor):
         token = self.token
         self.depth += 1
         code = vocabulary.BY_NAME.get(token.text, 0)
-        if vocabulary.INVERSE <= code <= vocabulary.NON_STRICT and self.depth < _MAX_NESTING:
+        if vocabulary.gives_predicate(code) and self.depth < _MAX_NESTING:
             node = self.call()
-            if node.children[0].kind == syntax.PREDICATE:
+            if len(node.children) == 1 and node.children[0].kind == syntax.PREDICATE:
                 number = vocabulary.transform_predicate(code, node.children[0].number)
                 node = Node(syntax.PREDICATE, predicates.name(number), token.start)
                 node.number = number

@@ -116,6 +116,16 @@ NOT_UNDEF: Final = 83
 NOT_POISON: Final = 84
 IMPLIES_POISON: Final = 85
 
+# An fcmp predicate is a set of outcomes, so these are intersection, union and superset: `meet(P, ord)` is P, ordered.
+MEET: Final = 200
+JOIN: Final = 201
+INCLUDES: Final = 202
+
+# Of floating-point constants. The first holds for a power of two whose inverse is normal too; the others only steer.
+HAS_EXACT_INVERSE: Final = 203
+PRODUCT_IS_NORMAL: Final = 204
+QUOTIENT_IS_NORMAL: Final = 205
+
 # The spelling and the signature.
 ENTRIES: Final = {
     ADD: ("+", "T(T, T)"),
@@ -203,6 +213,12 @@ ENTRIES: Final = {
     NOT_UNDEF: ("not_undef", "b(vA)"),
     NOT_POISON: ("not_poison", "b(vA)"),
     IMPLIES_POISON: ("implies_poison", "b(vA, vZ)"),
+    MEET: ("meet", "p(p, p)"),
+    JOIN: ("join", "p(p, p)"),
+    INCLUDES: ("includes", "b(p, p)"),
+    HAS_EXACT_INVERSE: ("has_exact_inverse", "b(vF)"),
+    PRODUCT_IS_NORMAL: ("product_is_normal", "b(vF, vF)"),
+    QUOTIENT_IS_NORMAL: ("quotient_is_normal", "b(vF, vF)"),
 }
 BY_NAME: Final = {entry[0]: code for code, entry in ENTRIES.items()}
 
@@ -229,6 +245,15 @@ def parameters(code: int) -> list[str]:
 
 def is_symmetric(code: int) -> bool:
     return code in (BOTH, EITHER, NO_COMMON_BITS, UADD_FITS, SADD_FITS, UMUL_FITS, SMUL_FITS)
+
+
+def gives_predicate(code: int) -> bool:
+    return INVERSE <= code <= NON_STRICT or code == MEET or code == JOIN
+
+
+def combine_predicates(code: int, first: int, second: int) -> int:
+    """MEET or JOIN."""
+    return first & second if code == MEET else first | second
 
 
 def transform_predicate(code: int, predicate: int) -> int:

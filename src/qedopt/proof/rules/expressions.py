@@ -84,6 +84,8 @@ class Expressions:
     def predicate(self, node: Node) -> Predicate:
         if node.kind == syntax.PREDICATE:
             return {node.number: t.TRUE}
+        if node.kind == syntax.FUNCTION and len(node.children) == 2:
+            return contracts.combined(node.operation, *map(self.predicate, node.children))
         if node.kind == syntax.FUNCTION:
             return contracts.transformed(node.operation, self.predicate(node.children[0]))
         is_icmp = self.rule.slots[node.slot].operation == op.ICMP
