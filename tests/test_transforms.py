@@ -17,4 +17,5 @@ def test_run_lines(path, shell, llvm, tmp_path):
         for tool in re.findall(r"([\w-]+)-22\b", line):
             llvm(tool)
         done = shell(line.replace("%s", shlex.quote(str(path))).replace("%t", shlex.quote(str(tmp_path / "scratch"))))
-        assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+        if done.returncode:
+            pytest.fail(f"{line}\n{done.stdout}{done.stderr.partition('Input file:')[0]}", pytrace=False)

@@ -13,7 +13,7 @@ from qedopt.cli.observers import PrintAfter, print_statistics, print_times, tell
 from qedopt.driver import runner as runner_module
 from qedopt.driver.runner import Runner
 from qedopt.passes.pipeline import parse_pipeline
-from qedopt.passes.registry import FUNCTION_PASSES
+from qedopt.passes.registry import PASSES
 
 _SWITCHES = {
     "disable-output": "print no IR",
@@ -43,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="qedopt",
         usage="qedopt [INPUT] [-S] [-o OUTPUT] [-passes=PIPELINE | -O0 | -O1 | -O2 | -O3] [options]",
         description="Optimize LLVM IR. Every option takes one dash or two.",
-        epilog=f"passes: {', '.join(sorted(FUNCTION_PASSES))}\n"
+        epilog=f"passes: {', '.join(sorted(PASSES))}\n"
         f"commands, each with its own --help: {', '.join(COMMANDS)}\n"
         "example: qedopt -S -passes=sroa,instcombine,simplifycfg in.ll -o out.ll",
         formatter_class=_HelpFormatter,

@@ -7,8 +7,9 @@ from typing import final
 
 from mypy_extensions import mypyc_attr
 
+from qedopt.analysis.references import callees_first
 from qedopt.driver.loading import read_module
-from qedopt.ir.errors import InvalidIRError, error_at
+from qedopt.ir.errors import InputError, InvalidIRError, error_at
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
 from qedopt.ir.printer import ModulePrinter, module_pieces
@@ -34,6 +35,17 @@ class Observer:
 
 
 @final
+class _History:
+    """What the pipeline has done to one function so far."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        # The version that each pass left behind when it last ran.
+        self.seen_by: dict[str, int] = {}
+        self.unverified: list[str] = []
+
+
+@final
 class Runner:
     def __init__(self, steps: list[Step]) -> None:
         self.steps = steps
@@ -44,71 +56,117 @@ class Runner:
         self.loose_nsz = False
         self.optimized = 0
         self.skipped = 0
-
-    def run_function(self, function: Function) -> None:
-        if function.is_declaration or not self.steps:
-            return
-        if function.has_attribute("optnone"):
-            self.skipped += 1
-            return
-        self.optimized += 1
-        unverified: list[str] = []
-        for step in self.steps:
-            for observer in self.observers:
-                observer.before(step, function)
-            changed = _run_step(step, function)
-            if changed:
-                unverified.append(step.name)
-            if changed and self.verify_each:
-                _verify_result(function, [unverified.pop()])
-            for observer in self.observers:
-                observer.after(step, function, changed)
-        if unverified and self.verify:
-            _verify_result(function, unverified)
+        self._histories: dict[Function, _History] = {}
 
     def run_module(self, module: Module) -> None:
         module.loose_nsz = self.loose_nsz
-        for function in module.functions:
-            self.run_function(function)
+        self._run_stages(module, _stages(self.steps))
 
     def run_text(self, source: bytes, path: str, whole_module: bool = False) -> list[str]:
-        """The printed result, in pieces. Unless `whole_module`, only one body is in memory at a time."""
+        """The printed result, in pieces. Only one body is in memory at a time, if the passes allow that."""
         reader = ModuleReader(source, path)
-        if whole_module or not reader.can_stream:
+        stages = _stages(self.steps)
+        if whole_module or not reader.can_stream or (stages and _needs_module(stages[0])):
             module = read_module(source, path, self.verify)
             self.run_module(module)
             return module_pieces(module)
         try:
-            return self._stream(reader)
+            return self._stream(reader, stages)
         except InvalidIRError as error:
             raise error_at(path, reader.module.source, error.position, error.message) from None
 
-    def _stream(self, reader: ModuleReader) -> list[str]:
+    def _stream(self, reader: ModuleReader, stages: list[list[Step]]) -> list[str]:
+        """Each body goes through the first stage as soon as it is read, which makes it smaller to keep."""
         module = reader.module
         module.loose_nsz = self.loose_nsz
         reader.read_top_level()
         if self.verify:
             verify_globals(module)
-        printer = ModulePrinter(module)
+        printer = ModulePrinter(module) if len(stages) <= 1 else None
         # The list grows while it is walked, as declarations are added.
         for function in module.functions:
             reader.read_body(function)
             if self.verify and not function.is_declaration:
                 verify_function(function)
-            self.run_function(function)
-            printer.add_function(function)
-            function.release_body()
-        return printer.finish()
+            self._run_function(function, stages[0] if stages else [])
+            if printer is not None:
+                self._verify_changes(function)
+                printer.add_function(function)
+                function.release_body()
+        if printer is not None:
+            return printer.finish()
+        self._run_stages(module, stages[1:])
+        return module_pieces(module)
+
+    def _run_stages(self, module: Module, stages: list[list[Step]]) -> None:
+        for stage in stages:
+            if stage[0].is_module_pass:
+                _run_step(stage[0], module)
+                continue
+            for function in callees_first(module) if _needs_module(stage) else module.functions:
+                self._run_function(function, stage)
+            for step in stage:
+                if step.finish is not None:
+                    step.finish(module, step.context)
+        for function in module.functions:
+            self._verify_changes(function)
+        self._histories.clear()
+
+    def _run_function(self, function: Function, steps: list[Step]) -> None:
+        if function.is_declaration or not steps:
+            return
+        is_optnone = function.has_attribute("optnone")
+        self.skipped += 1 if is_optnone else 0
+        self.optimized += 0 if is_optnone else 1
+        history = self._histories.get(function)
+        if history is None:
+            history = self._histories[function] = _History()
+        for step in steps:
+            if is_optnone and not step.runs_on_optnone:
+                continue
+            if step.skips_unchanged and history.seen_by.get(step.spelling, -1) == history.version:
+                continue
+            for observer in self.observers:
+                observer.before(step, function)
+            changed = _run_step(step, function)
+            if changed:
+                history.version += 1
+                history.unverified.append(step.name)
+            history.seen_by[step.spelling] = history.version
+            if changed and self.verify_each:
+                _verify_result(function, [history.unverified.pop()])
+            for observer in self.observers:
+                observer.after(step, function, changed)
+
+    def _verify_changes(self, function: Function) -> None:
+        history = self._histories.pop(function, None)
+        if history is not None and history.unverified and self.verify:
+            _verify_result(function, history.unverified)
 
 
-def _run_step(step: Step, function: Function) -> bool:
+def _stages(steps: list[Step]) -> list[list[Step]]:
+    """Each is one module pass, or the function passes between two."""
+    stages: list[list[Step]] = []
+    for step in steps:
+        if not stages or step.is_module_pass or stages[-1][0].is_module_pass:
+            stages.append([])
+        stages[-1].append(step)
+    return stages
+
+
+def _needs_module(stage: list[Step]) -> bool:
+    return any(step.is_module_pass or step.is_bottom_up for step in stage)
+
+
+def _run_step(step: Step, subject: Function | Module) -> bool:
     start = time.perf_counter()
     try:
-        changed = step.run(function, step.context)
+        changed = step.run(subject, step.context)
     except Exception as error:
-        if isinstance(error, OSError) or (step.name == "verify" and isinstance(error, InvalidIRError)):
+        if isinstance(error, (OSError, InputError)) or (step.name == "verify" and isinstance(error, InvalidIRError)):
             raise
-        raise InternalError(f"pass '{step.name}' on @{function.name}: {error!r}") from error
+        where = f"@{subject.name}" if isinstance(subject, Function) else "the module"
+        raise InternalError(f"pass '{step.name}' on {where}: {error!r}") from error
     step.seconds += time.perf_counter() - start
     return changed
 

@@ -56,7 +56,8 @@ LOCATION_NAMES: Final = ["argmem", "inaccessiblemem", "errnomem", "", "target_me
 ARGUMENT_MEMORY: Final = 0b11
 INACCESSIBLE_MEMORY: Final = 0b11 << 2
 ERRNO_MEMORY: Final = 0b11 << 4
-_OTHER_SHIFT: Final = 6
+OTHER_SHIFT: Final = 6
+OTHER_MEMORY: Final = 0b11 << OTHER_SHIFT
 ANY_READ: Final = 0b010101010101
 ANY_WRITE: Final = ANY_READ << 1
 ANY_MEMORY: Final = ANY_READ | ANY_WRITE
@@ -75,6 +76,9 @@ class Attribute:
         # The unsigned bounds of range, and the arguments of allocsize and vscale_range.
         self.numbers: list[int] = []
         self.string = ""
+
+
+CAPTURES_NONE: Final = Attribute("captures", "captures(none)", 0)
 
 
 def plain(name: str) -> Attribute:
@@ -102,7 +106,7 @@ def string(key: str, value: str) -> Attribute:
 
 
 def memory(effects: int) -> Attribute:
-    default = effects >> _OTHER_SHIFT & 3
+    default = effects >> OTHER_SHIFT & 3
     parts = [ACCESS_NAMES[default]] if default or not effects else []
     for index, location in enumerate(LOCATION_NAMES):
         access = effects >> 2 * index & 3

@@ -49,6 +49,16 @@ class GlobalValue(Constant):
         return self.linkage == "internal" or self.linkage == "private"
 
     @property
+    def is_discardable(self) -> bool:
+        """May its definition go, if nothing in this module uses it?"""
+        return self.is_local or self.linkage in ("linkonce", "linkonce_odr", "available_externally")
+
+    @property
+    def is_exact(self) -> bool:
+        """Is this definition the very one that will run? Another copy of an inline function may be less optimized."""
+        return not self.is_interposable and self.linkage not in ("linkonce_odr", "weak_odr", "available_externally")
+
+    @property
     def is_interposable(self) -> bool:
         """May the linker put a different definition in its place?"""
         return self.linkage in ("weak", "linkonce", "common", "extern_weak")

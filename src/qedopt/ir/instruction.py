@@ -9,6 +9,7 @@ from qedopt.ir import metadata, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import Attribute, AttributeList
 from qedopt.ir.block import Block
+from qedopt.ir.constants import ConstantInt
 from qedopt.ir.function import Function
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.metadata import Attachment, DebugRecord, MetadataNode
@@ -241,6 +242,15 @@ class Instruction(Value):
             return []
         return [operand for operand in self.operands if isinstance(operand, Block)]
 
+    def successor_for(self, condition: ConstantInt) -> Block:
+        """Where a conditional branch or a switch goes on this value."""
+        if self.opcode == op.BR:
+            return self.block_operand(1 if condition.value else 2)
+        for index in range(2, len(self.operands), 2):
+            if self.operands[index] is condition:
+                return self.block_operand(index + 1)
+        return self.block_operand(1)
+
     # Phis
 
     def add_incoming(self, value: Value, block: Block) -> None:
@@ -361,7 +371,10 @@ class Instruction(Value):
 
     def clone(self) -> Instruction:
         """A copy in no block, without name or debug records."""
-        copy = Instruction(self.opcode, self.type, self.operands.copy(), self.flags)
+        return self.clone_with(self.operands.copy())
+
+    def clone_with(self, operands: list[Value]) -> Instruction:
+        copy = Instruction(self.opcode, self.type, operands, self.flags)
         copy.predicate = self.predicate
         copy.align = self.align
         copy.details = self.incoming.copy() if self.opcode == op.PHI else self.details

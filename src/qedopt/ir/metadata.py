@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from qedopt.ir import types
-from qedopt.ir.constants import ConstantInt
+from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.values import Value
 
 
@@ -38,9 +38,10 @@ class ValueMetadata(Metadata):
 
     def point_at(self, value: Value) -> None:
         self.value = value
-        if value.is_constant:
-            return
-        if value.watchers is None:
+        if isinstance(value, Constant):
+            if value.anchor is not None:
+                value.anchor.module.watchers.append(self)
+        elif value.watchers is None:
             value.watchers = [self]
         else:
             value.watchers.append(self)

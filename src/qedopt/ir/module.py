@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import final
 
 from qedopt.ir import intrinsic_signatures
+from qedopt.ir.constants import Constant
 from qedopt.ir.function import Function
 from qedopt.ir.globals import Comdat, GlobalAlias, GlobalValue, GlobalVariable
 from qedopt.ir.layout import DataLayout
-from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.metadata import MetadataNode, ValueMetadata
 from qedopt.ir.types import Type
 
 
@@ -27,6 +28,9 @@ class Module:
         self.functions: list[Function] = []
         self.symbols: dict[str, GlobalValue] = {}
         self.named_metadata: dict[str, list[MetadataNode]] = {}
+        # The metadata that mentions globals, and the constants among it that stand in plain tuples.
+        self.watchers: list[ValueMetadata] = []
+        self.constants_in_tuples: list[Constant] = []
         # The text that positions point into.
         self.source = b""
         # Whether an `nsz` zero has the sign that suits the optimizer (--nsz=loose), or either sign.
@@ -37,6 +41,9 @@ class Module:
         if not isinstance(found, Function):
             raise KeyError(f"the module has no function @{name.removeprefix('@')}")
         return found
+
+    def globals(self) -> list[GlobalValue]:
+        return [*self.variables, *self.aliases, *self.functions]
 
     def add(self, value: GlobalValue) -> None:
         """Append a global. If its name is taken, it gets a suffix."""

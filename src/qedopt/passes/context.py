@@ -21,6 +21,8 @@ class PassContext:
         self.rules: RuleSet | None = None
         # Receives a description of each rewrite, under --trace.
         self.trace: Callable[[str], None] | None = None
+        # What a pass keeps from one function to the next, until its `finish(module, context)`.
+        self.state: object = None
 
     def count(self, what: str, amount: int = 1) -> None:
         """Add to a line of -stats."""

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
-from typing import Final, NoReturn, final
+from typing import Any, Final, NoReturn, final
 
 from qedopt.ir.errors import SourceError
-from qedopt.ir.function import Function
+from qedopt.ir.module import Module
 from qedopt.passes.context import PassContext
-from qedopt.passes.registry import DEFAULT_PIPELINE, FUNCTION_PASSES
+from qedopt.passes.registry import BOTTOM_UP_PASSES, DEFAULT_PIPELINE, MODULE_PASSES, PASSES, RUN_ON_OPTNONE
 
 # A flat list may mix the kinds of pass, so these only group.
-_ADAPTORS: Final = ["module", "cgscc", "function", "loop", "loop-mssa"]
+_ADAPTORS: Final = ["module", "cgscc", "devirt", "function", "loop", "loop-mssa"]
 _LEVELS: Final = ["O0", "O1", "O2", "O3", "Os", "Oz"]
 _MAX_NESTING: Final = 100
 
@@ -21,8 +21,17 @@ _MAX_NESTING: Final = 100
 class Step:
     def __init__(self, name: str, parameters: list[str]) -> None:
         self.name = name
+        self.spelling = f"{name}<{';'.join(parameters)}>" if parameters else name
         self.context = PassContext(parameters)
-        self.run: Callable[[Function, PassContext], bool] = importlib.import_module(FUNCTION_PASSES[name]).run
+        source = importlib.import_module(PASSES[name])
+        self.is_module_pass = name in MODULE_PASSES
+        self.is_bottom_up = name in BOTTOM_UP_PASSES
+        self.runs_on_optnone = name in RUN_ON_OPTNONE
+        # It takes a function or a module, according to its kind.
+        self.run: Callable[[Any, PassContext], bool] = source.run
+        self.finish: Callable[[Module, PassContext], None] | None = getattr(source, "finish", None)
+        # Set where a second run on a function that nothing has changed since would find too little to be worth it.
+        self.skips_unchanged = False
         self.seconds = 0.0
 
 
@@ -80,14 +89,17 @@ class _PipelineParser:
         if name == "default":
             if len(parameters) != 1 or parameters[0] not in _LEVELS:
                 self.fail("expected a level, as in 'default<O1>'", start)
-            return parse_pipeline("" if parameters[0] == "O0" else DEFAULT_PIPELINE)
+            steps = parse_pipeline("always-inline" if parameters[0] == "O0" else DEFAULT_PIPELINE)
+            for step in steps:
+                step.skips_unchanged = not step.is_bottom_up
+            return steps
         # A printer or an analysis is known by its whole spelling.
         spelled = f"{name}<{';'.join(parameters)}>" if parameters else name
-        if spelled in FUNCTION_PASSES:
+        if spelled in PASSES:
             return [Step(spelled, [])]
-        if name not in FUNCTION_PASSES:
+        if name not in PASSES:
             self.fail(_unknown_pass(spelled) if name else "expected the name of a pass", start)
-        check = getattr(importlib.import_module(FUNCTION_PASSES[name]), "check_parameters", None)
+        check = getattr(importlib.import_module(PASSES[name]), "check_parameters", None)
         if check is not None:
             try:
                 check(parameters)
@@ -109,5 +121,5 @@ class _PipelineParser:
 def _unknown_pass(name: str) -> str:
     import difflib
 
-    closest = difflib.get_close_matches(name, list(FUNCTION_PASSES), 3, 0.0)
+    closest = difflib.get_close_matches(name, list(PASSES), 3, 0.0)
     return f"unknown pass '{name}'; the closest are {', '.join(closest)}"

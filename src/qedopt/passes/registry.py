@@ -7,7 +7,10 @@ from typing import Final
 # The module whose `run(function, context) -> bool` is the pass. Its `check_parameters`, if any, raises ValueError.
 FUNCTION_PASSES: Final = {
     "adce": "qedopt.passes.adce",
+    "always-inline": "qedopt.passes.inline.always",
     "dce": "qedopt.passes.dce",
+    "function-attrs": "qedopt.passes.function_attrs",
+    "inline": "qedopt.passes.inline.driver",
     "instcombine": "qedopt.passes.instcombine.driver",
     "instsimplify": "qedopt.passes.instsimplify",
     "mem2reg": "qedopt.passes.mem2reg",
@@ -15,6 +18,15 @@ FUNCTION_PASSES: Final = {
     "sroa": "qedopt.passes.sroa.driver",
     "verify": "qedopt.passes.verify",
 }
+# The same with `run(module, context)`.
+MODULE_PASSES: Final = {"globaldce": "qedopt.passes.globaldce"}
+PASSES: Final = FUNCTION_PASSES | MODULE_PASSES
+# These look into other functions. With one of them, the passes between two module passes take callees first.
+BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
+RUN_ON_OPTNONE: Final = ["always-inline"]
 
 # What -O1, -O2, -O3 and `default<...>` run.
-DEFAULT_PIPELINE: Final = "simplifycfg,sroa,instcombine,simplifycfg,adce,instcombine,simplifycfg"
+DEFAULT_PIPELINE: Final = (
+    "simplifycfg,sroa,instcombine,simplifycfg,globaldce,"
+    "cgscc(inline,sroa,simplifycfg,instcombine,adce,simplifycfg,function-attrs),globaldce"
+)

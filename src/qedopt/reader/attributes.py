@@ -171,15 +171,12 @@ def _captures_text(components: int) -> str:
     return ", ".join(names) or "none"
 
 
-_CAPTURES_NONE: Final = Attribute("captures", "captures(none)", 0)
-
-
 def _read_captures(parser: Parser) -> Attribute:
     if parser.at_word("none"):
         start = parser.start
         parser.advance()
         if parser.kind == token.CLOSE:
-            return _CAPTURES_NONE
+            return attributes.CAPTURES_NONE
         parser.seek(start)
     names = list(_CAPTURES)
     # What is captured anywhere, and then what is captured through the result.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.ir import debug_schema, metadata, types
-from qedopt.ir.constants import ConstantInt
+from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.debug_schema import Field, Schema
 from qedopt.ir.metadata import Attachment, Metadata, MetadataNode, MetadataString, ValueMetadata
 from qedopt.reader import debug_fields
@@ -93,7 +93,10 @@ def read_node_body(parser: Parser, node: MetadataNode) -> None:
 def _read_tuple(parser: Parser, operands: list[Metadata | None]) -> None:
     parser.expect(token.OPEN_CURLY)
     while parser.more(token.CLOSE_CURLY, not operands):
-        operands.append(None if parser.take_word("null") else read_metadata(parser, False))
+        operand = None if parser.take_word("null") else read_metadata(parser, False)
+        operands.append(operand)
+        if isinstance(operand, ValueMetadata) and isinstance(operand.value, Constant) and operand.value.anchor:
+            parser.module.constants_in_tuples.append(operand.value)
 
 
 def _read_specialized(parser: Parser, node: MetadataNode) -> None:

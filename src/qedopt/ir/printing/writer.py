@@ -157,9 +157,7 @@ class Writer:
         text = self._global_texts.get(value)
         if text is None:
             if not value.name:
-                module = value.module
-                everything: list[GlobalValue] = [*module.variables, *module.aliases, *module.functions]
-                for number, unnamed in enumerate([other for other in everything if not other.name]):
+                for number, unnamed in enumerate([other for other in value.module.globals() if not other.name]):
                     self._global_texts[unnamed] = f"@{number}"
             text = self._global_texts.setdefault(value, "@" + spell(value.name))
         self.out.write(text)

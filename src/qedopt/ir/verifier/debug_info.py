@@ -14,7 +14,7 @@ _RECORD_OPERANDS: Final = {
 }
 _VARIABLE_OPERANDS: Final = ["", "DILocalVariable", "DIExpression", "DILocation"]
 # Longer than any real chain of scopes; it stops a cyclic one.
-_MAX_SCOPE_DEPTH: Final = 100_000
+MAX_SCOPE_DEPTH: Final = 100_000
 
 
 def subprogram_of(node: MetadataNode) -> MetadataNode | None:
@@ -25,7 +25,7 @@ def subprogram_of(node: MetadataNode) -> MetadataNode | None:
     path: list[MetadataNode] = []
     current: MetadataNode | None = node
     while current is not None and current.subprogram is None and current.kind != "DISubprogram":
-        if len(path) > _MAX_SCOPE_DEPTH:
+        if len(path) > MAX_SCOPE_DEPTH:
             return None
         path.append(current)
         current = current.node_field("inlinedAt") or current.node_field("scope")

@@ -1,0 +1,1 @@
+"""Inlining: whether it may be done, whether it pays, and doing it."""

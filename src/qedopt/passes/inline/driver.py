@@ -1,0 +1,151 @@
+"""inline: replaces a call by the callee's body where the cost model says that it pays.
+
+Callees come first, so a body is copied as the pipeline left it. Functions that use funclets, variable arguments or
+the addresses of their blocks, or that call themselves, stay as they are.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from qedopt.analysis.references import mentions
+from qedopt.ir import cfg
+from qedopt.ir import opcodes as op
+from qedopt.ir.function import Function
+from qedopt.ir.globals import Comdat, GlobalValue
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.module import Module
+from qedopt.passes.context import PassContext
+from qedopt.passes.globaldce import delete_globals, pinned
+from qedopt.passes.inline import cost
+from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call
+from qedopt.passes.inline.splicing import inline_call
+
+# Calls brought in by inlining are looked at in turn, but only so many times over: they may go round a cycle.
+_MAX_DEPTH: Final = 4
+
+
+@final
+class Inliner:
+    """Lasts for one walk over a module."""
+
+    def __init__(self, module: Module) -> None:
+        self._surveys: dict[Function, Survey] = {}
+        self._finished: set[Function] = set()
+        self._current: Function | None = None
+        self._mentions: dict[GlobalValue, list[GlobalValue]] = {}
+        self._use_counts: dict[GlobalValue, int] = dict.fromkeys(pinned(module), 1)
+        self._group_sizes: dict[Comdat | None, int] = {}
+        self._inlined: list[Function] = []
+        self.dead: set[GlobalValue] = set()
+        for value in module.globals():
+            self._recount(value)
+            self._group_sizes[value.comdat] = self._group_sizes.get(value.comdat, 0) + 1
+
+    def _count(self, mentioned: list[GlobalValue], change: int) -> None:
+        for value in mentioned:
+            self._use_counts[value] = self._use_counts.get(value, 0) + change
+
+    def _recount(self, owner: GlobalValue) -> None:
+        self._count(self._mentions.get(owner, []), -1)
+        self._mentions[owner] = [value for value in mentions(owner) if isinstance(value, Function)]
+        self._count(self._mentions[owner], 1)
+
+    def leave(self) -> None:
+        """The other passes are done with the last function too. Free the callees that it no longer needs."""
+        if self._current is not None:
+            self._count([*self._inlined], 1)
+            self._recount(self._current)
+            self._finished.add(self._current)
+        self._current = None
+        while self._inlined:
+            callee = self._inlined.pop()
+            is_alone = callee.comdat is None or self._group_sizes[callee.comdat] == 1
+            if self._use_counts.get(callee, 0) == 0 and callee.is_discardable and is_alone and callee not in self.dead:
+                self.dead.add(callee)
+                self._surveys.pop(callee, None)
+                self._count(self._mentions.pop(callee), -1)
+                callee.release_body()
+                callee.is_declaration = True
+
+    def _survey(self, callee: Function) -> Survey:
+        survey = self._surveys.get(callee) or Survey(callee)
+        if callee in self._finished:
+            self._surveys[callee] = survey
+        return survey
+
+    def run(self, caller: Function, context: PassContext, only_demanded: bool) -> bool:
+        self.leave()
+        self._current = caller
+        size = 0
+        # Taken from the back, so that splitting a block moves no instruction twice.
+        pending: list[tuple[Instruction, int]] = []
+        for block in cfg.reverse_post_order(caller):
+            for instruction in block.instructions:
+                size += 1
+                if instruction.opcode == op.CALL or instruction.opcode == op.INVOKE:
+                    pending.append((instruction, 0))
+        changed = False
+        while pending:
+            call, depth = pending.pop()
+            callee = call.called_function
+            if callee is None or not is_plain_call(call, callee):
+                continue
+            specialization = self._decide(call, callee, only_demanded, size)
+            if specialization is None:
+                continue
+            if context.trace is not None:
+                context.trace(f"inlined @{callee.name} in @{caller.name}")
+            survey = self._survey(callee)
+            brought = inline_call(call, callee, survey, specialization)
+            self._note(caller, callee, brought)
+            context.count("calls inlined")
+            size += survey.size
+            changed = True
+            # The callee has already turned down its own calls, unless this one's arguments tell it more.
+            if depth < _MAX_DEPTH and (specialization.constants or callee not in self._finished):
+                pending += [(inner, depth + 1) for inner in brought]
+        if changed:
+            cfg.delete_unreachable_blocks(caller)
+        return changed
+
+    def _decide(
+        self, call: Instruction, callee: Function, only_demanded: bool, caller_size: int
+    ) -> cost.Specialization | None:
+        is_demanded = call.has_function_attribute("alwaysinline")
+        if not is_demanded and (only_demanded or callee not in self._finished or callee.has_attribute("noinline")):
+            return None
+        survey = self._survey(callee)
+        if not survey.can_move or callee.has_attribute("optnone"):
+            return None
+        if is_demanded:
+            found: cost.Specialization | None = cost.whatever_it_costs(call, callee, survey)
+        else:
+            is_last_call = callee.is_local and self._use_counts.get(callee, 0) == 1
+            found = cost.if_it_pays(call, callee, survey, is_last_call, caller_size)
+        return found if found is not None and are_compatible(call.function, callee) else None
+
+    def _note(self, caller: Function, callee: Function, brought: list[Instruction]) -> None:
+        """Keep the counts near enough for the cost model. They are exact again before anything is freed."""
+        self._inlined.append(callee)
+        self._count([callee], -1)
+        added: list[GlobalValue] = [call.callee for call in brought if isinstance(call.callee, Function)]
+        self._count(added, 1)
+        self._mentions[caller] += added
+
+
+def inliner_of(module: Module, context: PassContext) -> Inliner:
+    inliner = context.state if isinstance(context.state, Inliner) else Inliner(module)
+    context.state = inliner
+    return inliner
+
+
+def run(function: Function, context: PassContext) -> bool:
+    return inliner_of(function.module, context).run(function, context, False)
+
+
+def finish(module: Module, context: PassContext) -> None:
+    if isinstance(context.state, Inliner):
+        context.state.leave()
+        delete_globals(module, context.state.dead)
+    context.state = None
