@@ -80,14 +80,6 @@ def _includes(whole: Predicate, part: Predicate) -> Term:
     return t.or_(*[t.and_(a, b) for more, a in whole.items() for less, b in part.items() if less & ~more == 0])
 
 
-def _has_exact_inverse(call: Call, value: Lane) -> Term:
-    format = call.format
-    exponent = t.extract(value.bits, format.exponent_shift, format.exponent_bits)
-    below_top = t.ult(exponent, t.constant(format.special_exponent - 1, format.exponent_bits))
-    of_one = t.constant(format.one & format.significand_mask, format.exponent_shift)
-    return t.and_(t.not_(t.is_zero(exponent)), below_top, t.eq(t.truncate(value.bits, format.exponent_shift), of_one))
-
-
 def compare(predicate: Predicate, type: Type, left: Term, right: Term) -> Term:
     def holds(number: int) -> Term:
         if type.format is None:
@@ -220,7 +212,7 @@ CONTRACTS: Final[dict[int, Exact | Analysis]] = {
     word.MAY_RETYPE: _TELLS_NOTHING,
     word.PRODUCT_IS_NORMAL: _TELLS_NOTHING,
     word.QUOTIENT_IS_NORMAL: _TELLS_NOTHING,
-    word.HAS_EXACT_INVERSE: Analysis(_has_exact_inverse),
+    word.HAS_EXACT_INVERSE: Analysis(lambda call, x: f.has_exact_inverse(call.format, x.bits)),
     word.INCLUDES: _plain(_includes),
     word.NON_NEGATIVE: Analysis(lambda _, x: t.not_(t.is_negative(x.bits))),
     word.NEGATIVE: Analysis(lambda _, x: t.is_negative(x.bits)),

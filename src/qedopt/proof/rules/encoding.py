@@ -24,6 +24,7 @@ from qedopt.proof.rules.typings import Typing, may_be_fast
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, PROVENANCE_WIDTH, Choices, Lane, choose_lane, refines
 from qedopt.proof.semantics.operations import Meaning, meaning
 from qedopt.proof.smt import terms as t
+from qedopt.proof.smt.floats import well_encoded
 from qedopt.proof.smt.table import Term
 from qedopt.rewrite import syntax
 from qedopt.rewrite.syntax import Node, Rule
@@ -232,7 +233,10 @@ class Encoding:
         """A set with poison in it is as good as poison, so all its values share one bit for that."""
         type = self.typing[node.type]
         provenance = t.variable((node.name, use, "object"), PROVENANCE_WIDTH) if type.is_pointer else NO_PROVENANCE
-        return Lane(t.variable((node.name, use), width_of(type)), t.variable((node.name, "poison"), 0), provenance)
+        bits = t.variable((node.name, use), width_of(type))
+        # LLVM promises nothing for the x87's invalid encodings: `fmul x, 1.0` would not be x.
+        bits = bits if type.format is None else well_encoded(type.format, bits)
+        return Lane(bits, t.variable((node.name, "poison"), 0), provenance)
 
     def _constant(self, node: Node, is_bound: bool) -> Lane:
         if not _is_undef(node):

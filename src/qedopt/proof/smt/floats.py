@@ -148,6 +148,23 @@ def is_subnormal(format: Format, bits: Term) -> Term:
     return t.and_(t.not_(is_zero(format, bits)), _below(format, bits, format.integer_bit))
 
 
+def has_exact_inverse(format: Format, bits: Term) -> Term:
+    """A power of two that is normal, and whose inverse is."""
+    exponent = t.extract(bits, format.exponent_shift, format.exponent_bits)
+    below_top = t.ult(exponent, t.constant(format.special_exponent - 1, format.exponent_bits))
+    of_one = t.constant(format.one & format.significand_mask, format.exponent_shift)
+    return t.and_(t.not_(t.is_zero(exponent)), below_top, t.eq(t.truncate(bits, format.exponent_shift), of_one))
+
+
+def well_encoded(format: Format, bits: Term) -> Term:
+    """With a stored integer bit set to agree with the exponent."""
+    if not format.explicit_integer_bit:
+        return bits
+    head = t.extract(bits, format.exponent_shift, format.exponent_bits + 1)
+    integer_bit = t.bit(t.not_(t.is_zero(t.truncate(head, format.exponent_bits))))
+    return t.concat(head, integer_bit, t.truncate(bits, format.precision - 1))
+
+
 def in_classes(format: Format, bits: Term, classes: int | Term) -> Term:
     """llvm.is.fpclass, whose mask may be a term."""
     nan = is_nan(format, bits)

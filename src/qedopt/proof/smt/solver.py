@@ -12,7 +12,7 @@ import random
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final
 
-from qedopt.proof.smt import bitwuzla_backend
+from qedopt.proof.smt import bitwuzla_backend, float_laws
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline
 from qedopt.proof.smt.table import Term
@@ -94,7 +94,10 @@ def _is_costly(term: Term) -> bool:
 
 
 def _uninterpreted(term: Term) -> Term:
-    return t.apply((term.op, term.data), term.width, *term.arguments) if _is_costly(term) else term
+    if not _is_costly(term):
+        return term
+    outline = float_laws.outline(term) if term.op == "float" else None
+    return t.apply((term.op, term.data), term.width, *term.arguments) if outline is None else outline
 
 
 def _sample(formula: Term, order: list[Term], deadline: Deadline) -> Model | None:
