@@ -224,6 +224,10 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
         return predicate_of(children[1], bindings) & ~predicate_of(children[0], bindings) == 0
     value = value_of(children[0], bindings)
     match code:
+        case word.IS_NEGATION:
+            return float_constants.is_negation(value, value_of(children[1], bindings))
+        case word.IS_LARGEST:
+            return float_constants.is_largest(value)
         case word.HAS_EXACT_INVERSE:
             return float_constants.has_exact_inverse(value)
         case word.PRODUCT_IS_NORMAL | word.QUOTIENT_IS_NORMAL:

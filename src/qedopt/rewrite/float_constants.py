@@ -32,6 +32,20 @@ def has_exact_inverse(value: Value) -> bool:
     return len(lanes) > 0
 
 
+def is_largest(value: Value) -> bool:
+    format = value.type.format
+    if format is None or not isinstance(value, ConstantFloat):
+        return False
+    return value.bits & format.magnitude_mask == format.largest
+
+
+def is_negation(left: Value, right: Value) -> bool:
+    format = left.type.format
+    if format is None or not isinstance(left, ConstantFloat) or not isinstance(right, ConstantFloat):
+        return False
+    return left.bits ^ right.bits == format.sign_bit
+
+
 def gives_normal(opcode: int, left: Value, right: Value, layout: DataLayout) -> bool:
     if not isinstance(left, Constant) or not isinstance(right, Constant):
         return False

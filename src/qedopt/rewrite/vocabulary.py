@@ -125,6 +125,9 @@ INCLUDES: Final = 202
 HAS_EXACT_INVERSE: Final = 203
 PRODUCT_IS_NORMAL: Final = 204
 QUOTIENT_IS_NORMAL: Final = 205
+# `is_negation(C1, C2)`: they differ in just the sign bit. `is_largest(C)`: the largest finite number, of either sign.
+IS_NEGATION: Final = 206
+IS_LARGEST: Final = 207
 
 # The spelling and the signature.
 ENTRIES: Final = {
@@ -217,6 +220,8 @@ ENTRIES: Final = {
     JOIN: ("join", "p(p, p)"),
     INCLUDES: ("includes", "b(p, p)"),
     HAS_EXACT_INVERSE: ("has_exact_inverse", "b(vF)"),
+    IS_NEGATION: ("is_negation", "b(vF, vF)"),
+    IS_LARGEST: ("is_largest", "b(vF)"),
     PRODUCT_IS_NORMAL: ("product_is_normal", "b(vF, vF)"),
     QUOTIENT_IS_NORMAL: ("quotient_is_normal", "b(vF, vF)"),
 }

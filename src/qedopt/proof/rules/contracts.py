@@ -213,6 +213,10 @@ CONTRACTS: Final[dict[int, Exact | Analysis]] = {
     word.PRODUCT_IS_NORMAL: _TELLS_NOTHING,
     word.QUOTIENT_IS_NORMAL: _TELLS_NOTHING,
     word.HAS_EXACT_INVERSE: Analysis(lambda call, x: f.has_exact_inverse(call.format, x.bits)),
+    word.IS_NEGATION: Analysis(lambda _, x, y: t.eq(x.bits, f.with_sign(y.bits, t.not_(f.sign(y.bits))))),
+    word.IS_LARGEST: Analysis(
+        lambda call, x: t.eq(f.with_sign(x.bits, t.FALSE), t.constant(call.format.largest, x.bits.width))
+    ),
     word.INCLUDES: _plain(_includes),
     word.NON_NEGATIVE: Analysis(lambda _, x: t.not_(t.is_negative(x.bits))),
     word.NEGATIVE: Analysis(lambda _, x: t.is_negative(x.bits)),
