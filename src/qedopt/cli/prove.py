@@ -29,7 +29,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--match", default="", metavar="TEXT", help="only the rules whose names contain this")
     add("--small", action="store_true", help="only at i1 to i8 and half")
     add("--nsz", choices=["strict", "loose"], default="strict", help="how to read nsz (default: strict)")
-    timeout = "for one rule, or one choice of its `for` (default: %(default)g)"
+    timeout = "for one rule (default: %(default)g)"
     add("--timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=timeout)
     add("-j", dest="workers", type=int, default=os.cpu_count() or 1, metavar="N", help="worker processes")
     add("-q", "--quiet", action="store_true", help="leave out the rules that are proved")
@@ -49,7 +49,8 @@ def _text(verdict: Verdict) -> str:
         scope = " over the reals"
     elif "types" in verdict.extra:
         scope = f" at {verdict.extra['types']}" if verdict.verdict == PROVED else f" to {verdict.extra['types']}"
-    return str(Verdict(verdict.name, verdict.verdict + scope, verdict.reason, verdict.counterexample))
+    details = "\n".join([verdict.counterexample] if verdict.counterexample else verdict.extra.get("advice", []))
+    return str(Verdict(verdict.name, verdict.verdict + scope, verdict.reason, details))
 
 
 def main(arguments: list[str]) -> int:
@@ -61,7 +62,9 @@ def main(arguments: list[str]) -> int:
     if not rules:
         parser.error("no rules to prove: give FILE.rules, -e RULE or --builtin")
     verdicts = []
-    for verdict in prove(rules, Settings(options.timeout, options.small, options.nsz == "loose", options.workers)):
+    advise = not options.quiet and not options.builtin
+    settings = Settings(options.timeout, options.small, options.nsz == "loose", options.workers, advise)
+    for verdict in prove(rules, settings):
         verdicts.append(verdict)
         if verdict.verdict != PROVED or not options.quiet:
             print(json.dumps(verdict.to_json()) if options.json else _text(verdict), flush=True)

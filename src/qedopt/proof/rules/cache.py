@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import Final
 
+from qedopt.proof.rules import fingerprint, reals
 from qedopt.proof.rules.spelling import meaning_key
+from qedopt.proof.rules.typings import nodes_of
+from qedopt.rewrite import syntax
 from qedopt.rewrite.syntax import Rule
-
-# The code that says what a rule means. A change to any of it proves everything again.
-_SEMANTICS: Final = (
-    "proof/semantics/floats proof/semantics/integers proof/semantics/lanes proof/semantics/operations "
-    "proof/smt/terms proof/smt/floats proof/rules/contracts proof/rules/expressions proof/rules/encoding "
-    "proof/rules/reals domains/predicates"
-)
 
 
 @dataclass
@@ -31,28 +24,23 @@ class Record:
     applies: bool = False
     # Whether it holds only where the matched instructions have no other uses, and the input that shows so.
     needs_one_use: str = ""
-    # The typing at which the proof stopped, why, and the time that it had.
+    # The typing at which the proof stopped, why, the time that it had, and the digest of the code that searched.
     stopped_at: str = ""
     reason: str = ""
     timeout: float = 0.0
+    search: str = ""
     counterexample: str = ""
     # Flags that the result could have as well, or None before they have been sought.
     advice: list[str] | None = None
     seconds: float = 0.0
 
 
-@cache
-def _folder() -> Path:
-    digest = hashlib.sha256()
-    for module in _SEMANTICS.split():
-        digest.update((Path(__file__).parents[2] / f"{module}.py").read_bytes())
-    return Path("qedopt", "proofs", digest.hexdigest()[:16])
-
-
 def _path(rule: Rule, loose_nsz: bool) -> Path:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    key = meaning_key(rule) + (" loose" if loose_nsz and rule.uses_floats else "")
-    return home / _folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
+    words = [str(node.operation) for node in nodes_of(rule) if node.kind == syntax.FUNCTION]
+    code = map(fingerprint.reachable_from, ["refute" if reals.is_over_reals(rule) else "Encoding", *words])
+    key = fingerprint.digest([meaning_key(rule), "loose" if loose_nsz else "strict", *code])
+    return Path(home, "qedopt", "proofs", key[:2], f"{key[2:]}.json")
 
 
 def load(rule: Rule, loose_nsz: bool) -> Record:

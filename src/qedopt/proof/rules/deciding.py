@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import Final
 
 from qedopt.proof.rules.encoding import Encoding
+from qedopt.proof.rules.strategies import Strategies
 from qedopt.proof.smt import floats as f
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.answers import Answer, Deadline
@@ -21,6 +22,7 @@ class Decider:
     def __init__(self) -> None:
         # Choices of the old code that were needed at earlier typings, by the names of their variables.
         self._choices: list[dict[Hashable, int]] = []
+        self._solve = Strategies().solve
 
     def decide(self, encoding: Encoding, formula: Term, deadline: Deadline) -> Answer:
         """Is there a model in which the formula holds, whatever the old code chooses?"""
@@ -31,9 +33,6 @@ class Decider:
         if any(variable.width for variable in bound):
             return solve(formula, deadline, bound, _guesses(encoding, bound))
         return self._decide_by_instances(encoding, formula, bound, deadline)
-
-    def _solve(self, formula: Term, deadline: Deadline) -> Answer:
-        return solve_boxed(formula, deadline)
 
     def _decide_by_instances(self, encoding: Encoding, formula: Term, bound: list[Term], deadline: Deadline) -> Answer:
         """Most choices are of a sign, so each is taken relative to the sign that the new code gave."""

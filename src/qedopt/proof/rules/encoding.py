@@ -111,7 +111,7 @@ class Encoding:
         self._frozen: dict[Node, Lane] = {}
         self._taken: Counter[int] = Counter()
         self._uses = 0
-        self._named = {part for node in rule.slots if node.alias for part in node.walk()}
+        self._named = {part for node in rule.slots if node.alias or _is_inner_freeze(node) for part in node.walk()}
         looks = self._looks_needed() if assumptions.undef_operands else 1
         # What each operand may be: more than one value, if it is undef.
         self.values = self._operand_values(looks if assumptions.undef_operands else 0)
@@ -307,7 +307,7 @@ class Encoding:
         result = self._apply(node, operands, self.matched_flags(node), choices)
         if node.operation < intrinsics.FIRST or node not in self._named:
             return result
-        # A call keeps its attributes, such as `range`, when it is reused.
+        # A call keeps its attributes, such as `range`, when it is reused or frozen.
         return Meaning([result.lane.poisoned(t.variable(("attribute", node.slot), t.BOOLEAN))], result.undefined)
 
     def _apply(self, node: Node, operands: list[Lane], flags: dict[int, Term], choices: Choices) -> Meaning:
@@ -319,6 +319,10 @@ class Encoding:
         any_one = meaning(node.operation, self.typing[node.type], types, operands, choices, flags, min(predicate))
         holds = contracts.compare(predicate, types[0], operands[0].bits, operands[1].bits)
         return Meaning([Lane(t.bit(holds), any_one.lane.poison)])
+
+
+def _is_inner_freeze(node: Node) -> bool:
+    return node.kind == syntax.OPERATION and node.operation == op.FREEZE and node.slot > 0
 
 
 def _is_undef(node: Node) -> bool:

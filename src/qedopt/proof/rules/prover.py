@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
 from qedopt.proof import pool
-from qedopt.proof.rules import cache, counterexamples, reals
+from qedopt.proof.rules import cache, counterexamples, fingerprint, reals
+from qedopt.proof.rules.advice import further_flags
 from qedopt.proof.rules.cache import Record
 from qedopt.proof.rules.deciding import Decider
 from qedopt.proof.rules.encoding import Assumptions, Encoding, owned_operations
@@ -22,41 +23,85 @@ from qedopt.proof.verdict import BOUNDED, PROVED, REFUTED, UNKNOWN, Verdict
 from qedopt.rewrite.index import builtin_files
 from qedopt.rewrite.syntax import Rule
 
-DEFAULT_TIMEOUT: Final = 20.0
+DEFAULT_TIMEOUT: Final = 60.0
 _TIMEOUT: Final = "timeout"
 _REALS: Final = "reals"
+# One typing may take this part of a rule's time, or this many seconds if that is more.
+_TYPING_SHARE: Final = 0.1
+_TYPING_SECONDS: Final = 5.0
 # After one typing has timed out, each of the others gets this long to be refuted.
 _GLANCE: Final = 0.1
+_ADVICE_SECONDS: Final = 5.0
 
 
 @dataclass(frozen=True)
 class Settings:
-    # For each choice of a rule.
+    # For a rule, with all its choices.
     timeout: float = DEFAULT_TIMEOUT
     small: bool = False
     loose_nsz: bool = False
     workers: int = 1
+    # Whether to look for further flags that results could have.
+    advise: bool = False
+
+
+def by_name(rules: list[Rule]) -> list[list[Rule]]:
+    """The choices of each rule, which must stand together as the parser gives them."""
+    return [list(group) for _, group in itertools.groupby(rules, lambda rule: (rule.file, rule.start))]
 
 
 def prove(rules: list[Rule], settings: Settings) -> Iterator[Verdict]:
-    """The choices of a rule must stand together, as the parser gives them."""
     builtin = {file.source for file in builtin_files()}
-    outcomes = zip(rules, records_of(rules, settings), strict=True)
-    for _, group in itertools.groupby(outcomes, lambda pair: (pair[0].file, pair[0].start)):
-        choices = list(group)
-        yield _verdict(choices, settings, choices[0][0].file.source in builtin)
+    groups = [[Attempt(rule, settings) for rule in choices] for choices in by_name(rules)]
+    for attempts in complete(groups, settings):
+        yield _verdict(attempts, attempts[0].rule.file.source in builtin)
 
 
-def records_of(rules: list[Rule], settings: Settings) -> Iterator[Record]:
-    attempts = [Attempt(rule, settings) for rule in rules]
-    jobs = [attempt for attempt in attempts if not attempt.is_settled()]
-    results = pool.run_jobs(Attempt.run, jobs, Attempt.give_up, settings.timeout, settings.workers)
-    unsettled = set(jobs)
-    for attempt in attempts:
-        if attempt in unsettled:
-            attempt.record = next(results)
-            cache.store(attempt.rule, settings.loose_nsz, attempt.record)
-        yield attempt.record
+def complete(groups: list[list[Attempt]], settings: Settings) -> Iterator[list[Attempt]]:
+    """Gives each group back once its records have gone as far as they can."""
+    is_open = [not all(attempt.is_settled() for attempt in group) for group in groups]
+    jobs = list(itertools.compress(groups, is_open))
+    results = pool.run_jobs(_run, jobs, _given_up, settings.timeout, settings.workers)
+    for group, was_open in zip(groups, is_open, strict=True):
+        if was_open:
+            for attempt, record in zip(group, next(results), strict=True):
+                attempt.record = record
+                cache.store(attempt.rule, settings.loose_nsz, record)
+        yield group
+
+
+def _given_up(attempts: list[Attempt], reason: str, seconds: float) -> list[Record]:
+    records = [attempt.given_up(reason) for attempt in attempts]
+    return [replace(records[0], seconds=seconds), *records[1:]]
+
+
+def _run(attempts: list[Attempt]) -> list[Record]:
+    """All the choices at the small types first, so that one hard choice leaves the rule bounded and not unknown."""
+    started = time.monotonic()
+    settings = attempts[0].settings
+    deadline = Deadline(settings.timeout)
+    unsettled = [attempt for attempt in attempts if not attempt.is_settled()]
+    for attempt in unsettled:
+        attempt.record = replace(attempt.record, stopped_at="", reason="")
+
+    def report() -> None:
+        pool.provisional(_given_up(attempts, _TIMEOUT, settings.timeout))
+
+    for small in (True, False):
+        for attempt in unsettled:
+            if any(other.record.counterexample for other in attempts):
+                return [
+                    replace(other.record, seconds=(time.monotonic() - started) / len(attempts)) for other in attempts
+                ]
+            is_lost = not small and any(other.record.stopped_at for other in attempts)
+            attempt.advance(deadline, small, is_lost, report if len(attempts) == 1 else lambda: None)
+            if not small or attempt is unsettled[-1]:
+                report()
+    if settings.advise and not any(attempt.record.stopped_at for attempt in attempts):
+        patience = deadline.share(0.5, _ADVICE_SECONDS)
+        for attempt in attempts:
+            attempt.advise(patience)
+    return _given_up(attempts, _TIMEOUT, time.monotonic() - started)
 
 
 class Attempt:
@@ -66,49 +111,87 @@ class Attempt:
         self.rule = rule
         self.settings = settings
         self.record = cache.load(rule, settings.loose_nsz)
-        self.typings = typings_of(rule) if typings is None else typings
+        listed = typings_of(rule) if typings is None else typings
+        self.typings = {label(rule, typing): typing for typing in listed}
         self._decider = Decider()
 
-    def pending(self) -> Iterator[Typing]:
-        """Even under --small, a rule goes on to larger types until it has applied at one."""
-        for typing in self.typings:
-            if self.settings.small and self.record.applies and not is_small(self.rule, typing):
+    def pending(self, small: bool) -> Iterator[str]:
+        """Even when only `small` ones are wanted, a rule goes on to larger typings until it has applied at one."""
+        for name, typing in self.typings.items():
+            if small and self.record.applies and not is_small(self.rule, typing):
                 return
-            if label(self.rule, typing) not in self.record.proved and _REALS not in self.record.proved:
-                yield typing
+            if name not in self.record.proved and _REALS not in self.record.proved:
+                yield name
 
     def is_settled(self) -> bool:
         record = self.record
-        following = next(self.pending(), None)
-        if following is None or record.counterexample:
+        following = next(self.pending(self.settings.small), None)
+        if record.counterexample:
             return True
-        is_stuck = record.stopped_at in (label(self.rule, following), _REALS)
-        return is_stuck and record.timeout >= self.settings.timeout
+        if following is None:
+            return record.advice is not None or not self.settings.advise
+        is_stuck = record.stopped_at in (following, _REALS)
+        return is_stuck and record.timeout >= self.settings.timeout and record.search == fingerprint.of_search()
 
-    def give_up(self, reason: str, seconds: float) -> Record:
-        following = next(self.pending(), None)
-        stopped_at = "" if following is None else label(self.rule, following)
-        return replace(
-            self.record, stopped_at=stopped_at, reason=reason, timeout=self.settings.timeout, seconds=seconds
-        )
+    def given_up(self, reason: str) -> Record:
+        """The record, with this reason if something is left to prove and it has no other."""
+        record = self.record
+        following = next(self.pending(self.settings.small), None)
+        if following is None:
+            return record
+        if not record.stopped_at:
+            record = replace(record, stopped_at=following, reason=reason)
+        return replace(record, timeout=self.settings.timeout, search=fingerprint.of_search())
 
-    def run(self) -> Record:
-        started = time.monotonic()
-        deadline = Deadline(self.settings.timeout)
-        self.record = replace(self.record, stopped_at="", reason="", timeout=self.settings.timeout)
-        try:
-            if reals.is_over_reals(self.rule):
-                self._prove_over_reals(deadline)
-            else:
-                self._prove_typings(deadline)
-        except UnsupportedError as error:
-            self.record = self.give_up(str(error), 0.0)
-        self.record.seconds = time.monotonic() - started
-        return self.record
+    def advance(self, deadline: Deadline, small: bool, is_lost: bool, report: Callable[[], None]) -> None:
+        """A rule that `is_lost` cannot be proved at every type any more, but may still be refuted."""
+        record = self.record
+        if reals.is_over_reals(self.rule):
+            if small and not record.proved:
+                self._prove_over_reals(self._share(deadline))
+            return
+        for name in self.pending(small or self.settings.small):
+            if record.counterexample or deadline.has_passed:
+                break
+            if name == record.stopped_at:
+                continue
+            report()
+            share = deadline.share(1.0, _GLANCE) if is_lost or record.stopped_at else self._share(deadline)
+            try:
+                reason, counterexample = self._check(self.typings[name], share)
+            except UnsupportedError as error:
+                reason, counterexample = str(error), ""
+            if not reason:
+                record.proved.append(name)
+                record.advice = None
+            elif counterexample or not record.stopped_at:
+                record.stopped_at, record.reason, record.counterexample = name, reason, counterexample
+            elif is_lost and reason == _TIMEOUT:
+                break
+
+    def advise(self, deadline: Deadline) -> None:
+        """A flag is advised only once it is proved at every typing at which the rule is."""
+        record = self.record
+        typings = [typing for name, typing in self.typings.items() if name in record.proved]
+
+        def still_holds() -> bool:
+            encodings = (Encoding(self.rule, typing, self._assumptions()) for typing in typings)
+            return all(self._decider.decide(each, each.wrong, deadline).is_unsat for each in encodings)
+
+        record.advice = further_flags(self.rule, typings[0], still_holds) if typings and record.applies else []
+
+    def _share(self, deadline: Deadline) -> Deadline:
+        return deadline.share(0.9, max(_TYPING_SECONDS, _TYPING_SHARE * self.settings.timeout))
+
+    def _assumptions(self) -> Assumptions:
+        return Assumptions(self.settings.loose_nsz, no_other_uses=bool(self.record.needs_one_use))
 
     def _prove_over_reals(self, deadline: Deadline) -> None:
         record = self.record
-        objection = reals.refute(self.rule, deadline)
+        try:
+            objection = reals.refute(self.rule, deadline)
+        except UnsupportedError as error:
+            objection = str(error), ""
         if objection is None:
             record.proved = [_REALS]
             record.applies = True
@@ -116,28 +199,11 @@ class Attempt:
             record.stopped_at = _REALS
             record.reason, record.counterexample = objection
 
-    def _prove_typings(self, deadline: Deadline) -> None:
-        record = self.record
-        for typing in self.pending():
-            name = label(self.rule, typing)
-            pool.provisional(record if record.stopped_at else self.give_up(_TIMEOUT, self.settings.timeout))
-            is_large = not is_small(self.rule, typing)
-            share = deadline.share(1.0, _GLANCE) if record.stopped_at else deadline.share(0.6 if is_large else 0.9)
-            reason, counterexample = self._check(typing, share)
-            if not reason:
-                record.proved.append(name)
-            elif counterexample or not record.stopped_at:
-                record.stopped_at, record.reason, record.counterexample = name, reason, counterexample
-            if counterexample or deadline.has_passed:
-                break
-        if not record.stopped_at and next(self.pending(), None) is not None:
-            self.record = self.give_up(_TIMEOUT, 0.0)
-
     def _check(self, typing: Typing, deadline: Deadline) -> tuple[str, str]:
         """Why it is not proved at this typing, if it is not, and a counterexample if there is one."""
         rule = self.rule
         record = self.record
-        assumptions = Assumptions(self.settings.loose_nsz, no_other_uses=bool(record.needs_one_use))
+        assumptions = self._assumptions()
         encoding = Encoding(rule, typing, assumptions)
         if not record.applies:
             wanted = encoding.applies_without_poison
@@ -167,25 +233,37 @@ class Attempt:
         return fault, counterexample
 
 
-def _verdict(choices: list[tuple[Rule, Record]], settings: Settings, is_builtin: bool) -> Verdict:
+def _verdict(attempts: list[Attempt], is_builtin: bool) -> Verdict:
     """That of the worst choice. One that can never apply does no harm, if another can."""
-    verdicts = [_choice_verdict(rule, record, settings, is_builtin) for rule, record in choices]
-    first = choices[0][0]
+    verdicts = [_choice_verdict(attempt, is_builtin) for attempt in attempts]
+    records = [attempt.record for attempt in attempts]
     found = [verdict for verdict in verdicts if verdict is not None]
     if not found:
         reason = (
-            "the condition can never hold" if any(record.proved for _, record in choices) else "it is never well typed"
+            "the condition can never hold" if any(record.proved for record in records) else "it is never well typed"
         )
-        found = [Verdict(first.name, UNKNOWN, reason)]
+        found = [Verdict(attempts[0].rule.name, UNKNOWN, reason)]
     worst = min(found, key=lambda verdict: (REFUTED, UNKNOWN, BOUNDED, PROVED).index(verdict.verdict))
-    worst.seconds = sum(record.seconds for _, record in choices)
+    worst.seconds = sum(record.seconds for record in records)
     if worst.verdict == PROVED and "over" not in worst.extra:
-        worst.extra["types"] = summary(name for _, record in choices for name in record.proved if name != _REALS)
+        worst.extra["types"] = summary(name for record in records for name in record.proved if name != _REALS)
+    advice = [line for attempt in attempts for line in _advice_of(attempt)]
+    if advice and worst.verdict == PROVED:
+        worst.extra["advice"] = advice
     return worst
 
 
-def _choice_verdict(rule: Rule, record: Record, settings: Settings, is_builtin: bool) -> Verdict | None:
-    choice = f"with {rule.choice_text}: " if rule.choice_text else ""
+def _choice_of(rule: Rule) -> str:
+    return f"with {rule.choice_text}: " if rule.choice_text else ""
+
+
+def _advice_of(attempt: Attempt) -> list[str]:
+    return [_choice_of(attempt.rule) + line for line in attempt.record.advice or [] if attempt.settings.advise]
+
+
+def _choice_verdict(attempt: Attempt, is_builtin: bool) -> Verdict | None:
+    rule, record = attempt.rule, attempt.record
+    choice = _choice_of(rule)
     extra: dict[str, str] = {"over": _REALS} if reals.is_over_reals(rule) else {}
     place = "" if extra else f" at {record.stopped_at}"
     if record.counterexample:
@@ -193,13 +271,11 @@ def _choice_verdict(rule: Rule, record: Record, settings: Settings, is_builtin: 
     if record.needs_one_use and is_builtin:
         reason = "it changes what a matched instruction chose, which other uses can see: write oneuse"
         return Verdict(rule.name, REFUTED, choice + reason, record.needs_one_use)
-    attempt = Attempt(rule, replace(settings, small=True))
-    attempt.record = record
-    if record.stopped_at and (next(attempt.pending(), None) is not None or not record.applies):
+    if any(attempt.pending(True)):
         return Verdict(rule.name, UNKNOWN, choice + record.reason + place, extra=extra)
     if not record.applies:
         return None
-    if record.stopped_at and not settings.small:
+    if any(attempt.pending(attempt.settings.small)):
         return Verdict(rule.name, BOUNDED, choice + record.reason + place, extra={"types": summary(record.proved)})
     reason = "only where the matched instructions have no other use" if record.needs_one_use else ""
     return Verdict(rule.name, PROVED, reason, extra=extra)

@@ -1,0 +1,121 @@
+"""Ways to decide the formulas of wide types, which a solver alone finds slow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from qedopt.proof.rules import contracts
+from qedopt.proof.rules.positions import SHIFTS, by_positions
+from qedopt.proof.smt import bitwuzla_backend
+from qedopt.proof.smt import terms as t
+from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline
+from qedopt.proof.smt.solver import solve_boxed, solve_over_integers
+from qedopt.proof.smt.table import Term
+from qedopt.proof.smt.walk import Model, substitute, subterms
+
+_WIDE: Final = 12
+_PRODUCTS: Final = ("mul", "udiv", "urem", "sdiv", "srem")
+_CASES_AT_ONCE: Final = 16
+# How long a strategy may take before the next gets a turn, in seconds. The last round has all the time left.
+_TURNS: Final = (0.25, 1.5, float("inf"))
+
+_Strategy = Callable[[Term, Deadline], Answer | None]
+
+
+class Strategies:
+    """One serves all the typings of a rule, since what worked at one width tends to work at the next."""
+
+    def __init__(self) -> None:
+        self._order: list[_Strategy] = [_by_positions, _by_few_values, _over_integers, solve_boxed, _by_amounts]
+
+    def solve(self, formula: Term, deadline: Deadline) -> Answer:
+        if not _is_hard(subterms([formula])):
+            return solve_boxed(formula, deadline)
+        left = list(self._order)
+        for turn in _TURNS:
+            for strategy in list(left):
+                if deadline.has_passed:
+                    return UNKNOWN
+                answer = strategy(formula, deadline if len(left) == 1 else deadline.share(0.75, turn))
+                if answer is None:
+                    left.remove(strategy)
+                elif not answer.is_unknown:
+                    self._order.sort(key=lambda other: other is not strategy)
+                    return answer
+        return UNKNOWN
+
+
+def _is_hard(order: list[Term]) -> bool:
+    wide = {term.op for term in order if term.width > _WIDE}
+    return "float" not in wide and not wide.isdisjoint(SHIFTS + _PRODUCTS)
+
+
+def _by_positions(formula: Term, deadline: Deadline) -> Answer | None:
+    """Like the other strategies, it gives None where more time would not help."""
+    weaker = by_positions(formula)
+    if weaker is None:
+        return None
+    answer = bitwuzla_backend.check(weaker, deadline)
+    return None if answer.is_sat else answer
+
+
+def _over_integers(formula: Term, deadline: Deadline) -> Answer | None:
+    if not any(term.op in _PRODUCTS for term in subterms([formula])):
+        return None
+    return solve_over_integers(formula, deadline)
+
+
+def _by_few_values(formula: Term, deadline: Deadline) -> Answer | None:
+    """Tries each value of a variable that must be a power of two, the negation of one, or a mask."""
+    order = subterms([formula])
+    present = set(order)
+    for variable in order:
+        if variable.op != "variable" or variable.width <= _WIDE:
+            continue
+        powers = [0, *(1 << place for place in range(variable.width))]
+        negated = t.neg(variable)
+        families = [
+            (contracts.at_most_one_bit(variable), powers),
+            (contracts.at_most_one_bit(negated), [-power for power in powers]),
+            (t.is_zero(t.bit_and(variable, t.plus(variable, 1))), [power - 1 for power in powers]),
+        ]
+        for test, values in families:
+            if test in present:
+                return _by_cases(
+                    formula, variable, values, t.and_(substitute(formula, {test: t.FALSE}), t.not_(test)), deadline
+                )
+    return None
+
+
+def _by_amounts(formula: Term, deadline: Deadline) -> Answer | None:
+    """Tries each distance of a shift."""
+    shifts = [term for term in subterms([formula]) if term.op in SHIFTS]
+    amounts = [term for term in subterms([shift.arguments[1] for shift in shifts]) if term.op == "variable"]
+    amounts = [term for term in amounts if term.width > _WIDE]
+    if len(amounts) != 1:
+        return None
+    count = max(shift.width for shift in shifts)
+    rest = t.and_(formula, t.ule(t.constant(count, amounts[0].width), amounts[0]))
+    return (
+        _by_cases(formula, amounts[0], list(range(count)), rest, deadline) if count >> amounts[0].width == 0 else None
+    )
+
+
+def _by_cases(formula: Term, variable: Term, values: list[int], rest: Term, deadline: Deadline) -> Answer:
+    """`rest` is the formula for all other values of the variable."""
+    answer = solve_boxed(rest, deadline)
+    if not answer.is_unsat:
+        return answer
+    for start in range(0, len(values), _CASES_AT_ONCE):
+        constants = [t.constant(value, variable.width) for value in values[start : start + _CASES_AT_ONCE]]
+        cases = {constant: substitute(formula, {variable: constant}) for constant in constants}
+        answer = solve_boxed(t.or_(*cases.values()), deadline)
+        if answer.is_sat:
+            value = next(constant.data for constant, case in cases.items() if answer.model.holds(case))
+            model = Model(answer.model.variables | {variable: value})
+            model.functions = answer.model.functions
+            return Answer("sat", lambda: model)  # noqa: B023 - returned at once
+        if answer.is_unknown:
+            return answer
+    return UNSAT
