@@ -30,6 +30,7 @@ class Bindings:
         self.lane_count = 0
         self.lane = 0
         self.filled_lanes = False
+        self.same_undef = False
         # Set by arithmetic that has no result, such as a division by zero.
         self.failed = False
         self._asked: list[Value] = []
@@ -45,6 +46,11 @@ class Bindings:
         while self._asked:
             self._asked.pop()
             self._known.pop()
+
+    def assume_same_undef(self, same_undef: bool) -> None:
+        if same_undef != self.same_undef:
+            self.same_undef = same_undef
+            self.compared = (-1, self.root, self.root)
 
     def make_room(self, slots: int) -> None:
         while len(self.values) < slots:

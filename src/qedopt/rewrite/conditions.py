@@ -268,7 +268,8 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
             return fp_tracking.fp_classes(value, root).mask & excluded == 0
         case word.IMPLIES:
             conclusion = value_of(children[2], bindings)
-            implied = compares.implied_condition(value, conclusion, evaluate(children[1], bindings) == 1)
+            given = evaluate(children[1], bindings) == 1
+            implied = compares.implied_condition(value, conclusion, given, bindings.same_undef)
             return implied is not None and implied == (evaluate(children[3], bindings) == 1)
     other = value_of(children[1], bindings)
     match code:
@@ -294,7 +295,7 @@ def _is_known(children: list[Node], bindings: Bindings) -> bool:
     if last_left is not left or last_right is not right or last_predicate != predicate:
         bindings.compared = (predicate, left, right)
         if predicate >= predicates.EQ:
-            bindings.comparison = compares.decide_icmp(predicate, left, right, bindings.root)
+            bindings.comparison = compares.decide_icmp(predicate, left, right, bindings.root, bindings.same_undef)
         else:
-            bindings.comparison = fp_compares.decide_fcmp(predicate, left, right, bindings.root)
+            bindings.comparison = fp_compares.decide_fcmp(predicate, left, right, bindings.root, 0, bindings.same_undef)
     return bindings.comparison is True

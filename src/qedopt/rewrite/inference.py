@@ -59,6 +59,10 @@ class _Binder:
         for equation in reversed(self.equations):
             both = rule.condition
             rule.condition = equation if both is None else _function(vocabulary.BOTH, equation, both)
+        # Other uses can see what a freeze chose.
+        has_freeze = any(node.kind == syntax.OPERATION and node.operation == op.FREEZE for node in rule.slots)
+        rule.may_fill_lanes = not has_freeze
+        rule.same_undef = rule.result.is_constant() and not has_freeze
         outside = _below(rule)
         for node in outside:
             if node.kind in (syntax.VALUE, syntax.CONSTANT, syntax.PREDICATE_VARIABLE):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold
 from qedopt.evaluate.operations import denormal_mode
@@ -11,12 +13,15 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantFloat, ConstantInt, ConstantZero, Poison, Undef
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.rewrite import operations, syntax
 from qedopt.rewrite.bindings import Bindings
 from qedopt.rewrite.conditions import float_literal, holds, predicate_of, value_of
 from qedopt.rewrite.syntax import Node, Rule, TypeClass
+
+_DEFAULT_LAYOUT: Final = DataLayout("")
 
 
 def matches(rule: Rule, swaps: int, bindings: Bindings) -> bool:
@@ -33,6 +38,7 @@ def matches(rule: Rule, swaps: int, bindings: Bindings) -> bool:
     for node in rule.conversions:
         if not _is_well_typed(node, bindings):
             return False
+    bindings.assume_same_undef(rule.same_undef)
     if rule.condition is not None and not holds(rule.condition, bindings):
         return False
     if rule.uses_floats and not _has_default_floats(rule, bindings):
@@ -64,7 +70,7 @@ def _match(node: Node, value: Value, bindings: Bindings) -> bool:
     if kind == syntax.OPERATION:
         return isinstance(value, Instruction) and _match_operation(node, value, bindings)
     if kind == syntax.CONSTANT:
-        return isinstance(value, ConstantInt | ConstantFloat | ConstantAggregate)
+        return isinstance(value, (ConstantInt, ConstantFloat, ConstantAggregate))
     if kind == syntax.INTEGER:
         return isinstance(value, ConstantInt) and (value.value if node.number >= 0 else value.signed) == node.number
     if kind == syntax.FLOAT:
@@ -93,7 +99,7 @@ def _with_lanes_filled(vector: ConstantAggregate, bindings: Bindings) -> Constan
     for lane in vector.elements:
         if constants.is_undef_or_poison(lane):
             gaps = True
-        elif not isinstance(lane, ConstantInt | ConstantFloat):
+        elif not isinstance(lane, (ConstantInt, ConstantFloat)):
             return None
         elif donor is None:
             donor = lane
@@ -124,6 +130,8 @@ def _match_operation(node: Node, instruction: Instruction, bindings: Bindings) -
             return False
     elif node.operation == op.BITCAST and not _same_shape(instruction.type, operands[0].type):
         return False
+    elif node.operation == intrinsics.BSWAP and not _has_usual_bytes(instruction):
+        return False
     elif instruction.opcode == op.CALL and (instruction.site.bundles or instruction.flags & fl.MUSTTAIL):
         return False
     children = node.children
@@ -133,11 +141,18 @@ def _match_operation(node: Node, instruction: Instruction, bindings: Bindings) -
     return True
 
 
+def _has_usual_bytes(instruction: Instruction) -> bool:
+    """Rules about bswap are proved for the bytes of the default layout."""
+    return instruction.layout.byte_width == _DEFAULT_LAYOUT.byte_width
+
+
 def _same_shape(first: Type, second: Type) -> bool:
     return first.count == second.count and first.scalable == second.scalable
 
 
 def _is_well_typed(node: Node, bindings: Bindings) -> bool:
+    if node.operation == intrinsics.BSWAP and not _has_usual_bytes(bindings.root):
+        return False
     type = bindings.type_of(node)
     for index, child in enumerate(node.children):
         operand_type = bindings.type_of(child)
@@ -178,7 +193,9 @@ def build(rule: Rule, bindings: Bindings, builder: Builder) -> Value:
         return _build(node, bindings, builder)
     flags = _flags(node, bindings)
     operands = [_build(child, bindings, builder) for child in node.children]
-    if operands[0] is not root.operands[0]:
+    # Branch weights are about the condition and the order of the arms.
+    old = root.operands
+    if operands[0] is not old[0] or (root.opcode == op.SELECT and (operands[1] is old[2] or operands[2] is old[1])):
         root.attachments = None
     if node.predicate is not None:
         root.predicate = predicate_of(node.predicate, bindings)

@@ -128,6 +128,8 @@ class Rule:
         self.conversions: list[Node] = []
         # Poison and undef lanes of a matched constant can be given values only if the result drops that constant.
         self.may_fill_lanes = True
+        # A rule that gives a constant may choose each undef once for all its uses, and so may its analyses.
+        self.same_undef = False
 
     @property
     def place(self) -> str:
