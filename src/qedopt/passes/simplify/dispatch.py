@@ -6,10 +6,13 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplify.phis import simplify_phi
+from qedopt.passes.simplify.sums import simplify_sum
 
 
 def simplify_in_code(instruction: Instruction) -> Value | None:
     match instruction.opcode:
+        case op.ADD | op.SUB:
+            return simplify_sum(instruction)
         case op.PHI:
             return simplify_phi(instruction)
     return None
