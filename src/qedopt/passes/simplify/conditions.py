@@ -11,6 +11,7 @@ from qedopt.domains import predicates
 from qedopt.ir import constants
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir.constants import Constant
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
@@ -18,6 +19,8 @@ from qedopt.ir.values import Value
 def simplify_compare(compare: Instruction) -> Value | None:
     left = compare.operands[0]
     right = compare.operands[1]
+    if isinstance(right, Constant) and constants.is_undef_or_poison(right):
+        return None
     predicate = compare.predicate
     answer = decide_icmp(predicate, left, right, compare, True)
     if answer is None and compare.flags & fl.SAMESIGN and predicates.is_unsigned(predicate) and not right.is_constant:
