@@ -1,0 +1,165 @@
+"""The `with.overflow` intrinsics: plain arithmetic where the flag is known or unused, and saturation."""
+
+from __future__ import annotations
+
+from qedopt.analysis.overflow import overflows
+from qedopt.analysis.patterns import as_integer, as_operation, checked_call, checked_opcode, is_integer
+from qedopt.domains import predicates
+from qedopt.evaluate import integers
+from qedopt.ir import constants, intrinsics
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.builder import Builder
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.worklist import Worklist
+
+
+def _is_signed(call: Instruction) -> bool:
+    return (call.operation - intrinsics.SADD_WITH_OVERFLOW) % 2 == 0
+
+
+def combine_checked(worklist: Worklist, call: Instruction) -> Value | None:
+    if call.use_count == 0 or call.flags & fl.MUSTTAIL:
+        return None
+    left = call.operands[0]
+    right = call.operands[1]
+    opcode = checked_opcode(call.operation)
+    is_signed = _is_signed(call)
+    is_neutral = is_integer(right, 1 if opcode == op.MUL else 0)
+    outcome = False if is_neutral else overflows(opcode, left, right, is_signed, call)
+    if outcome is None:
+        return _merge_constants(worklist, call) or _keep_used_half(worklist, call)
+    builder = worklist.builder(call)
+    result = builder.binary(opcode, left, right, 0 if outcome else fl.NSW if is_signed else fl.NUW)
+    flag = constants.boolean(call.type.member(1), outcome)
+    for user in call.users().copy():
+        if user.opcode == op.EXTRACTVALUE:
+            worklist.push_users(user)
+            user.replace_all_uses_with(flag if user.indices[0] else result)
+            worklist.push(user)
+    pair = constants.aggregate(call.type, [constants.poison(left.type), flag])
+    return worklist.did("overflow is known", builder.insert_value(pair, result, [0]))
+
+
+def _merge_constants(worklist: Worklist, call: Instruction) -> Value | None:
+    left = call.operands[0]
+    constant = as_integer(call.operands[1])
+    if constant is None:
+        return None
+    width = left.type.width
+    if call.operation == intrinsics.SSUB_WITH_OVERFLOW and constant.value != 1 << (width - 1):
+        arguments = [left, constants.integer(left.type, -constant.value)]
+        made = worklist.builder(call).intrinsic(intrinsics.SADD_WITH_OVERFLOW, call.type, arguments)
+        return worklist.did("checked subtraction of constant", made)
+    inner = as_operation(left, op.ADD) or as_operation(left, op.OR)
+    no_wrap = fl.NSW if _is_signed(call) else fl.NUW
+    if checked_opcode(call.operation) != op.ADD or inner is None or inner.flags & (no_wrap | fl.DISJOINT) == 0:
+        return None
+    addend = as_integer(inner.operands[1])
+    total = -1 if addend is None else integers.binary(op.ADD, no_wrap, addend.value, constant.value, width)
+    if total < 0:
+        return None
+    arguments = [inner.operands[0], constants.integer(left.type, total)]
+    return worklist.did("checked sum of constants", worklist.builder(call).intrinsic(call.operation, call.type, arguments))
+
+
+def _keep_used_half(worklist: Worklist, call: Instruction) -> Value | None:
+    users = call.users().copy()
+    for user in users:
+        if user.opcode != op.EXTRACTVALUE or user.indices[0] != users[0].indices[0]:
+            return None
+    left = call.operands[0]
+    right = call.operands[1]
+    opcode = checked_opcode(call.operation)
+    constant = as_integer(right)
+    if users[0].indices[0] == 0:
+        half: Value = worklist.builder(call).binary(opcode, left, right)
+    elif call.operation == intrinsics.USUB_WITH_OVERFLOW:
+        half = worklist.builder(call).compare(predicates.ULT, left, right)
+    elif call.operation == intrinsics.SMUL_WITH_OVERFLOW and left.type.is_boolean:
+        half = worklist.builder(call).binary(op.AND, left, right)
+    elif call.operation == intrinsics.UMUL_WITH_OVERFLOW and left is right and left.type.width % 2 == 0:
+        largest_root = constants.integer(left.type, (1 << left.type.width // 2) - 1)
+        half = worklist.builder(call).compare(predicates.UGT, left, largest_root)
+    elif constant is not None and constant.value != 0:
+        half = _leaves_safe_range(worklist.builder(call), left, opcode, constant, _is_signed(call))
+    else:
+        return None
+    for user in users:
+        worklist.replace(user, half)
+    return worklist.did("half of checked arithmetic", call)
+
+
+def _leaves_safe_range(builder: Builder, value: Value, opcode: int, constant: ConstantInt, is_signed: bool) -> Value:
+    width = value.type.width
+    least = -(1 << (width - 1)) if is_signed else 0
+    most = least + (1 << width) - 1
+    number = constant.signed if is_signed else constant.value
+    if opcode != op.MUL:
+        offset = number if opcode == op.ADD else -number
+        low = least - offset
+        high = most - offset
+    else:
+        low = -(-(least if number > 0 else most) // number)
+        high = (most if number > 0 else least) // number
+    low = max(low, least)
+    high = min(high, most)
+    above = predicates.SGT if is_signed else predicates.UGT
+    if low == least:
+        return builder.compare(above, value, constants.integer(value.type, high))
+    if high == most:
+        return builder.compare(predicates.swapped(above), value, constants.integer(value.type, low))
+    moved = builder.binary(op.ADD, value, constants.integer(value.type, -low))
+    return builder.compare(predicates.UGT, moved, constants.integer(value.type, high - low))
+
+
+def recognize_saturation(worklist: Worklist, select: Instruction) -> Value | None:
+    """`overflowed ? limit : result`."""
+    flag = as_operation(select.operands[0], op.EXTRACTVALUE)
+    result = as_operation(select.operands[2], op.EXTRACTVALUE)
+    call = None if result is None else checked_call(result)
+    if call is None or flag is None or flag.operands[0] is not call or flag.indices[0] != 1:
+        return None
+    opcode = checked_opcode(call.operation)
+    limit = select.operands[1]
+    if opcode == op.MUL:
+        return None
+    if not (_is_signed_limit(limit, call) if _is_signed(call) else is_integer(limit, -1 if opcode == op.ADD else 0)):
+        return None
+    intrinsic = intrinsics.SADD_SAT + call.operation - intrinsics.SADD_WITH_OVERFLOW
+    return worklist.did("overflow to saturation", worklist.builder(select).intrinsic(intrinsic, select.type, call.arguments))
+
+
+def _is_signed_limit(limit: Value, call: Instruction) -> bool:
+    """Does it choose the least or the greatest value, by a sign that tells which way the call overflowed?"""
+    choice = as_operation(limit, op.SELECT)
+    test = None if choice is None else as_operation(choice.operands[0], op.ICMP)
+    bound = None if test is None else as_integer(test.operands[1])
+    if choice is None or test is None or bound is None or test.predicate not in (predicates.SLT, predicates.SGT):
+        return False
+    tested = test.operands[0]
+    is_sum = call.operation == intrinsics.SADD_WITH_OVERFLOW
+    # The values of `tested` nearest to zero with which the call can overflow.
+    if tested is call.operands[0]:
+        negative_means_least = True
+        first_positive = 1 if is_sum else 0
+        first_negative = -1 if is_sum else -2
+    elif tested is call.operands[1]:
+        negative_means_least = is_sum
+        first_positive = 1
+        first_negative = -1
+    else:
+        wrapped = as_operation(tested, op.EXTRACTVALUE)
+        if wrapped is None or checked_call(wrapped) is not call:
+            return False
+        negative_means_least = False
+        first_positive = 0
+        first_negative = -1
+    is_less = test.predicate == predicates.SLT
+    threshold = bound.signed if is_less else bound.signed + 1
+    least = -(1 << (limit.type.width - 1))
+    side = 1 if is_less == negative_means_least else 2
+    is_sign_test = first_negative < threshold <= first_positive
+    return is_sign_test and is_integer(choice.operands[side], least) and is_integer(choice.operands[3 - side], ~least)

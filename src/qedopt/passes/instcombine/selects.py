@@ -1,0 +1,171 @@
+"""Selects: what the condition says about each arm, and operations that sink into the arms."""
+
+from __future__ import annotations
+
+from qedopt.analysis.compares import implied_condition
+from qedopt.analysis.patterns import as_operation, inverted_operand
+from qedopt.analysis.speculation import is_safe_to_speculate
+from qedopt.ir import constants
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import ConstantExpression
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.instcombine.inversion import absorbs_not, swap_sides
+from qedopt.passes.simplify.equalities import Equality, covering_arm, equalities_of
+from qedopt.passes.simplify.supposing import has_gaps, is_lane_wise, refine_replacing, simplify_with
+from qedopt.passes.simplifycfg import weights
+from qedopt.passes.worklist import Worklist
+
+
+def combine_select(worklist: Worklist, select: Instruction) -> Value | None:
+    condition = select.operands[0]
+    plain = inverted_operand(condition)
+    if plain is not None and absorbs_not(select, condition):
+        worklist.set_operand(select, 0, plain)
+        swap_sides(select)
+        return worklist.did("select on not", select)
+    return _skip_decided_select(worklist, select) or _use_equalities(worklist, select)
+
+
+def _skip_decided_select(worklist: Worklist, select: Instruction) -> Value | None:
+    condition = select.operands[0]
+    for index in range(1, 3):
+        inner = as_operation(select.operands[index], op.SELECT)
+        if inner is None or inner.operands[0].type is not condition.type:
+            continue
+        implied = implied_condition(condition, inner.operands[0], index == 1)
+        # Other users of an `nsz` select see the sign that it chose.
+        if implied is not None and (inner.flags & fl.NSZ == 0 or inner.use_count == 1):
+            worklist.set_operand(select, index, inner.operands[1 if implied else 2])
+            return worklist.did("select decides inner select", select)
+    return None
+
+
+def _use_equalities(worklist: Worklist, select: Instruction) -> Value | None:
+    equalities = equalities_of(select.operands[0])
+    if not equalities:
+        return None
+    flagged: list[Instruction] = []
+    covering = covering_arm(select, flagged, True)
+    if covering is not None:
+        for instruction in flagged:
+            instruction.drop_poison_generating()
+            worklist.push(instruction)
+        return worklist.did("select arm covers both cases", covering)
+    for equality in equalities:
+        if equality.old.type.count != select.operands[0].type.count or has_gaps(equality.new):
+            continue
+        index = 1 if equality.truth else 2
+        arm = select.operands[index]
+        simpler = refine_replacing(arm, equality.old, equality.new, select)
+        # Going only towards constants keeps two equal values from replacing each other for ever.
+        if simpler is not arm and (simpler.is_constant or equality.new.is_constant):
+            worklist.set_operand(select, index, simpler)
+            return worklist.did("simplify select arm", select)
+        if equality.new.is_constant and _substitute(worklist, arm, equality, 0):
+            return worklist.did("use constant in select arm", select)
+    return None
+
+
+def _substitute(worklist: Worklist, value: Value, equality: Equality, depth: int) -> bool:
+    """Put the constant into instructions that only the arm uses."""
+    if depth >= 2 or not isinstance(value, Instruction) or value.use_count != 1 or not is_lane_wise(value):
+        return False
+    if op.is_division(value.opcode) or equality.old.type.is_pointer or isinstance(equality.new, ConstantExpression):
+        return False
+    changed = False
+    for index, operand in enumerate(value.operands):
+        if operand is equality.old:
+            worklist.set_operand(value, index, equality.new)
+            changed = True
+        elif _substitute(worklist, operand, equality, depth + 1):
+            changed = True
+    if changed:
+        value.drop_undefined_behaviour_hints()
+    return changed
+
+
+def _where(value: Value, condition: Value, truth: bool) -> Value:
+    """What the value is where the condition is `truth`."""
+    if value is condition:
+        return constants.boolean(value.type, truth)
+    if not isinstance(value, Instruction) or not value.operands or value.operands[0] is not condition:
+        return value
+    if value.opcode == op.SELECT and value.flags & fl.NSZ == 0:
+        return value.operands[1 if truth else 2]
+    if value.opcode == op.ZEXT or value.opcode == op.SEXT:
+        return constants.integer(value.type, 0 if not truth else 1 if value.opcode == op.ZEXT else -1)
+    return value
+
+
+def sink_into_select(worklist: Worklist, instruction: Instruction) -> Value | None:
+    """`op (select c, a, b), k` becomes `select c, (op a, k), (op b, k)` if those simplify."""
+    for operand in instruction.operands:
+        if isinstance(operand, Instruction) and operand.opcode == op.SELECT and operand.flags & fl.NSZ == 0:
+            if instruction.opcode == op.SELECT or instruction.use_count == 0 or not is_lane_wise(instruction):
+                return None
+            found = _sink_into(worklist, instruction, operand)
+            if found is not None:
+                return worklist.did("sink into select", found)
+    return None
+
+
+def _sink_into(worklist: Worklist, instruction: Instruction, select: Instruction) -> Value | None:
+    condition = select.operands[0]
+    if condition.type.is_vector and not instruction.type.is_vector:
+        return None
+    if select.type.is_boolean and (select.operands[1].is_constant or select.operands[2].is_constant):
+        return None
+    selects = 0
+    unknowns = 0
+    all_die = True
+    for operand in instruction.operands:
+        if _where(operand, condition, True) is not operand:
+            selects += 1
+            all_die = all_die and operand.use_count == instruction.operands.count(operand)
+        elif not operand.is_constant:
+            unknowns += 1
+    is_compare = instruction.opcode == op.ICMP
+    has_constant_arms = select.operands[1].is_constant and select.operands[2].is_constant
+    if not all_die and selects == 1 and not is_compare and not (has_constant_arms and unknowns == 0):
+        return None
+    true_operands = [_where(operand, condition, True) for operand in instruction.operands]
+    false_operands = [_where(operand, condition, False) for operand in instruction.operands]
+    if_true = simplify_with(instruction, true_operands, instruction, condition, True)
+    if_false = simplify_with(instruction, false_operands, instruction, condition, False)
+    builder = worklist.builder(instruction) if if_true is not None or if_false is not None else None
+    if builder is None:
+        return None
+    if if_true is None or if_false is None:
+        simplified = if_true or if_false
+        gives_constant = simplified is not None and simplified.is_constant
+        if not all_die or _is_better_whole(instruction, select) or (unknowns and not (is_compare and gives_constant)):
+            return None
+        copy = instruction.clone()
+        copy.set_operands(true_operands if if_true is None else false_operands)
+        copy.insert_before(instruction)
+        is_safe = is_safe_to_speculate(copy)
+        if not is_safe:
+            copy.erase()
+            return None
+        copy.unlink()
+        copy.drop_undefined_behaviour_hints()
+        builder.insert(copy)
+        made = builder.select(condition, if_true or copy, if_false or copy)
+    else:
+        made = builder.select(condition, if_true, if_false)
+    weights.copy_hints(select, made)
+    return made
+
+
+def _is_better_whole(instruction: Instruction, select: Instruction) -> bool:
+    """Keep a floating-point minimum or maximum, and keep a select as wide as its compare."""
+    compare = select.operands[0]
+    if instruction.opcode == op.GETELEMENTPTR:
+        return True
+    if not isinstance(compare, Instruction) or (compare.opcode != op.ICMP and compare.opcode != op.FCMP):
+        return False
+    if op.is_cast(instruction.opcode):
+        return instruction.opcode != op.TRUNC and compare.operands[0].type is select.type
+    return compare.opcode == op.FCMP and select.operands[1] in compare.operands and select.operands[2] in compare.operands

@@ -1,0 +1,106 @@
+"""Selects and boolean operations whose one side makes no difference, given the equality that guards it."""
+
+from __future__ import annotations
+
+from typing import final
+
+from qedopt.analysis.patterns import as_integer, as_operation, is_integer, second_condition
+from qedopt.domains import predicates
+from qedopt.ir import constants
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import ConstantZero
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.simplify.supposing import equal_replacing, has_gaps, refine_replacing
+
+
+@final
+class Equality:
+    """`old` may be replaced by `new` where the condition is `truth`."""
+
+    def __init__(self, old: Value, new: Value, truth: bool) -> None:
+        self.old = old
+        self.new = new
+        self.truth = truth
+
+
+def equalities_of(condition: Value) -> list[Equality]:
+    """Only those about a value that is used somewhere else too."""
+    found: list[Equality] = []
+    _add_equalities(condition, True, found, 0)
+    _add_equalities(condition, False, found, 0)
+    return found
+
+
+def _add_equalities(condition: Value, truth: bool, found: list[Equality], depth: int) -> None:
+    if condition.use_count > 1 and not condition.is_constant:
+        found.append(Equality(condition, constants.boolean(condition.type, truth), truth))
+    if not isinstance(condition, Instruction):
+        return
+    if condition.opcode == op.ICMP:
+        if condition.predicate == (predicates.EQ if truth else predicates.NE):
+            _add_pair(condition.operands[0], condition.operands[1], truth, found)
+            _add_pair(condition.operands[1], condition.operands[0], truth, found)
+    elif depth == 0:
+        second = second_condition(condition, truth)
+        if second is not None:
+            _add_equalities(condition.operands[0], truth, found, 1)
+            _add_equalities(second, truth, found, 1)
+
+
+def _add_pair(old: Value, new: Value, truth: bool, found: list[Equality]) -> None:
+    # Equal pointers need not be allowed to reach the same memory.
+    if old.is_constant or (old.type.is_pointer and not isinstance(new, ConstantZero)):
+        return
+    if isinstance(old, Instruction) and (old.opcode == op.OR or old.opcode == op.AND):
+        if is_integer(new, 0 if old.opcode == op.OR else -1):
+            for operand in old.operands:
+                if operand.use_count > 1 and not operand.is_constant:
+                    found.append(Equality(operand, constants.integer(old.type, 0 if old.opcode == op.OR else -1), truth))
+    if old.use_count > 1:
+        filled = as_integer(new) if has_gaps(new) else None
+        found.append(Equality(old, new if filled is None else constants.integer(old.type, filled.value), truth))
+
+
+def covering_arm(select: Instruction, flagged: list[Instruction], may_drop_flags: bool) -> Value | None:
+    """An arm that is right on the other side of the condition too, once those in `flagged` lose their flags."""
+    for equality in equalities_of(select.operands[0]):
+        guarded = select.operands[1 if equality.truth else 2]
+        other = select.operands[2 if equality.truth else 1]
+        if equality.old.type.count != select.operands[0].type.count or has_gaps(equality.new):
+            continue
+        flagged.clear()
+        exact = equal_replacing(other, equality.old, equality.new, flagged)
+        if flagged and not may_drop_flags:
+            continue
+        if exact is guarded or exact is refine_replacing(guarded, equality.old, equality.new, select):
+            return other
+    return None
+
+
+def simplify_select(select: Instruction) -> Value | None:
+    return covering_arm(select, [], False)
+
+
+def simplify_guarded_logic(logic: Instruction) -> Value | None:
+    """An `and` or `or` of an equality test with something that the equality decides."""
+    if not logic.type.is_boolean or logic.opcode == op.XOR:
+        return None
+    is_and = logic.opcode == op.AND
+    for index in range(2):
+        compare = as_operation(logic.operands[index], op.ICMP)
+        other = logic.operands[1 - index]
+        if compare is None or compare.predicate > predicates.NE:
+            continue
+        for equality in equalities_of(compare):
+            if equality.old is compare or has_gaps(equality.new):
+                continue
+            outcome = as_integer(refine_replacing(other, equality.old, equality.new, logic))
+            if outcome is None:
+                continue
+            decides = (outcome.value == 0) == is_and
+            if equality.truth == is_and:
+                return outcome if decides else compare
+            if decides:
+                return other
+    return None

@@ -1,0 +1,193 @@
+"""What an instruction would simplify to, supposing that it had other operands."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.compares import implied_condition
+from qedopt.analysis.definedness import can_create_poison, implies_poison, never_poison, propagates_poison
+from qedopt.analysis.patterns import is_integer
+from qedopt.domains import predicates
+from qedopt.evaluate.folding import fold_with
+from qedopt.ir import constants, intrinsics
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import Constant, ConstantAggregate, Poison, Undef
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.rewrite import syntax
+from qedopt.rewrite.bindings import Bindings
+from qedopt.rewrite.conditions import value_of
+from qedopt.rewrite.rule_set import builtin_rule_set
+
+_MAX_DEPTH: Final = 3
+
+
+def is_lane_wise(instruction: Instruction) -> bool:
+    """Does each lane of the result follow from the same lane of the operands, and from nothing else?"""
+    operation = instruction.operation
+    if operation == op.BITCAST:
+        return instruction.type.count == instruction.operands[0].type.count
+    if operation >= op.FNEG and operation <= op.GETELEMENTPTR:
+        return operation != op.FREEZE
+    if operation < intrinsics.ABS or operation > intrinsics.IS_FPCLASS or instruction.type.is_aggregate:
+        return False
+    return not instruction.site.bundles and instruction.flags & fl.MUSTTAIL == 0
+
+
+def _fold_constants(instruction: Instruction, operands: list[Value]) -> Constant | None:
+    for operand in operands:
+        if not operand.is_constant:
+            return None
+    return fold_with(instruction, [operand for operand in operands if isinstance(operand, Constant)])
+
+
+def simplify_with(
+    instruction: Instruction, operands: list[Value], context: Instruction, premise: Value | None, truth: bool
+) -> Value | None:
+    """A value that refines the instruction with these operands at `context`, in the lanes where `premise` is `truth`."""
+    found: Value | None = _fold_constants(instruction, operands)
+    if found is not None:
+        return found
+    trial = instruction.clone()
+    trial.set_operands(operands.copy())
+    trial.insert_before(context)
+    bindings = Bindings()
+    bindings.start(trial)
+    rule = builtin_rule_set().find(trial, False, bindings)
+    if rule is not None and rule.result.kind != syntax.OPERATION:
+        found = value_of(rule.result, bindings)
+    elif premise is not None and trial.opcode == op.ICMP and premise.type is trial.type:
+        implied = implied_condition(premise, trial, truth)
+        found = None if implied is None else constants.boolean(trial.type, implied)
+    trial.erase()
+    return None if found is trial else found
+
+
+def refine_replacing(value: Value, old: Value, new: Value, context: Instruction, depth: int = 0) -> Value:
+    """A value that refines `value` where `old` equals `new`. It is `value` if nothing simpler is found."""
+    if value is old:
+        return new
+    if depth >= _MAX_DEPTH or not isinstance(value, Instruction) or not is_lane_wise(value):
+        return value
+    operands = [refine_replacing(operand, old, new, context, depth + 1) for operand in value.operands]
+    if _are_same(operands, value.operands):
+        return value
+    found = simplify_with(value, operands, context, None, True)
+    return value if found is None else found
+
+
+def equal_replacing(value: Value, old: Value, new: Value, flagged: list[Instruction], depth: int = 0) -> Value:
+    """A value that `value` equals exactly, where `old` equals `new` and neither is poison.
+
+    That holds only once the instructions that this adds to `flagged` have lost their poison-generating flags.
+    """
+    if value is old:
+        return new
+    if depth >= _MAX_DEPTH or not isinstance(value, Instruction) or not is_lane_wise(value):
+        return value
+    operands = [equal_replacing(operand, old, new, flagged, depth + 1) for operand in value.operands]
+    if _are_same(operands, value.operands):
+        return value
+    is_hinted = can_create_poison(value) and (value.opcode == op.CALL or value.flags & fl.POISON_GENERATING != 0)
+    if value.flags & fl.FAST or value.type.is_floating and value.opcode != op.SELECT:
+        return value
+    found = _without_neutral_operand(value, operands)
+    if found is not None:
+        if is_hinted and value.opcode == op.CALL:
+            flagged.append(value)
+        return found
+    found = _fold_exactly(value, operands, flagged)
+    if found is not None:
+        return found
+    found = _collapse(value, operands, old, new)
+    if found is not None and is_hinted and value.opcode != op.SUB:
+        flagged.append(value)
+    return value if found is None else found
+
+
+def _are_same(first: list[Value], second: list[Value]) -> bool:
+    for index in range(len(first)):
+        if first[index] is not second[index]:
+            return False
+    return True
+
+
+def has_gaps(value: Value) -> bool:
+    """Is it undef or poison, or a vector with such a lane?"""
+    if isinstance(value, ConstantAggregate):
+        for lane in value.elements:
+            if has_gaps(lane):
+                return True
+    return isinstance(value, (Undef, Poison))
+
+
+def _fold_exactly(instruction: Instruction, operands: list[Value], flagged: list[Instruction]) -> Value | None:
+    for operand in operands:
+        if not operand.is_constant or has_gaps(operand):
+            return None
+    flags = instruction.flags
+    found = _fold_constants(instruction, operands)
+    if found is not None and not has_gaps(found):
+        # The folder does not look at a call's attributes, nor at all the flags of an address.
+        is_unchecked = instruction.opcode == op.CALL or instruction.opcode == op.GETELEMENTPTR
+        if is_unchecked and can_create_poison(instruction):
+            flagged.append(instruction)
+        return found
+    instruction.flags &= ~fl.POISON_GENERATING
+    found = _fold_constants(instruction, operands)
+    instruction.flags = flags
+    if found is None or has_gaps(found):
+        return None
+    flagged.append(instruction)
+    return found
+
+
+def _is_exactly(value: Value, number: int) -> bool:
+    return is_integer(value, number) and not has_gaps(value)
+
+
+def _without_neutral_operand(instruction: Instruction, operands: list[Value]) -> Value | None:
+    operation = instruction.operation
+    if operation == op.SELECT:
+        return operands[1] if _is_exactly(operands[0], -1) else operands[2] if _is_exactly(operands[0], 0) else None
+    if operation == op.GETELEMENTPTR:
+        is_still = len(operands) == 2 and _is_exactly(operands[1], 0) and operands[0].type is instruction.type
+        return operands[0] if is_still else None
+    if operation == intrinsics.FSHL or operation == intrinsics.FSHR:
+        return operands[0] if operands[0] is operands[1] and _is_exactly(operands[2], 0) else None
+    if not op.is_integer_binary(operation) or operation == op.UREM or operation == op.SREM:
+        return None
+    neutral = -1 if operation == op.AND else 1 if operation >= op.MUL and operation <= op.SDIV else 0
+    if _is_exactly(operands[1], neutral):
+        return operands[0]
+    return operands[1] if op.is_commutative(operation) and _is_exactly(operands[0], neutral) else None
+
+
+def _collapse(instruction: Instruction, operands: list[Value], old: Value, new: Value) -> Value | None:
+    """An operation on two equal operands, or with one that decides the result and another that is not poison."""
+    operation = instruction.operation
+    if len(operands) < 2:
+        return None
+    if operands[0] is new and operands[1] is new:
+        if operation == op.SUB or operation == op.XOR:
+            return constants.zero(instruction.type)
+        if operation == op.ICMP:
+            return constants.boolean(instruction.type, predicates.holds(instruction.predicate, 0, 0, 1))
+        return new if operation in (op.AND, op.OR) or intrinsics.is_min_or_max(operation) else None
+    if operation == op.AND or operation == op.OR or operation == op.MUL:
+        for index in range(2):
+            if _is_exactly(operands[index], -1 if operation == op.OR else 0):
+                return operands[index] if _is_no_poison(operands[1 - index], old, new, 0) else None
+    return None
+
+
+def _is_no_poison(value: Value, old: Value, new: Value, depth: int) -> bool:
+    if never_poison(value) or implies_poison(value, old) or implies_poison(value, new):
+        return True
+    if depth >= 2 or not isinstance(value, Instruction) or not propagates_poison(value, 0) or can_create_poison(value):
+        return False
+    for operand in value.operands:
+        if not _is_no_poison(operand, old, new, depth + 1):
+            return False
+    return is_lane_wise(value)
