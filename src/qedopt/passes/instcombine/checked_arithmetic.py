@@ -62,7 +62,9 @@ def _merge_constants(worklist: Worklist, call: Instruction) -> Value | None:
     if total < 0:
         return None
     arguments = [inner.operands[0], constants.integer(left.type, total)]
-    return worklist.did("checked sum of constants", worklist.builder(call).intrinsic(call.operation, call.type, arguments))
+    return worklist.did(
+        "checked sum of constants", worklist.builder(call).intrinsic(call.operation, call.type, arguments)
+    )
 
 
 def _keep_used_half(worklist: Worklist, call: Instruction) -> Value | None:
@@ -129,7 +131,9 @@ def recognize_saturation(worklist: Worklist, select: Instruction) -> Value | Non
     if not (_is_signed_limit(limit, call) if _is_signed(call) else is_integer(limit, -1 if opcode == op.ADD else 0)):
         return None
     intrinsic = intrinsics.SADD_SAT + call.operation - intrinsics.SADD_WITH_OVERFLOW
-    return worklist.did("overflow to saturation", worklist.builder(select).intrinsic(intrinsic, select.type, call.arguments))
+    return worklist.did(
+        "overflow to saturation", worklist.builder(select).intrinsic(intrinsic, select.type, call.arguments)
+    )
 
 
 def _is_signed_limit(limit: Value, call: Instruction) -> bool:

@@ -255,7 +255,9 @@ def invert_both_operands(worklist: Worklist, instruction: Instruction) -> Value 
 def prefer_strict_predicate(worklist: Worklist, compare: Instruction) -> Value | None:
     """Selects and branches choose on `eq`, `lt` and `gt`, so that there are fewer forms to recognize."""
     predicate = compare.predicate
-    is_preferred = predicate != predicates.NE and (predicate == predicates.EQ or predicates.strict(predicate) == predicate)
+    is_preferred = predicate != predicates.NE and (
+        predicate == predicates.EQ or predicates.strict(predicate) == predicate
+    )
     if is_preferred or compare.use_count == 0 or not _users_absorb_not(compare, None):
         return None
     _invert_shared(worklist, compare, None)

@@ -168,4 +168,6 @@ def _is_better_whole(instruction: Instruction, select: Instruction) -> bool:
         return False
     if op.is_cast(instruction.opcode):
         return instruction.opcode != op.TRUNC and compare.operands[0].type is select.type
-    return compare.opcode == op.FCMP and select.operands[1] in compare.operands and select.operands[2] in compare.operands
+    return (
+        compare.opcode == op.FCMP and select.operands[1] in compare.operands and select.operands[2] in compare.operands
+    )

@@ -56,7 +56,9 @@ def _add_pair(old: Value, new: Value, truth: bool, found: list[Equality]) -> Non
         if is_integer(new, 0 if old.opcode == op.OR else -1):
             for operand in old.operands:
                 if operand.use_count > 1 and not operand.is_constant:
-                    found.append(Equality(operand, constants.integer(old.type, 0 if old.opcode == op.OR else -1), truth))
+                    found.append(
+                        Equality(operand, constants.integer(old.type, 0 if old.opcode == op.OR else -1), truth)
+                    )
     if old.use_count > 1:
         filled = as_integer(new) if has_gaps(new) else None
         found.append(Equality(old, new if filled is None else constants.integer(old.type, filled.value), truth))

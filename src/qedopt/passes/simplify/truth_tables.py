@@ -225,7 +225,7 @@ def _is_circular(nodes: list[Instruction]) -> bool:
     return len(left) > 0
 
 
-def simplify_logic(root: Instruction) -> Value | None:
+def simplify_tree(root: Instruction) -> Value | None:
     """A constant, or a part of the tree, that has the table of the whole."""
     table = table_of(root)
     if table is None:

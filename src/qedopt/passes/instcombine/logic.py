@@ -1,0 +1,55 @@
+"""Sends an instruction to the folds for bitwise logic, selects and the bit and overflow intrinsics."""
+
+from __future__ import annotations
+
+from qedopt.ir import intrinsics
+from qedopt.ir import opcodes as op
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.instcombine.bit_permutations import recognize_reversal
+from qedopt.passes.instcombine.checked_arithmetic import combine_checked, recognize_saturation
+from qedopt.passes.instcombine.inversion import (
+    invert_both_operands,
+    invert_logic_and_users,
+    prefer_strict_predicate,
+    sink_not,
+)
+from qedopt.passes.instcombine.logic_trees import minimize_logic
+from qedopt.passes.instcombine.selects import combine_select, sink_into_select
+from qedopt.passes.worklist import Worklist
+
+
+def combine_logic_first(worklist: Worklist, instruction: Instruction) -> Value | None:
+    """The folds that save more than a rule would, and whose input a rule would break up."""
+    opcode = instruction.opcode
+    if opcode == op.XOR:
+        return minimize_logic(worklist, instruction) or sink_not(worklist, instruction)
+    if opcode == op.AND or opcode == op.OR or (opcode == op.SELECT and instruction.type.is_boolean):
+        return minimize_logic(worklist, instruction)
+    return None
+
+
+def combine_logic(worklist: Worklist, instruction: Instruction) -> Value | None:
+    return _combine_by_operation(worklist, instruction) or sink_into_select(worklist, instruction)
+
+
+def _combine_by_operation(worklist: Worklist, instruction: Instruction) -> Value | None:
+    operation = instruction.operation
+    match operation:
+        case op.AND:
+            return invert_logic_and_users(worklist, instruction)
+        case op.OR:
+            return invert_logic_and_users(worklist, instruction) or recognize_reversal(worklist, instruction)
+        case op.XOR | op.SUB:
+            return invert_both_operands(worklist, instruction)
+        case op.ICMP:
+            return invert_both_operands(worklist, instruction) or prefer_strict_predicate(worklist, instruction)
+        case op.SELECT:
+            return (
+                combine_select(worklist, instruction)
+                or invert_logic_and_users(worklist, instruction)
+                or recognize_saturation(worklist, instruction)
+            )
+        case intrinsics.FSHL | intrinsics.BSWAP:
+            return recognize_reversal(worklist, instruction)
+    return combine_checked(worklist, instruction) if intrinsics.is_with_overflow(operation) else None
