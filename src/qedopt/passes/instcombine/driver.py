@@ -18,6 +18,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.instcombine.dispatch import combine_in_code
+from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
 from qedopt.passes.instsimplify import simplify_step
 from qedopt.passes.worklist import Worklist
 from qedopt.rewrite.operations import commutes
@@ -29,8 +30,8 @@ class _Combiner(Worklist):
         self._tidy_operands(instruction)
         result = simplify_step(self, instruction)
         if result is None and instruction.use_count:
-            result = self.apply_rules(instruction, True)
-        return combine_in_code(self, instruction) if result is None else result
+            result = combine_logic_first(self, instruction) or self.apply_rules(instruction, True)
+        return result or combine_in_code(self, instruction) or combine_logic(self, instruction)
 
     def _tidy_operands(self, instruction: Instruction) -> None:
         """Fold constant expressions, and put a constant on the right, where the rules look for it."""

@@ -172,12 +172,11 @@ def _hand_users_complement(worklist: Worklist, value: Value, complement: Value, 
         if user is apart_from:
             continue
         if user.opcode == op.XOR:
-            worklist.push_users(user)
-            user.replace_all_uses_with(complement)
+            worklist.replace(user, complement)
         else:
             user.set_operand(0, complement)
             swap_sides(user)
-        worklist.push(user)
+            worklist.push(user)
     worklist.push(value)
 
 

@@ -30,6 +30,8 @@ def combine_logic_first(worklist: Worklist, instruction: Instruction) -> Value |
 
 
 def combine_logic(worklist: Worklist, instruction: Instruction) -> Value | None:
+    if instruction.use_count == 0:
+        return None
     return _combine_by_operation(worklist, instruction) or sink_into_select(worklist, instruction)
 
 

@@ -45,7 +45,7 @@ def _fold_constants(instruction: Instruction, operands: list[Value]) -> Constant
 def simplify_with(
     instruction: Instruction, operands: list[Value], context: Instruction, premise: Value | None, truth: bool
 ) -> Value | None:
-    """A value that refines the instruction with these operands at `context`, in the lanes where `premise` is `truth`."""
+    """A value that refines the instruction with these operands at `context`, where `premise` is `truth`."""
     found: Value | None = _fold_constants(instruction, operands)
     if found is not None:
         return found
@@ -90,7 +90,7 @@ def equal_replacing(value: Value, old: Value, new: Value, flagged: list[Instruct
     if _are_same(operands, value.operands):
         return value
     is_hinted = can_create_poison(value) and (value.opcode == op.CALL or value.flags & fl.POISON_GENERATING != 0)
-    if value.flags & fl.FAST or value.type.is_floating and value.opcode != op.SELECT:
+    if value.flags & fl.FAST or (value.type.is_floating and value.opcode != op.SELECT):
         return value
     found = _without_neutral_operand(value, operands)
     if found is not None:
