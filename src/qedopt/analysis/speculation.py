@@ -16,6 +16,7 @@ from qedopt.ir import constants
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.dominators import dominators_if_cheap
+from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
@@ -105,12 +106,19 @@ def is_safe_to_speculate(instruction: Instruction, context: Instruction | None =
     return True
 
 
+def is_sanitized(function: Function) -> bool:
+    """Would a sanitizer report an access that the source does not make?"""
+    for sanitizer in _SANITIZERS:
+        if function.has_attribute(sanitizer):
+            return True
+    return False
+
+
 def _is_safe_load(load: Instruction, context: Instruction | None) -> bool:
     if load.flags & fl.VOLATILE or load.ordering > fl.UNORDERED or load.type.contains_scalable():
         return False
-    for sanitizer in _SANITIZERS:
-        if load.function.has_attribute(sanitizer):
-            return False
+    if is_sanitized(load.function):
+        return False
     pointer = load.operands[0]
     if context is None:
         base = split_pointer(pointer, load.layout)[0]

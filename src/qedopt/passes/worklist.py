@@ -40,9 +40,11 @@ class Worklist:
         self.rules = context.rules or builtin_rule_set()
         self.bindings = Bindings()
         self.changed = False
+        self.has_retired = False
         self._stack: list[Instruction] = []
         self._builders: list[Builder] = []
-        self._live: set[Block] = set()
+        # Each block that can run, with its place in reverse post-order, counted from the end.
+        self._live: dict[Block, int] = {}
         self._budget = 0
         self._next_number = 0
         self._last_names: dict[str, None] = {}
@@ -81,6 +83,24 @@ class Worklist:
 
     def is_live(self, block: Block) -> bool:
         return block in self._live
+
+    def retire(self, block: Block) -> None:
+        """It has turned out never to run."""
+        del self._live[block]
+        self.has_retired = True
+
+    def is_back_edge(self, source: Block, target: Block) -> bool:
+        """For two live blocks. Every cycle has such an edge."""
+        return self._live[source] <= self._live[target]
+
+    def remove(self, name: str, instruction: Instruction) -> Value:
+        """Erase the visited instruction as a fold: `return worklist.remove("name", instruction)`."""
+        self.erase(instruction)
+        return self.did(name, instruction)
+
+    def settle(self) -> bool:
+        """Called when nothing is left to visit. True if it has pushed more."""
+        return False
 
     def push(self, value: Value) -> None:
         if isinstance(value, Instruction) and not value.queued and value.block in self._live:
@@ -140,7 +160,7 @@ class Worklist:
         if self.context.trace is not None:
             self._next_number = self.function.number_values()
         for block in reversed(self.live_blocks()):
-            self._live.add(block)
+            self._live[block] = len(self._live)
             instruction = block.last
             while instruction is not None:
                 previous = instruction.previous
@@ -152,10 +172,10 @@ class Worklist:
                     stack.append(instruction)
                 instruction = previous
         self._budget = _REWRITES_EACH * len(stack) + _REWRITES_ANYWAY
-        while stack:
+        while stack or (self._budget > 0 and self.settle()):
             current = stack.pop()
             current.queued = False
-            if not current.is_attached:
+            if not current.is_attached or (self.has_retired and current.block not in self._live):
                 continue
             if is_trivially_dead(current):
                 self.erase(current)

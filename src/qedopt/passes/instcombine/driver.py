@@ -7,18 +7,22 @@ from __future__ import annotations
 
 from typing import final
 
+from qedopt.analysis.allocations import allocates
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_constant
-from qedopt.ir import cfg, constants, types
+from qedopt.ir import cfg
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
-from qedopt.ir.constants import ConstantExpression, ConstantInt
+from qedopt.ir.constants import ConstantExpression
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
+from qedopt.passes.instcombine.dead_edges import empty_after, poison_phi_inputs
 from qedopt.passes.instcombine.dispatch import combine_in_code
 from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
+from qedopt.passes.instcombine.phi_arms import fold_into_phi
+from qedopt.passes.instcombine.sinking import sink
 from qedopt.passes.instsimplify import simplify_step
 from qedopt.passes.worklist import Worklist
 from qedopt.rewrite.operations import commutes
@@ -26,12 +30,28 @@ from qedopt.rewrite.operations import commutes
 
 @final
 class _Combiner(Worklist):
+    def __init__(self, function: Function, context: PassContext) -> None:
+        super().__init__(function, context)
+        # The allocas and allocating calls seen so far, and whether one may have lost a reader since.
+        self._objects: list[Instruction] = []
+        self._has_lost_access = False
+
+    def lost_use(self, value: Value) -> None:
+        self._has_lost_access |= value.type.is_pointer
+        super().lost_use(value)
+
     def visit(self, instruction: Instruction) -> Value | None:
         self._tidy_operands(instruction)
         result = simplify_step(self, instruction)
         if result is None and instruction.use_count:
             result = combine_logic_first(self, instruction) or self.apply_rules(instruction, True)
-        return result or combine_in_code(self, instruction) or combine_logic(self, instruction)
+        if result is None:
+            result = combine_in_code(self, instruction) or combine_logic(self, instruction)
+        if result is not None or instruction.use_count == 0:
+            return result
+        if instruction.opcode == op.ALLOCA or (op.is_call(instruction.opcode) and allocates(instruction)):
+            self._objects.append(instruction)
+        return fold_into_phi(self, instruction) or sink(self, instruction)
 
     def _tidy_operands(self, instruction: Instruction) -> None:
         """Fold constant expressions, and put a constant on the right, where the rules look for it."""
@@ -49,53 +69,40 @@ class _Combiner(Worklist):
                     instruction.predicate = predicates.swapped(instruction.predicate)
                 self.changed = True
 
+    def settle(self) -> bool:
+        """An object may have lost its last reader at the end of a chain of addresses, which wakes nobody."""
+        objects = self._objects
+        self._objects = []
+        if not self._has_lost_access:
+            return False
+        self._has_lost_access = False
+        is_pushed = False
+        for site in objects:
+            self.push(site)
+            is_pushed |= site.queued
+        return is_pushed
+
     def live_blocks(self) -> list[Block]:
         blocks = cfg.reverse_post_order(self.function)
-        live = {self.function.entry}
-        pending = [self.function.entry]
-        while pending:
-            terminator = pending.pop().terminator
-            taken = _taken_successor(terminator)
-            for operand in terminator.operands:
-                if isinstance(operand, Block) and operand not in live and (taken is None or operand is taken):
-                    live.add(operand)
-                    pending.append(operand)
-        for block in self.function.blocks:
-            if block not in live:
-                self._empty(block)
+        count = 0
+        block = self.function.first_block
+        while block is not None:
+            count += 1
+            block = block.next
+        if count > len(blocks):
+            reachable = set(blocks)
+            for dead in self.function.blocks:
+                if dead not in reachable:
+                    empty_after(self, dead, None)
+                    for target in dead.successors():
+                        poison_phi_inputs(self, dead, target)
         return blocks
-
-    def _empty(self, block: Block) -> None:
-        for instruction in reversed(block.instructions):
-            if instruction.type is types.TOKEN or op.is_exception_pad(instruction.opcode):
-                continue
-            self.changed |= instruction.use_count > 0
-            instruction.replace_all_uses_with(constants.poison(instruction.type))
-            if instruction is not block.last:
-                instruction.erase()
-                self.changed = True
 
 
 def _has_plain_arguments(call: Instruction) -> bool:
     """Attributes would have to change places with their arguments."""
     attributes = call.site.attributes
     return attributes.parameter(0).text == attributes.parameter(1).text
-
-
-def _taken_successor(terminator: Instruction) -> Value | None:
-    """The only successor that a branch on a constant can go to."""
-    if terminator.opcode != op.BR and terminator.opcode != op.SWITCH:
-        return None
-    operands = terminator.operands
-    condition = operands[0]
-    if not isinstance(condition, ConstantInt):
-        return None
-    if terminator.opcode == op.BR:
-        return operands[1 if condition.value else 2]
-    for index in range(2, len(operands), 2):
-        if operands[index] is condition:
-            return operands[index + 1]
-    return operands[1]
 
 
 def run(function: Function, context: PassContext) -> bool:

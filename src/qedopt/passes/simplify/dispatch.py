@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.definedness import never_undef_or_poison
+from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+from qedopt.passes.simplify import aggregates, pointers
 from qedopt.passes.simplify.conditions import simplify_compare, simplify_junction
 from qedopt.passes.simplify.logic import simplify_logic
 from qedopt.passes.simplify.phis import simplify_phi
@@ -14,13 +17,27 @@ from qedopt.passes.simplify.sums import simplify_sum
 def simplify_in_code(instruction: Instruction) -> Value | None:
     match instruction.opcode:
         case op.ADD | op.SUB:
-            return simplify_sum(instruction)
+            return simplify_sum(instruction) or pointers.simplify_difference(instruction)
         case op.ICMP:
-            return simplify_compare(instruction)
+            return pointers.simplify_pointer_compare(instruction) or simplify_compare(instruction)
         case op.AND | op.OR | op.SELECT:
             return simplify_junction(instruction) or simplify_logic(instruction)
+        case op.CALL if instruction.operation == intrinsics.PTRMASK:
+            return pointers.simplify_ptrmask(instruction)
         case op.XOR | op.CALL:
             return simplify_logic(instruction)
+        case op.GETELEMENTPTR:
+            return pointers.simplify_getelementptr(instruction)
+        case op.LOAD:
+            return pointers.simplify_load(instruction)
+        case op.PTRTOINT | op.PTRTOADDR | op.INTTOPTR | op.BITCAST | op.ADDRSPACECAST:
+            return pointers.simplify_pointer_cast(instruction)
+        case op.EXTRACTVALUE:
+            return aggregates.simplify_extractvalue(instruction)
+        case op.INSERTVALUE:
+            return aggregates.simplify_insertvalue(instruction)
+        case op.FREEZE:
+            return instruction.operands[0] if never_undef_or_poison(instruction.operands[0], instruction) else None
         case op.PHI:
             return simplify_phi(instruction)
     return None

@@ -1,0 +1,125 @@
+"""Edges that are never taken. They stay in the graph, but what only they lead to is emptied."""
+
+from __future__ import annotations
+
+from qedopt.ir import constants, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
+from qedopt.ir.constants import ConstantInt
+from qedopt.ir.dominators import dominators
+from qedopt.ir.effects import always_continues
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.worklist import Worklist
+
+
+def is_dead_end(instruction: Instruction | None) -> bool:
+    """Is it a store through undef or poison? That stands for `unreachable` in the middle of a block."""
+    if instruction is None or instruction.opcode != op.STORE or not instruction.is_simple:
+        return False
+    return constants.is_undef_or_poison(instruction.operands[1])
+
+
+def only_way_out(terminator: Instruction) -> Value | None:
+    """The one successor that can be reached, the terminator itself if none can, or None if any may be."""
+    if is_dead_end(terminator.previous):
+        return terminator
+    if terminator.opcode != op.BR and terminator.opcode != op.SWITCH:
+        return None
+    operands = terminator.operands
+    condition = operands[0]
+    if not isinstance(condition, ConstantInt):
+        return terminator if constants.is_undef_or_poison(condition) else None
+    if terminator.opcode == op.BR:
+        return operands[1 if condition.value else 2]
+    for index in range(2, len(operands), 2):
+        if operands[index] is condition:
+            return operands[index + 1]
+    return operands[1]
+
+
+def empty_after(worklist: Worklist, block: Block, last_kept: Instruction | None) -> None:
+    """Erase what follows an instruction, or the whole block, but for what holds the graph together."""
+    terminator = block.terminator
+    doomed: list[Instruction] = []
+    instruction = block.last
+    while instruction is not None and instruction is not last_kept:
+        if instruction.type is not types.TOKEN and not op.is_exception_pad(instruction.opcode):
+            doomed.append(instruction)
+        instruction = instruction.previous
+    for dead in doomed:
+        if dead.use_count:
+            worklist.push_users(dead)
+            dead.replace_all_uses_with(constants.poison(dead.type))
+            worklist.changed = True
+        if dead is not terminator and dead.is_attached:
+            operands = dead.operands.copy()
+            dead.erase()
+            worklist.changed = True
+            for lost in operands:
+                worklist.lost_use(lost)
+    if terminator.opcode in (op.RET, op.BR, op.SWITCH, op.RESUME) and terminator.operands:
+        operand = terminator.operands[0]
+        if isinstance(operand, Instruction) and operand.type is not types.TOKEN:
+            worklist.set_operand(terminator, 0, constants.poison(operand.type))
+
+
+def poison_phi_inputs(worklist: Worklist, source: Block, target: Block) -> None:
+    for phi in target.phis():
+        for index in range(len(phi.operands)):
+            if phi.incoming[index] is source and phi.operands[index] is not constants.poison(phi.type):
+                worklist.set_operand(phi, index, constants.poison(phi.type))
+
+
+def _can_be_entered(worklist: Worklist, block: Block, known_dead: Block) -> bool:
+    for source in block.predecessors():
+        if source is not known_dead and worklist.is_live(source):
+            way_out = only_way_out(source.terminator)
+            if (way_out is None or way_out is block) and not dominators(block.function).dominates(block, source):
+                return True
+    return False
+
+
+def cut_edges(worklist: Worklist, start: Block, kept: Value) -> None:
+    """No edge out of `start` is taken, but those to `kept`."""
+    pending = [start]
+    while pending:
+        source = pending.pop()
+        for target in dict.fromkeys(source.successors()):
+            if (source is not start or target is not kept) and worklist.is_live(target):
+                poison_phi_inputs(worklist, source, target)
+                if not _can_be_entered(worklist, target, source):
+                    worklist.retire(target)
+                    empty_after(worklist, target, None)
+                    pending.append(target)
+
+
+def erase_leading_to(worklist: Worklist, end: Instruction) -> bool:
+    """Erase what is sure to run on into undefined behaviour."""
+    changed = False
+    while True:
+        previous = end.previous
+        if previous is None or op.is_exception_pad(previous.opcode) or previous.type is types.TOKEN:
+            return changed
+        if not always_continues(previous):
+            return changed
+        worklist.push_users(previous)
+        previous.replace_all_uses_with(constants.poison(previous.type))
+        worklist.erase(previous)
+        changed = True
+
+
+def make_dead_end(worklist: Worklist, instruction: Instruction, name: str) -> Value:
+    """Replace an instruction whose behaviour is undefined."""
+    worklist.builder(instruction).store(constants.TRUE, constants.poison(types.PTR), 1)
+    worklist.push_users(instruction)
+    instruction.replace_all_uses_with(constants.poison(instruction.type))
+    worklist.erase(instruction)
+    return worklist.did(name, instruction)
+
+
+def combine_dead_end(worklist: Worklist, store: Instruction) -> Value | None:
+    erase_leading_to(worklist, store)
+    empty_after(worklist, store.block, store)
+    cut_edges(worklist, store.block, store)
+    return None

@@ -1,0 +1,157 @@
+"""Folds an operation into the arms of a phi, when it then simplifies in all of them but at most one."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.compares import implied_condition
+from qedopt.analysis.speculation import is_safe_to_speculate
+from qedopt.ir import constants
+from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
+from qedopt.ir.dominators import dominators
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.instcombine.phis import make_phi, may_change_type
+from qedopt.passes.instcombine.trial import copy_with, is_arithmetic_call, simplify_with
+from qedopt.passes.worklist import Worklist
+from qedopt.rewrite.operations import commutes
+
+_MAX_INCOMING: Final = 64
+_MAX_TWINS: Final = 4
+
+
+def fold_into_phi(worklist: Worklist, instruction: Instruction) -> Value | None:
+    if not op.is_pure(instruction.opcode) and not (instruction.opcode == op.CALL and is_arithmetic_call(instruction)):
+        return None
+    for phi in instruction.operands:
+        if isinstance(phi, Instruction) and phi.opcode == op.PHI and len(phi.operands) <= _MAX_INCOMING:
+            return _unswap(worklist, instruction, phi) or _fold(worklist, instruction, phi)
+    return None
+
+
+def _unswap(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Value | None:
+    """A commutative operation on two phis that hold the same two values in some order."""
+    if len(instruction.operands) < 2 or instruction.operands[0] is not phi:
+        return None
+    other = instruction.operands[1]
+    if not isinstance(other, Instruction) or other.opcode != op.PHI or other.block is not phi.block or other is phi:
+        return None
+    if instruction.opcode == op.ICMP or instruction.opcode == op.FCMP or not commutes(instruction.operation):
+        return None
+    left = phi.operands[0]
+    right = other.incoming_value(phi.incoming[0])
+    for index in range(len(phi.operands)):
+        first = phi.operands[index]
+        second = other.incoming_value(phi.incoming[index])
+        if not ((first is left and second is right) or (first is right and second is left)):
+            return None
+    if not _is_there_before(left, phi.block) or not _is_there_before(right, phi.block):
+        return None
+    worklist.set_operand(instruction, 0, left)
+    worklist.set_operand(instruction, 1, right)
+    return worklist.did("operation on swapped phis", instruction)
+
+
+def _is_there_before(value: Value, block: Block) -> bool:
+    if not isinstance(value, Instruction):
+        return True
+    return value.block is not block and dominators(block.function).is_available_in(value, block)
+
+
+def _dies_with(phi: Instruction, instruction: Instruction) -> bool:
+    """Is the phi only used by the instruction and by copies of it?"""
+    if phi.use_count == 1:
+        return True
+    if phi.use_count > _MAX_TWINS:
+        return False
+    for user in phi.users():
+        if user.opcode != instruction.opcode or user.operands != instruction.operands:
+            return False
+        if not user.same_operation(instruction):
+            return False
+    return True
+
+
+def _count_constants(phi: Instruction) -> int:
+    count = 0
+    for value in phi.operands:
+        count += value.is_constant
+    return count
+
+
+def _fold(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Value | None:
+    opcode = instruction.opcode
+    if not _dies_with(phi, instruction):
+        if opcode != op.ICMP or not instruction.operands[1].is_constant or _count_constants(phi) < len(phi.operands):
+            return None
+    if opcode == op.INSERTVALUE or opcode == op.INSERTELEMENT:
+        return None
+    if opcode == op.GETELEMENTPTR and _count_constants(phi) < len(phi.operands):
+        return None
+    if op.is_cast(opcode) and not may_change_type(phi.type, instruction.type, worklist.layout):
+        return None
+    block = phi.block
+    for operand in instruction.operands:
+        if isinstance(operand, Instruction) and (operand.opcode != op.PHI or operand.block is not block):
+            if not _is_there_before(operand, block):
+                return None
+    values: list[Value] = []
+    left_over = -1
+    for index in range(len(phi.operands)):
+        source = phi.incoming[index]
+        first = phi.incoming.index(source)
+        found = values[first] if first < index else _on_edge(worklist, instruction, source, block)
+        if found is None:
+            if left_over >= 0 or not _may_move_to(worklist, instruction, source, block):
+                return None
+            left_over = index
+        values.append(instruction if found is None else found)
+    if left_over >= 0:
+        source = phi.incoming[left_over]
+        moved = copy_with(instruction, _operands_from(instruction, source, block), instruction.type)
+        worklist.builder(source.terminator).insert(moved)
+        moved.drop_undefined_behaviour_hints()
+        moved.location = None if opcode != op.CALL else instruction.location
+        values[left_over] = moved
+    return worklist.did("fold into phi", make_phi(worklist, phi, values))
+
+
+def _may_move_to(worklist: Worklist, instruction: Instruction, source: Block, block: Block) -> bool:
+    """Not onto a path where it did not run, and not round a loop, which would never end."""
+    if source.terminator.opcode != op.JUMP or worklist.is_back_edge(source, block):
+        return False
+    if op.is_division(instruction.opcode):
+        return is_safe_to_speculate(instruction)
+    # A select is as cheap as the phi would be, unless the phi decides it.
+    condition = instruction.operands[0]
+    return instruction.opcode != op.SELECT or (isinstance(condition, Instruction) and condition.opcode == op.PHI)
+
+
+def _operands_from(instruction: Instruction, source: Block, block: Block) -> list[Value]:
+    operands = instruction.operands.copy()
+    for index in range(len(operands)):
+        operand = operands[index]
+        if isinstance(operand, Instruction) and operand.opcode == op.PHI and operand.block is block:
+            operands[index] = operand.incoming_value(source)
+    return operands
+
+
+def _on_edge(worklist: Worklist, instruction: Instruction, source: Block, block: Block) -> Value | None:
+    """What the instruction comes to when control arrives from `source`."""
+    if not worklist.is_live(source):
+        return constants.poison(instruction.type)
+    operands = _operands_from(instruction, source, block)
+    terminator = source.terminator
+    if terminator in operands:
+        return None
+    found = simplify_with(instruction, operands, terminator)
+    if found is not None or instruction.opcode != op.ICMP or terminator.opcode != op.BR:
+        return found
+    if terminator.operands[1] is terminator.operands[2] or instruction.type.is_vector:
+        return None
+    compare = copy_with(instruction, operands, instruction.type)
+    compare.insert_before(terminator)
+    answer = implied_condition(terminator.operands[0], compare, terminator.operands[1] is block)
+    compare.erase()
+    return None if answer is None else constants.boolean(instruction.type, answer)

@@ -1,0 +1,38 @@
+"""Asks what an instruction would come to with other operands."""
+
+from __future__ import annotations
+
+from qedopt.evaluate.folding import fold_with
+from qedopt.ir import intrinsics
+from qedopt.ir.constants import Constant
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import Type
+from qedopt.ir.values import Value
+from qedopt.passes.instsimplify import simplify
+
+
+def is_arithmetic_call(instruction: Instruction) -> bool:
+    """Is it an intrinsic that only computes on numbers, lane by lane?"""
+    operation = instruction.operation
+    return operation >= intrinsics.ABS and operation <= intrinsics.IS_FPCLASS and not instruction.site.bundles
+
+
+def copy_with(instruction: Instruction, operands: list[Value], type: Type) -> Instruction:
+    """The same operation on other operands, in no block. It takes the list."""
+    copy = Instruction(instruction.opcode, type, operands, instruction.flags)
+    copy.predicate = instruction.predicate
+    copy.align = instruction.align
+    copy.details = instruction.details
+    return copy
+
+
+def simplify_with(instruction: Instruction, operands: list[Value], place: Instruction) -> Value | None:
+    """The existing value that a pure instruction would give with these operands, if it stood before `place`."""
+    known = [operand for operand in operands if isinstance(operand, Constant)]
+    if len(known) == len(operands):
+        return fold_with(instruction, known)
+    copy = copy_with(instruction, operands.copy(), instruction.type)
+    copy.insert_before(place)
+    found = simplify(copy)
+    copy.erase()
+    return found
