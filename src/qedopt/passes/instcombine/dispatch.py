@@ -27,10 +27,14 @@ from qedopt.passes.instcombine.compare_pairs import combine_compare_pair
 from qedopt.passes.instcombine.compare_ranges import combine_compare_by_range
 from qedopt.passes.instcombine.demanded_bits import simplify_compared_bits, simplify_demanded
 from qedopt.passes.instcombine.fences import combine_fence
+from qedopt.passes.instcombine.floats import combine_floats
 from qedopt.passes.worklist import Worklist
 
 
 def combine_in_code(worklist: Worklist, instruction: Instruction) -> Value | None:
+    by_floats = combine_floats(worklist, instruction)
+    if by_floats is not None:
+        return by_floats
     opcode = instruction.opcode
     if opcode == op.SUB or opcode == op.ICMP:
         found = pointers.combine_as_pointers(worklist, instruction)

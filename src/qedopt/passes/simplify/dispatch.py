@@ -9,12 +9,16 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplify import aggregates, pointers
 from qedopt.passes.simplify.conditions import simplify_compare, simplify_junction
+from qedopt.passes.simplify.floats import simplify_floats
 from qedopt.passes.simplify.logic import simplify_logic
 from qedopt.passes.simplify.phis import simplify_phi
 from qedopt.passes.simplify.sums import simplify_sum
 
 
 def simplify_in_code(instruction: Instruction) -> Value | None:
+    by_floats = simplify_floats(instruction)
+    if by_floats is not None:
+        return by_floats
     match instruction.opcode:
         case op.ADD | op.SUB:
             return simplify_sum(instruction) or pointers.simplify_difference(instruction)

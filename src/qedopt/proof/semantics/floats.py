@@ -65,10 +65,10 @@ def _either_zero(type: Type, flags: Flags, bits: Term, choices: Choices) -> Term
     is_open = t.and_(has(flags, fl.NSZ), f.is_zero(format, bits))
     if is_open is t.FALSE:
         return bits
-    zero = f.with_sign(t.constant(0, bits.width), choices.pick(ZERO_SIGN, t.BOOLEAN, f.numeric(bits, format)))
-    if bits.op == "with_nan" and bits.data is format:
-        return f.with_nan(format, t.ite(is_open, zero, bits.arguments[2]), bits.arguments[1])
-    return t.ite(is_open, zero, bits)
+    number = f.numeric(bits, format)
+    # Only the sign is open, so the magnitude stays the same term.
+    chosen = f.with_sign(number, t.ite(is_open, choices.pick(ZERO_SIGN, t.BOOLEAN, number), f.sign(number)))
+    return chosen if number is bits else f.with_nan(format, chosen, bits.arguments[1])
 
 
 def under_flags(type: Type, flags: Flags, lane: Lane, choices: Choices) -> Lane:

@@ -1,0 +1,161 @@
+"""Tests of floating-point classes, whether written as `llvm.is.fpclass`, as an fcmp or on the bits."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.fp_compares import as_class_test
+from qedopt.analysis.fp_operations import mode_of
+from qedopt.analysis.fp_tracking import possible_classes
+from qedopt.analysis.patterns import as_integer, as_operation, is_integer
+from qedopt.domains import fp_classes as fc
+from qedopt.domains import fp_regions, predicates
+from qedopt.ir import constants, intrinsics, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.worklist import Worklist
+from qedopt.softfloat.formats import Format
+
+# Those that make a class test of a compare with zero or infinity, in the order of preference.
+_PREDICATES: Final = [
+    predicates.FCMP_BY_NAME[name] for name in "uno ord oeq ueq one une ogt oge olt ole ugt uge ult ule".split()
+]
+
+
+def combine_class_test(worklist: Worklist, test: Instruction) -> Value | None:
+    mask = as_integer(test.operands[1])
+    if mask is None:
+        return None
+    tested = test.operands[0]
+    subject, classes = _through_signs(tested, fc.from_mask(mask.value))
+    if subject is not tested:
+        return worklist.did("class test of a sign operation", _class_test(worklist, test, subject, classes))
+    compare = _as_compare(worklist, test, subject, classes, True)
+    if compare is not None:
+        return worklist.did("class test to fcmp", compare)
+    narrowed = fc.to_mask(classes & possible_classes(subject, test))
+    if narrowed == mask.value:
+        return None
+    worklist.set_operand(test, 1, constants.integer(types.I32, narrowed))
+    return worklist.did("class test narrowed", test)
+
+
+def combine_class_logic(worklist: Worklist, logic: Instruction) -> Value | None:
+    """`and`, `or`, `xor`, or a select that is one of them, of two tests of one value."""
+    if logic.type.width != 1:
+        return None
+    code = logic.opcode
+    first = logic.operands[0]
+    second = logic.operands[1]
+    if code == op.SELECT:
+        if is_integer(logic.operands[2], 0):
+            code = op.AND
+        elif is_integer(second, -1):
+            code = op.OR
+            second = logic.operands[2]
+        else:
+            return None
+    if not isinstance(first, Instruction) or first.type is not logic.type:
+        return None
+    left = _as_test(first)
+    if left is None:
+        return None
+    subject, classes = left
+    if code == op.XOR and is_integer(second, -1) and first.opcode == op.CALL and first.use_count == 1:
+        return worklist.did("class test inverted", _class_test(worklist, logic, subject, fc.ALL & ~classes))
+    right = _as_test(second) if isinstance(second, Instruction) else None
+    if right is None or right[0] is not subject or (first.use_count != 1 and second.use_count != 1):
+        return None
+    classes = classes & right[1] if code == op.AND else classes | right[1] if code == op.OR else classes ^ right[1]
+    return worklist.did("class tests merged", _class_test(worklist, logic, subject, classes))
+
+
+def combine_magnitude_compare(worklist: Worklist, compare: Instruction) -> Value | None:
+    """Where denormals are read as zero, `fabs x < smallest normal` is `x == 0`."""
+    if as_operation(compare.operands[0], intrinsics.FABS) is None:
+        return None
+    test = _as_test(compare)
+    plain = None if test is None else _as_compare(worklist, compare, test[0], test[1], False)
+    return None if plain is None else worklist.did("compare of a magnitude", plain)
+
+
+def combine_bits_compare(worklist: Worklist, compare: Instruction) -> Value | None:
+    """An equality on the bits of a float, or on its exponent or magnitude."""
+    bits = compare.operands[0]
+    if not isinstance(bits, Instruction) or bits.use_count != 1 or not predicates.is_equality(compare.predicate):
+        return None
+    masked = bits.opcode == op.AND
+    cast = as_operation(bits.operands[0] if masked else bits, op.BITCAST)
+    if cast is None or cast.use_count != 1:
+        return None
+    subject = cast.operands[0]
+    format = subject.type.format
+    wanted = as_integer(compare.operands[1])
+    mask = as_integer(bits.operands[1]) if masked else constants.integer(bits.type, -1)
+    if format is None or wanted is None or mask is None or format.explicit_integer_bit:
+        return None
+    if subject.type.with_scalar(types.I1) is not compare.type or compare.function.has_attribute("noimplicitfloat"):
+        return None
+    classes = _classes_with_bits(format, mask.value, wanted.value)
+    if classes == 0:
+        return None
+    classes = classes if compare.predicate == predicates.EQ else fc.ALL & ~classes
+    return worklist.did("bits compare to class test", _class_test(worklist, compare, subject, classes))
+
+
+def _classes_with_bits(format: Format, mask: int, wanted: int) -> int:
+    """The classes in which `bits & mask == wanted`, or 0 if that splits a class."""
+    magnitude = wanted & format.magnitude_mask
+    if wanted & ~mask or (magnitude != 0 and magnitude != format.infinity):
+        return 0
+    if mask == format.infinity:
+        return fc.INFINITY | fc.NAN if magnitude else fc.ZERO | fc.SUBNORMAL
+    if mask & format.magnitude_mask != format.magnitude_mask:
+        return 0
+    own = fc.of_bits(format, wanted)
+    return own if mask & format.sign_bit else fc.either_sign(own)
+
+
+def _through_signs(value: Value, classes: int) -> tuple[Value, int]:
+    if isinstance(value, Instruction):
+        if value.opcode == op.FNEG:
+            return value.operands[0], fc.negated(classes)
+        if value.operation == intrinsics.FABS:
+            return value.operands[0], fc.either_sign(classes & fc.SIGN_CLEAR)
+    return value, classes
+
+
+def _as_test(test: Instruction) -> tuple[Value, int] | None:
+    """The value that it tests, and the classes in which it holds."""
+    operands = test.operands
+    if test.opcode == op.FCMP:
+        found = as_class_test(test.predicate, operands[0], operands[1], test)
+        return None if found is None else (found[0], fc.from_mask(found[1]))
+    mask = as_integer(operands[1]) if test.operation == intrinsics.IS_FPCLASS else None
+    return None if mask is None else (operands[0], fc.from_mask(mask.value))
+
+
+def _class_test(worklist: Worklist, before: Instruction, subject: Value, classes: int) -> Value:
+    mask = constants.integer(types.I32, fc.to_mask(classes))
+    return worklist.builder(before).intrinsic(intrinsics.IS_FPCLASS, before.type, [subject, mask])
+
+
+def _as_compare(worklist: Worklist, test: Instruction, subject: Value, classes: int, may_add: bool) -> Value | None:
+    """An fcmp with zero or infinity that holds in just those classes. With `may_add`, it may be of a new fabs."""
+    format = subject.type.format
+    if format is None or test.function.has_attribute("strictfp"):
+        return None
+    mode = mode_of(test.function, format, True)
+    for bits in [0, format.infinity, format.infinity | format.sign_bit]:
+        for predicate in _PREDICATES:
+            holds = fp_regions.satisfying_constant(predicate, format, bits, mode)
+            if holds & fp_regions.satisfying_constant(predicates.inverse(predicate), format, bits, mode):
+                continue
+            if holds == classes or (
+                may_add and bits == format.infinity and fc.either_sign(holds & fc.SIGN_CLEAR) == classes
+            ):
+                builder = worklist.builder(test)
+                operand = subject if holds == classes else builder.intrinsic(intrinsics.FABS, subject.type, [subject])
+                return builder.compare(predicate, operand, constants.floating(subject.type, bits))
+    return None
