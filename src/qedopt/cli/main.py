@@ -9,7 +9,7 @@ import sys
 import warnings
 
 from qedopt.cli import status
-from qedopt.ir.errors import InputError
+from qedopt.ir.errors import InputError, RuleError
 
 # The module whose `main(arguments: list[str]) -> int` is the subcommand. With none, qedopt optimizes.
 COMMANDS: dict[str, str] = {"run": "qedopt.cli.run", "prove": "qedopt.cli.prove"}
@@ -25,6 +25,9 @@ def main() -> int:
     except InputError as error:
         print(error, file=sys.stderr)
         return status.BAD_INPUT
+    except RuleError as error:
+        print(f"{error}\nqedopt: error: the rules are refused", file=sys.stderr)
+        return status.REFUTED
     except KeyboardInterrupt:
         return status.INTERRUPTED
     except BrokenPipeError:

@@ -62,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--nsz", "-nsz", choices=["strict", "loose"], default="strict", metavar="MODE", help="strict (default) or loose"
     )
+    add("--rules", "-rules", action="append", default=[], metavar="FILE", help="add these rules, once they are proved")
     for name, text in _SWITCHES.items():
         add(f"-{name}", f"--{name}", action="store_true", help=text)
     build = "uncompiled" if runner_module.__file__.endswith(".py") else "compiled"
@@ -86,7 +87,13 @@ def main(arguments: list[str]) -> int:
         runner.observers.append(PrintAfter(only_changed=not options.print_after_all))
     for step in runner.steps:
         step.context.trace = tell if options.trace else None
-    pieces = runner.run_text(*read_input(options.input), options.whole_module)
+    source, path = read_input(options.input)
+    is_proved = True
+    if options.rules:
+        from qedopt.driver.user_rules import add_rules
+
+        is_proved = add_rules(runner, [read_input(name) for name in options.rules])
+    pieces = runner.run_text(source, path, options.whole_module)
     if runner.skipped and not runner.optimized:
         tell("qedopt: note: every function is optnone; compile with -O2 -Xclang -disable-llvm-passes, not -O0")
     if not options.disable_output:
@@ -95,4 +102,4 @@ def main(arguments: list[str]) -> int:
         print_statistics(runner.steps)
     if options.time_passes:
         print_times(runner.steps)
-    return status.DONE
+    return status.DONE if is_proved else status.UNDECIDED

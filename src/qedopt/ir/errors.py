@@ -31,6 +31,10 @@ class SourceError(InputError):
         return f"{self.path}:{self.line}:{self.column}: error: {self.message}\n{shown}\n{indent}^"
 
 
+class RuleError(Exception):
+    """A user's rules are refused: one is refuted, or they form a cycle. The message has the input that shows it."""
+
+
 def error_at(path: str, source: bytes, offset: int, message: str) -> SourceError:
     """The error for a byte offset into `source`."""
     offset = max(0, min(offset, len(source)))

@@ -37,7 +37,7 @@ class RuleSet:
             self._trees[slot] = tree
         for form in tree.candidates(instruction):
             rule = form.source.rule
-            if matches(rule, form.swaps, bindings):
+            if matches(rule, form.swaps, bindings) and (rule.gate is None or rule.gate(bindings)):
                 return rule
         return None
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final, final
 
 from qedopt.ir.types import Type
 from qedopt.rewrite.tokens import RuleFile
 from qedopt.softfloat.formats import Format
+
+if TYPE_CHECKING:
+    from qedopt.rewrite.bindings import Bindings
 
 # Kinds of node.
 VALUE: Final = 0  # `x`: any value, or a subpattern by its name
@@ -130,6 +134,8 @@ class Rule:
         self.may_fill_lanes = True
         # A rule that gives a constant may choose each undef once for all its uses, and so may its analyses.
         self.same_undef = False
+        # Of a user's rule: is it proved at the types that it has just matched?
+        self.gate: Callable[[Bindings], bool] | None = None
 
     @property
     def place(self) -> str:

@@ -35,23 +35,24 @@ class Record:
     seconds: float = 0.0
 
 
-def _path(rule: Rule, loose_nsz: bool) -> Path:
+def _path(rule: Rule, scope: str) -> Path:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     words = [str(node.operation) for node in nodes_of(rule) if node.kind == syntax.FUNCTION]
     code = map(fingerprint.reachable_from, ["refute" if reals.is_over_reals(rule) else "Encoding", *words])
-    key = fingerprint.digest([meaning_key(rule), "loose" if loose_nsz else "strict", *code])
+    key = fingerprint.digest([meaning_key(rule), scope, *code])
     return Path(home, "qedopt", "proofs", key[:2], f"{key[2:]}.json")
 
 
-def load(rule: Rule, loose_nsz: bool) -> Record:
+def load(rule: Rule, scope: str) -> Record:
+    """`scope` is whatever else the record depends on."""
     with contextlib.suppress(OSError, ValueError, TypeError):
-        return Record(**json.loads(_path(rule, loose_nsz).read_bytes()) | {"seconds": 0.0})
+        return Record(**json.loads(_path(rule, scope).read_bytes()) | {"seconds": 0.0})
     return Record()
 
 
-def store(rule: Rule, loose_nsz: bool, record: Record) -> None:
+def store(rule: Rule, scope: str, record: Record) -> None:
     """Without a folder that can be written, rules are just proved again."""
-    path = _path(rule, loose_nsz)
+    path = _path(rule, scope)
     scratch = path.with_suffix(f".{os.getpid()}")
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import Final
 
-from qedopt.proof.rules.encoding import Encoding
-from qedopt.proof.rules.strategies import Strategies
+from qedopt.proof.rules.encoding import NEW_POISON, Encoding
+from qedopt.proof.rules.strategies import Strategies, conjuncts_of, is_hard
 from qedopt.proof.smt import floats as f
 from qedopt.proof.smt import terms as t
-from qedopt.proof.smt.answers import Answer, Deadline
+from qedopt.proof.smt.answers import UNSAT, Answer, Deadline
 from qedopt.proof.smt.solver import solve, solve_boxed
 from qedopt.proof.smt.table import Term
 from qedopt.proof.smt.walk import substitute, subterms
@@ -23,16 +24,29 @@ class Decider:
         # Choices of the old code that were needed at earlier typings, by the names of their variables.
         self._choices: list[dict[Hashable, int]] = []
         self._solve = Strategies().solve
+        self._by_fault: defaultdict[tuple[str, int], Strategies] = defaultdict(Strategies)
 
-    def decide(self, encoding: Encoding, formula: Term, deadline: Deadline) -> Answer:
-        """Is there a model in which the formula holds, whatever the old code chooses?"""
+    def decide(self, encoding: Encoding, deadline: Deadline) -> Answer:
+        """Is there a model in which the rule is wrong, whatever the old code chooses?"""
+        formula = encoding.wrong
         present = set(subterms([formula])) if encoding.bound else set()
         bound = [variable for variable in encoding.bound if variable in present]
         if not bound:
-            return self._solve(formula, deadline)
+            return self._decide_each_fault(encoding, deadline) if is_hard(formula) else self._solve(formula, deadline)
         if any(variable.width for variable in bound):
             return solve(formula, deadline, bound, _guesses(encoding, bound))
         return self._decide_by_instances(encoding, formula, bound, deadline)
+
+    def _decide_each_fault(self, encoding: Encoding, deadline: Deadline) -> Answer:
+        """Values and poison often yield to different strategies."""
+        poison = t.not_(encoding.new[0].poison)
+        causes = [t.not_(part) for part in conjuncts_of(poison)] if len(encoding.new) == 1 else [t.TRUE]
+        for message, fault in encoding.faults.items():
+            for index, cause in enumerate(causes if message == NEW_POISON else [t.TRUE]):
+                answer = self._by_fault[message, index].solve(t.and_(encoding.premise, fault, cause), deadline)
+                if not answer.is_unsat:
+                    return answer
+        return UNSAT
 
     def _decide_by_instances(self, encoding: Encoding, formula: Term, bound: list[Term], deadline: Deadline) -> Answer:
         """Most choices are of a sign, so each is taken relative to the sign that the new code gave."""

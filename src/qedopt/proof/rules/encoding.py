@@ -31,6 +31,7 @@ from qedopt.rewrite.syntax import Node, Rule
 
 # They permit rewrites and define no values.
 PERMISSIONS: Final = fl.REASSOC | fl.ARCP | fl.CONTRACT | fl.AFN
+NEW_POISON: Final = "the result is poison where the pattern is not"
 _MOST_READINGS: Final = 32
 
 
@@ -128,7 +129,7 @@ class Encoding:
         differs = [t.and_(t.not_(old.poison), t.ne(old.bits, new.bits)) for old, new in pairs]
         faults = {
             "the result has undefined behaviour where the pattern has none": self.new_undefined,
-            "the result is poison where the pattern is not": t.or_(*poison),
+            NEW_POISON: t.or_(*poison),
             "the values differ": t.or_(*differs),
             "the result has a fast-math flag that no matched instruction has": self.invented_permission,
         }

@@ -16,7 +16,10 @@ _SEMANTICS: Final = (
     "proof/smt/terms proof/smt/floats proof/rules/contracts proof/rules/expressions proof/rules/encoding "
     "proof/rules/reals domains/predicates"
 )
-_SEARCH: Final = "proof/smt/solver proof/rules/deciding proof/rules/strategies proof/rules/positions proof/rules/prover"
+_SEARCH: Final = (
+    "proof/smt/solver proof/rules/deciding proof/rules/strategies proof/rules/positions "
+    "proof/rules/prover proof/rules/polynomials proof/smt/integer_backend"
+)
 
 
 class _Definition(NamedTuple):

@@ -50,7 +50,7 @@ def _wires(term: Term) -> Iterator[Term]:
             yield from _wires(part)
 
 
-def _polarities(formula: Term, order: list[Term]) -> dict[Term, set[bool]]:
+def polarities(formula: Term, order: list[Term]) -> dict[Term, set[bool]]:
     """The truth values that the formula may need of each of its parts."""
     needed = {formula: {True}}
     for term in reversed(order):
@@ -75,7 +75,7 @@ def by_positions(formula: Term) -> Term | None:
     shared = {wire for atom in shifted for wire in wires[atom] if not wire.is_constant}
     truths = {atom: t.variable(("equal", atom.number), t.BOOLEAN) for atom in shifted}
     truths |= {atom: atom for atom in wires if atom not in truths and not shared.isdisjoint(wires[atom])}
-    needed = _polarities(formula, order)
+    needed = polarities(formula, order)
     bits = _Bits(max(term.width for term in order).bit_length() + 1)
     facts = [formula]
     for atom in order:

@@ -66,7 +66,7 @@ def complete(groups: list[list[Attempt]], settings: Settings) -> Iterator[list[A
         if was_open:
             for attempt, record in zip(group, next(results), strict=True):
                 attempt.record = record
-                cache.store(attempt.rule, settings.loose_nsz, record)
+                cache.store(attempt.rule, attempt.scope, record)
         yield group
 
 
@@ -105,13 +105,14 @@ def _run(attempts: list[Attempt]) -> list[Record]:
 
 
 class Attempt:
-    """Takes the record of one choice of a rule further, at the given typings or else at all that are listed."""
+    """Takes the record of one choice of a rule further, at the given typing or else at all that are listed."""
 
-    def __init__(self, rule: Rule, settings: Settings, typings: list[Typing] | None = None) -> None:
+    def __init__(self, rule: Rule, settings: Settings, only: Typing | None = None) -> None:
         self.rule = rule
         self.settings = settings
-        self.record = cache.load(rule, settings.loose_nsz)
-        listed = typings_of(rule) if typings is None else typings
+        self.scope = ("loose" if settings.loose_nsz else "strict") + ("" if only is None else label(rule, only))
+        self.record = cache.load(rule, self.scope)
+        listed = typings_of(rule) if only is None else [only]
         self.typings = {label(rule, typing): typing for typing in listed}
         self._decider = Decider()
 
@@ -176,7 +177,7 @@ class Attempt:
 
         def still_holds() -> bool:
             encodings = (Encoding(self.rule, typing, self._assumptions()) for typing in typings)
-            return all(self._decider.decide(each, each.wrong, deadline).is_unsat for each in encodings)
+            return all(self._decider.decide(each, deadline).is_unsat for each in encodings)
 
         record.advice = further_flags(self.rule, typings[0], still_holds) if typings and record.applies else []
 
@@ -211,16 +212,16 @@ class Attempt:
             if applies is not None and applies.is_unknown:
                 return _TIMEOUT, ""
             record.applies = applies is None or applies.is_sat
-        answer = self._decider.decide(encoding, encoding.wrong, deadline)
+        answer = self._decider.decide(encoding, deadline)
         if not answer.is_sat:
             return "" if answer.is_unsat else _TIMEOUT, ""
         if not record.needs_one_use and owned_operations(rule, True) != owned_operations(rule, False):
             alone = Encoding(rule, typing, assumptions._replace(no_other_uses=True))
-            if len(alone.bound) > len(encoding.bound) and self._decider.decide(alone, alone.wrong, deadline).is_unsat:
+            if len(alone.bound) > len(encoding.bound) and self._decider.decide(alone, deadline).is_unsat:
                 record.needs_one_use = counterexamples.describe(encoding, answer.model)[1]
                 return "", ""
         plain = Encoding(rule, typing, assumptions._replace(undef_operands=False))
-        plain_answer = self._decider.decide(plain, plain.wrong, deadline)
+        plain_answer = self._decider.decide(plain, deadline)
         if plain_answer.is_sat:
             encoding, answer = plain, plain_answer
         if encoding.approximation:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Final
 
 from qedopt.proof.rules import contracts
-from qedopt.proof.rules.positions import SHIFTS, by_positions
+from qedopt.proof.rules.polynomials import without_identities
+from qedopt.proof.rules.positions import SHIFTS, by_positions, polarities
 from qedopt.proof.smt import bitwuzla_backend
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline
@@ -16,9 +17,11 @@ from qedopt.proof.smt.walk import Model, substitute, subterms
 
 _WIDE: Final = 12
 _PRODUCTS: Final = ("mul", "udiv", "urem", "sdiv", "srem")
+_ARITHMETIC: Final = ("add", "sub", "overflows", *_PRODUCTS)
+_MANY_PRODUCTS_WIDTH: Final = 6
 _CASES_AT_ONCE: Final = 16
 # How long a strategy may take before the next gets a turn, in seconds. The last round has all the time left.
-_TURNS: Final = (0.25, 1.5, float("inf"))
+_TURNS: Final = (0.06, 0.3, 1.2, float("inf"))
 
 _Strategy = Callable[[Term, Deadline], Answer | None]
 
@@ -27,10 +30,12 @@ class Strategies:
     """One serves all the typings of a rule, since what worked at one width tends to work at the next."""
 
     def __init__(self) -> None:
-        self._order: list[_Strategy] = [_by_positions, _by_few_values, _over_integers, solve_boxed, _by_amounts]
+        self._order: list[_Strategy] = [_by_positions, _by_few_values, _as_bits, _over_integers, _by_amounts]
 
     def solve(self, formula: Term, deadline: Deadline) -> Answer:
-        if not _is_hard(subterms([formula])):
+        formula = without_identities(formula)
+        formula = _with_flags_settled(formula) if is_hard(formula) else formula
+        if not is_hard(formula):
             return solve_boxed(formula, deadline)
         left = list(self._order)
         for turn in _TURNS:
@@ -46,9 +51,42 @@ class Strategies:
         return UNKNOWN
 
 
-def _is_hard(order: list[Term]) -> bool:
-    wide = {term.op for term in order if term.width > _WIDE}
-    return "float" not in wide and not wide.isdisjoint(SHIFTS + _PRODUCTS)
+def conjuncts_of(formula: Term) -> tuple[Term, ...]:
+    return formula.arguments if formula.op == "and" else (formula,)
+
+
+def _with_flags_settled(formula: Term) -> Term:
+    """Fixes each Boolean variable that must have one value, or loses nothing by it. Models carry over."""
+    fixed: list[Term] = []
+    while True:
+        order = subterms([formula])
+        needed = polarities(formula, order)
+        required = conjuncts_of(formula)
+        values = {}
+        for term in order:
+            if term.op == "variable" and term.width == t.BOOLEAN:
+                if term in required or t.not_(term) in required:
+                    values[term] = t.boolean(term in required)
+                elif len(needed[term]) == 1:
+                    values[term] = t.boolean(True in needed[term])
+        if not values:
+            return t.and_(formula, *fixed)
+        fixed += [t.eq(variable, value) for variable, value in values.items()]
+        formula = substitute(formula, values)
+
+
+def is_hard(formula: Term) -> bool:
+    """Floating point is left to `solve_boxed`."""
+    order = subterms([formula])
+    if any(term.op in ("float", "apply") for term in order):
+        return False
+    wide = [term.op for term in order if term.arguments and term.arguments[0].width > _WIDE]
+    products = [term for term in order if term.op in _PRODUCTS and term.width >= _MANY_PRODUCTS_WIDTH]
+    return len(products) > 1 or any(op in SHIFTS or op in _ARITHMETIC for op in wide)
+
+
+def _as_bits(formula: Term, deadline: Deadline) -> Answer:
+    return bitwuzla_backend.check(formula, deadline)
 
 
 def _by_positions(formula: Term, deadline: Deadline) -> Answer | None:
@@ -61,9 +99,10 @@ def _by_positions(formula: Term, deadline: Deadline) -> Answer | None:
 
 
 def _over_integers(formula: Term, deadline: Deadline) -> Answer | None:
-    if not any(term.op in _PRODUCTS for term in subterms([formula])):
+    if not any(term.op in _ARITHMETIC for term in subterms([formula])):
         return None
-    return solve_over_integers(formula, deadline)
+    answer = solve_over_integers(formula, deadline)
+    return None if answer.is_unknown and not deadline.has_passed and deadline.left > _TURNS[0] / 2 else answer
 
 
 def _by_few_values(formula: Term, deadline: Deadline) -> Answer | None:

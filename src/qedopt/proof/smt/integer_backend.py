@@ -74,6 +74,11 @@ class _Translation:
             if not width:
                 return z3.BoolVal(bool(term.data))
             return z3.IntVal(signed(term.data, width) if self._is_signed else term.data)
+        if op in ("add", "sub"):
+            exact = _RING[op](*arguments)
+            least = -(1 << (width - 1)) if self._is_signed else 0
+            size = 1 << width
+            return exact + z3.If(exact < least, size, z3.If(exact >= least + size, -size, 0))
         if op in _RING:
             return self._wrapped(_RING[op](*arguments), width)
         if op in ("ult", "slt"):
