@@ -51,6 +51,8 @@ class DominatorTree:
 
     def __init__(self, function: Function) -> None:
         self.version = function.cfg_version
+        # Belongs to `analysis.loops`, and goes stale with the tree.
+        self.loop_nest: object = None
         # The reachable blocks, each followed by all that it dominates. `block.tree_enter` is the index here.
         self.preorder: list[Block] = []
         for block in function.blocks:

@@ -13,7 +13,10 @@ FUNCTION_PASSES: Final = {
     "inline": "qedopt.passes.inline.driver",
     "instcombine": "qedopt.passes.instcombine.driver",
     "instsimplify": "qedopt.passes.instsimplify",
+    "lcssa": "qedopt.passes.loops.lcssa",
+    "loop-simplify": "qedopt.passes.loops.simplify",
     "mem2reg": "qedopt.passes.mem2reg",
+    "print<loops>": "qedopt.passes.loops.print_loops",
     "simplifycfg": "qedopt.passes.simplifycfg.driver",
     "sroa": "qedopt.passes.sroa.driver",
     "verify": "qedopt.passes.verify",
@@ -23,7 +26,7 @@ MODULE_PASSES: Final = {"globaldce": "qedopt.passes.globaldce"}
 PASSES: Final = FUNCTION_PASSES | MODULE_PASSES
 # These look into other functions. With one of them, the passes between two module passes take callees first.
 BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
-RUN_ON_OPTNONE: Final = ["always-inline"]
+RUN_ON_OPTNONE: Final = ["always-inline", "print<loops>", "print<scalar-evolution>"]
 
 # What -O1, -O2, -O3 and `default<...>` run.
 DEFAULT_PIPELINE: Final = (

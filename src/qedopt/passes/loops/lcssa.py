@@ -1,0 +1,113 @@
+"""lcssa: makes every value that is used outside its loop pass through a phi in an exit block."""
+
+from __future__ import annotations
+
+from typing import final
+
+from qedopt.analysis.loops import Loop, LoopNest, loop_nest
+from qedopt.ir import constants, types
+from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
+from qedopt.ir.builder import Builder
+from qedopt.ir.function import Function
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.context import PassContext
+from qedopt.passes.loops.simplify import simplify_loops
+
+
+@final
+class _Closer:
+    """Finds the name that one value of a loop has in blocks outside it, making phis as it needs them."""
+
+    def __init__(self, value: Instruction, loop: Loop, exits: list[Block]) -> None:
+        self.value = value
+        self.loop = loop
+        self.exits = [block for block in exits if loop.nest.tree.is_available_in(value, block)]
+        self.is_exit = set(self.exits)
+        self.names: dict[Block, Value] = {}
+        self.phis: list[Instruction] = []
+
+    def name_in(self, block: Block) -> Value:
+        if self.loop.contains(block):
+            return self.value
+        if block.tree_enter < 0 or not self.exits:
+            return constants.poison(self.value.type)
+        if len(self.exits) == 1:
+            block = self.exits[0]
+        path: list[Block] = []
+        # Paths from different exits can first meet only in a block whose dominator is in the loop.
+        while block not in self.names and block not in self.is_exit:
+            above = block.idom
+            if above is None or self.loop.contains(above):
+                break
+            path.append(block)
+            block = above
+        found = self.names.get(block)
+        if found is None:
+            found = Builder(block).phi(self.value.type, self.value.name + ".lcssa" if self.value.name else "")
+            found.location = self.value.location
+            self.phis.append(found)
+            self.names[block] = found
+        for passed in path:
+            self.names[passed] = found
+        return found
+
+    def close(self, users: list[Instruction]) -> None:
+        for user in users:
+            for index in range(len(user.operands)):
+                if user.operands[index] is self.value:
+                    place = user.incoming[index] if user.opcode == op.PHI else user.block
+                    user.set_operand(index, self.name_in(place))
+        # The list grows while it is walked.
+        for phi in self.phis:
+            for source in phi.block.predecessors():
+                phi.add_incoming(self.name_in(source), source)
+
+
+def _is_used_outside(value: Instruction, user: Instruction, loop: Loop) -> bool:
+    if user.opcode != op.PHI:
+        return user.block is not value.block and not loop.contains(user.block)
+    for index in range(len(user.operands)):
+        if user.operands[index] is value and not loop.contains(user.incoming[index]):
+            return True
+    return False
+
+
+def close_values(pending: list[Instruction], nest: LoopNest) -> bool:
+    """Restore the form for these instructions. Empties the list."""
+    changed = False
+    exits: dict[Loop, list[Block]] = {}
+    while pending:
+        value = pending.pop()
+        loop = nest.loop_of(value.block)
+        if loop is None or value.use_count == 0 or value.type is types.TOKEN:
+            continue
+        users = [user for user in value.users() if _is_used_outside(value, user, loop)]
+        if users:
+            if loop not in exits:
+                exits[loop] = loop.exit_blocks()
+            closer = _Closer(value, loop, exits[loop])
+            closer.close(users)
+            pending.extend(closer.phis)
+            changed = True
+    return changed
+
+
+def form_lcssa(function: Function) -> bool:
+    nest = loop_nest(function)
+    pending: list[Instruction] = []
+    for loop in nest.outermost:
+        for block in loop.blocks:
+            pending.extend(block.instructions)
+    return close_values(pending, nest)
+
+
+def prepare_loops(function: Function) -> bool:
+    """What every loop pass does first: loop-simplify, then lcssa. True if that changed the function."""
+    simplified = simplify_loops(function)
+    return form_lcssa(function) or simplified
+
+
+def run(function: Function, context: PassContext) -> bool:
+    return form_lcssa(function)
