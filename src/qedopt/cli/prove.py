@@ -73,7 +73,7 @@ def main(arguments: list[str]) -> int:
     if not rules:
         parser.error("no rules to prove: give FILE.rules, -e RULE or --builtin")
     verdicts = []
-    advise = not options.quiet and not options.builtin
+    advise = not (options.quiet or options.builtin or options.reference)
     settings = Settings(options.timeout, options.small, options.nsz == "loose", options.workers, advise)
     for verdict in prove(rules, settings):
         verdicts.append(verdict)

@@ -17,7 +17,17 @@ from qedopt.proof.smt.table import Term
 from qedopt.proof.smt.walk import subterms
 from qedopt.proof.smt.z3_backend import LOGIC, decide
 
-_RING: Final = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+
+def _times(left: Any, right: Any, depth: int = 4) -> Any:
+    """Multiplied out, case by case, so that equal products look equal to the linear solver."""
+    for first, second in ((left, right), (right, left)):
+        if depth and z3.is_app_of(first, z3.Z3_OP_ITE) and not z3.is_int_value(second):
+            condition, then, otherwise = first.children()
+            return z3.If(condition, _times(then, second, depth - 1), _times(otherwise, second, depth - 1))
+    return z3.simplify(left * right, som=True)
+
+
+_RING: Final = {"add": operator.add, "sub": operator.sub, "mul": _times}
 
 
 def check(formula: Term, deadline: Deadline) -> Answer:
@@ -78,7 +88,7 @@ class _Translation:
             exact = _RING[op](*arguments)
             least = -(1 << (width - 1)) if self._is_signed else 0
             size = 1 << width
-            return exact + z3.If(exact < least, size, z3.If(exact >= least + size, -size, 0))
+            return z3.If(exact < least, exact + size, z3.If(exact >= least + size, exact - size, exact))
         if op in _RING:
             return self._wrapped(_RING[op](*arguments), width)
         if op in ("ult", "slt"):
@@ -122,7 +132,7 @@ class _Translation:
             in_range = z3.If(
                 dividend >= 0, z3.And(remainder >= 0, remainder < size), z3.And(remainder <= 0, -remainder < size)
             )
-            self.constraints.append(z3.Or(divisor == 0, z3.And(dividend == quotient * divisor + remainder, in_range)))
+            self.constraints.append(z3.Or(divisor == 0, z3.And(dividend == _times(quotient, divisor) + remainder, in_range)))
             by_zero = z3.If(dividend < 0, 1, -1) if is_signed else z3.IntVal((1 << width) - 1)
             quotient = z3.If(divisor == 0, by_zero, quotient)
             if is_signed:
