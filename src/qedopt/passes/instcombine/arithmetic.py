@@ -6,6 +6,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.demanded_bits import simplify_demanded
+from qedopt.passes.instcombine.logarithms import shift_by_logarithm
 from qedopt.passes.instcombine.negation import sink_negative_factor, sink_subtraction
 from qedopt.passes.instcombine.sums import collect_terms
 from qedopt.passes.instcombine.widths import retype_operand
@@ -23,7 +24,9 @@ def combine_arithmetic(worklist: Worklist, root: Instruction) -> Value | None:
             return collect_terms(worklist, root) or sink_subtraction(worklist, root)
         case op.MUL:
             found = collect_terms(worklist, root) or sink_negative_factor(worklist, root)
-            return found or simplify_demanded(worklist, root)
+            return found or shift_by_logarithm(worklist, root) or simplify_demanded(worklist, root)
+        case op.UDIV:
+            return shift_by_logarithm(worklist, root) or simplify_demanded(worklist, root)
         case op.SHL | op.OR | op.XOR:
             return simplify_demanded(worklist, root) or collect_terms(worklist, root)
         case op.TRUNC:

@@ -10,7 +10,7 @@ from typing import Final
 
 from qedopt.analysis.bit_tracking import bits_of
 from qedopt.analysis.demanded import demanded_operand_bits
-from qedopt.analysis.patterns import as_integer
+from qedopt.analysis.patterns import as_integer, as_operation
 from qedopt.analysis.range_tracking import sign_bits
 from qedopt.analysis.sources import ALL_LANES
 from qedopt.domains.bits import high_mask, is_power_of_two, mask, trailing_zeros
@@ -68,13 +68,15 @@ def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: in
         result = _shift(worklist, value, demanded, depth) if depth else None
     elif opcode == op.SEXT and may_rebuild and demanded >> value.operands[0].type.width == 0:
         return rebuilt(worklist, value, op.ZEXT, [value.operands[0]])
+    elif opcode == op.TRUNC:
+        result = _truncated_shift(worklist, value, demanded) if depth and may_rebuild else None
     elif opcode == op.SREM:
         divisor = as_integer(value.operands[1])
         is_low_bits = divisor is not None and is_power_of_two(divisor.value) and demanded < divisor.value
         return value.operands[0] if is_low_bits else None
     elif opcode == op.CALL:
         return _intrinsic(worklist, value, demanded, depth)
-    elif opcode != op.SELECT and (opcode < op.TRUNC or opcode > op.SEXT):
+    elif opcode != op.SELECT and opcode != op.ZEXT and opcode != op.SEXT:
         return None
     if result is not None or not may_rebuild:
         return result
@@ -87,8 +89,8 @@ def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: in
 
 
 def _kept_flags(value: Instruction) -> int:
-    """The flags of a shift to the left say more than its high bits would save."""
-    return value.flags if value.opcode == op.SHL else 0
+    """The flags of a shift to the left by a constant say more than its high bits would save."""
+    return value.flags if value.opcode == op.SHL and isinstance(value.operands[1], ConstantInt) else 0
 
 
 def _with_simpler_operand(worklist: Worklist, user: Instruction, index: int, demanded: int, depth: int) -> Value | None:
@@ -216,7 +218,34 @@ def _shift(worklist: Worklist, value: Instruction, demanded: int, depth: int) ->
         return None
     if opcode == op.ASHR:
         return rebuilt(worklist, value, op.LSHR, value.operands.copy(), value.flags)
-    return None
+    return _shifted_constant(worklist, value, source, count) if isinstance(source, Instruction) else None
+
+
+def _shifted_constant(worklist: Worklist, outer: Instruction, inner: Instruction, count: int) -> Value | None:
+    """The constant of the inner operation takes the outer shift, if it loses no bit by that."""
+    is_left = outer.opcode == op.SHL
+    if not (inner.opcode == op.LSHR if is_left else inner.opcode == op.SHL or inner.opcode == op.MUL):
+        return None
+    index = 1 if inner.opcode == op.MUL else 0
+    constant = as_integer(inner.operands[index])
+    if constant is None or constant.value & (high_mask(count, outer.type.width) if is_left else mask(count)):
+        return None
+    operands = inner.operands.copy()
+    operands[index] = constants.integer(outer.type, constant.value << count if is_left else constant.value >> count)
+    return rebuilt(worklist, outer, inner.opcode, operands)
+
+
+def _truncated_shift(worklist: Worklist, value: Instruction, demanded: int) -> Value | None:
+    """A shift to the right is done after the truncation, if nothing from above that is demanded."""
+    shift = as_operation(value.operands[0], op.LSHR)
+    amount = None if shift is None else as_integer(shift.operands[1])
+    width = value.type.width
+    if shift is None or shift.use_count != 1 or amount is None or amount.value >= width:
+        return None
+    if demanded & high_mask(amount.value, width):
+        return None
+    narrow = rebuilt(worklist, value, op.TRUNC, [shift.operands[0]])
+    return rebuilt(worklist, value, op.LSHR, [narrow, constants.integer(value.type, amount.value)])
 
 
 def _opposite_shifts(worklist: Worklist, outer: Instruction, inner: Instruction, count: int) -> Value | None:

@@ -26,7 +26,7 @@ def sink_subtraction(worklist: Worklist, root: Instruction) -> Value | None:
     is_negation = is_integer(left, 0)
     if not isinstance(right, Instruction) or not _is_negatable(right, is_negation, 0):
         return None
-    negated = _negate(worklist, right, 0)
+    negated = _negate(worklist, right, is_negation, 0)
     if not is_negation:
         return worklist.did("sink negation", worklist.builder(root).binary(op.ADD, negated, left))
     if isinstance(negated, Instruction) and negated.use_count == 0 and negated.opcode == right.opcode == op.SUB:
@@ -43,7 +43,7 @@ def sink_negative_factor(worklist: Worklist, root: Instruction) -> Value | None:
     if value.use_count != 1 or not _is_negatable(value, True, 0):
         return None
     amount = constants.integer(root.type, (-factor.signed).bit_length() - 1)
-    negated = _negate(worklist, value, 0)
+    negated = _negate(worklist, value, True, 0)
     return worklist.did("sink negation", worklist.builder(root).binary(op.SHL, negated, amount))
 
 
@@ -98,18 +98,18 @@ def _carriers(value: Instruction) -> list[int]:
     return []
 
 
-def _are_negatable(value: Instruction, indices: list[int], depth: int) -> bool:
+def _are_negatable(value: Instruction, indices: list[int], has_spare: bool, depth: int) -> bool:
     for index in indices:
-        if not _is_negatable(value.operands[index], False, depth + 1):
+        if not _is_negatable(value.operands[index], has_spare and len(indices) == 1, depth + 1):
             return False
     return len(indices) > 0
 
 
-def _negatable_operand(value: Instruction, depth: int) -> int:
+def _negatable_operand(value: Instruction, has_spare: bool, depth: int) -> int:
     """One of the two, or -1."""
-    if _is_negatable(value.operands[1], False, depth + 1):
+    if _is_negatable(value.operands[1], has_spare, depth + 1):
         return 1
-    return 0 if _is_negatable(value.operands[0], False, depth + 1) else -1
+    return 0 if _is_negatable(value.operands[0], has_spare, depth + 1) else -1
 
 
 def _is_negatable(value: Value, has_spare: bool, depth: int) -> bool:
@@ -124,15 +124,15 @@ def _is_negatable(value: Value, has_spare: bool, depth: int) -> bool:
         return True
     if depth >= _MAX_DEPTH:
         return False
-    if _are_negatable(value, _carriers(value), depth):
+    if _are_negatable(value, _carriers(value), has_spare, depth):
         return True
     match value.opcode:
         case op.MUL:
-            return _negatable_operand(value, depth) >= 0
+            return _negatable_operand(value, has_spare, depth) >= 0
         case op.SELECT:
             return _has_opposite_arms(value)
         case op.ADD | op.OR:
-            return has_spare and len(_carriers(value)) > 0 and _negatable_operand(value, depth) >= 0
+            return has_spare and len(_carriers(value)) > 0 and _negatable_operand(value, has_spare, depth) >= 0
         case op.SHL | op.XOR:
             return has_spare and depth == 0 and is_plain_constant(value.operands[1]) and _pays_for_itself(value)
     return False
@@ -144,7 +144,7 @@ def _pays_for_itself(value: Instruction) -> bool:
     return user is not None and user.opcode == op.SUB
 
 
-def _negate(worklist: Worklist, value: Value, depth: int) -> Value:
+def _negate(worklist: Worklist, value: Value, has_spare: bool, depth: int) -> Value:
     """Each new instruction stands before the one that it negates, and has none of its flags."""
     zero = constants.integer(value.type, 0)
     if isinstance(value, Constant):
@@ -160,9 +160,9 @@ def _negate(worklist: Worklist, value: Value, depth: int) -> Value:
     operands = value.operands.copy()
     opcode = op.ADD if value.opcode == op.OR else value.opcode
     carriers = _carriers(value)
-    if _are_negatable(value, carriers, depth):
+    if _are_negatable(value, carriers, has_spare, depth):
         for index in carriers:
-            operands[index] = _negate(worklist, operands[index], depth + 1)
+            operands[index] = _negate(worklist, operands[index], has_spare and len(carriers) == 1, depth + 1)
     elif opcode == op.SELECT:
         # The old negation may have flags or poison lanes, which did no harm only in the old arm.
         plain = 2 if negated_operand(operands[1]) is operands[2] else 1
@@ -175,8 +175,8 @@ def _negate(worklist: Worklist, value: Value, depth: int) -> Value:
         inverted = rebuilt(worklist, value, op.XOR, [operands[0], worklist.builder(value).invert(operands[1])])
         return rebuilt(worklist, value, op.ADD, [inverted, constants.integer(value.type, 1)])
     else:
-        chosen = _negatable_operand(value, depth)
-        operands[chosen] = _negate(worklist, operands[chosen], depth + 1)
+        chosen = _negatable_operand(value, has_spare, depth)
+        operands[chosen] = _negate(worklist, operands[chosen], has_spare, depth + 1)
         if opcode == op.ADD:
             return rebuilt(worklist, value, op.SUB, [operands[chosen], operands[1 - chosen]])
     return rebuilt(worklist, value, opcode, operands)
@@ -200,5 +200,5 @@ def _negate_by_itself(worklist: Worklist, value: Instruction) -> Value:
             opcode = op.LSHR + op.ASHR - opcode
         case _:
             for index in range(1, len(operands)):
-                operands[index] = _negate(worklist, operands[index], 0)
+                operands[index] = _negate(worklist, operands[index], False, 0)
     return rebuilt(worklist, value, opcode, operands, value.flags & fl.EXACT)
