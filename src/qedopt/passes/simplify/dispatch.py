@@ -9,6 +9,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplify import aggregates, pointers
 from qedopt.passes.simplify.conditions import simplify_compare, simplify_junction
+from qedopt.passes.simplify.divisions import simplify_division
 from qedopt.passes.simplify.floats import simplify_floats
 from qedopt.passes.simplify.logic import simplify_logic
 from qedopt.passes.simplify.phis import simplify_phi
@@ -42,6 +43,8 @@ def simplify_in_code(instruction: Instruction) -> Value | None:
             return aggregates.simplify_insertvalue(instruction)
         case op.FREEZE:
             return instruction.operands[0] if never_undef_or_poison(instruction.operands[0], instruction) else None
+        case op.UDIV | op.SDIV | op.UREM | op.SREM:
+            return simplify_division(instruction)
         case op.PHI:
             return simplify_phi(instruction)
     return None
