@@ -7,7 +7,15 @@ from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
 from qedopt.analysis.declared import common_width, width_of
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.non_zero import non_zero
-from qedopt.analysis.patterns import as_integer, as_operation, inverted_operand, negated_operand, other_operand
+from qedopt.analysis.patterns import (
+    as_integer,
+    as_operation,
+    inverted_operand,
+    is_integer,
+    negated_operand,
+    other_operand,
+    split_offset,
+)
 from qedopt.analysis.sources import ALL_LANES, Source, constant_lanes, recurrence, source, source_count
 from qedopt.domains import ranges
 from qedopt.domains.regions import exact_region
@@ -102,6 +110,8 @@ def _result_has_one_bit_at_most(instruction: Instruction, lanes: int, context: I
         return False
     if is_rotation or operation in (op.ZEXT, op.TRUNC, intrinsics.BSWAP, intrinsics.BITREVERSE, intrinsics.ABS):
         return _has_one_bit_at_most(operands[0], lanes, context, depth)
+    if operation == op.ADD and is_integer(operands[1], 1):
+        return _is_run(operands[0], True, context, depth)
     if operation == op.AND:
         for index in range(2):
             if negated_operand(operands[index]) is operands[1 - index] and never_undef(operands[1 - index], context):
@@ -113,6 +123,56 @@ def _result_has_one_bit_at_most(instruction: Instruction, lanes: int, context: I
     if not _keeps_one_bit(instruction, operands[1], lanes, context, depth):
         return False
     return _has_one_bit_at_most(operands[0], lanes, context, depth)
+
+
+def is_low_mask(value: Value, context: Instruction | None = None) -> bool:
+    """Each lane is zeros above ones, with any number of each."""
+    return _is_run(value, True, place_of(value, context), 0)
+
+
+def _is_run(value: Value, is_low: bool, context: Instruction | None, depth: int) -> bool:
+    """Is it a low mask, or with False the inverse of one?"""
+    if isinstance(value, ConstantInt):
+        number = value.signed if is_low else ~value.signed
+        return number & (number + 1) == 0
+    if isinstance(value, ConstantAggregate):
+        return all(_is_run(lane, is_low, None, depth) for lane in constant_lanes(value, ALL_LANES))
+    if value.type.width == 1:
+        return True
+    if not isinstance(value, Instruction) or depth >= MAX_DEPTH or not value.operands:
+        return False
+    depth += 1
+    operation = value.operation
+    first = value.operands[0]
+    if operation in (op.SEXT, op.ASHR, op.TRUNC) or operation == (op.LSHR if is_low else op.SHL):
+        return _is_run(first, is_low, context, depth)
+    if operation == op.ZEXT:
+        return is_low and _is_run(first, True, context, depth)
+    if operation == intrinsics.BITREVERSE or inverted_operand(value) is first:
+        return _is_run(first, not is_low, context, depth)
+    if operation == op.SELECT:
+        return _is_run(value.operands[1], is_low, context, depth) and _is_run(value.operands[2], is_low, context, depth)
+    if not op.is_integer_binary(operation) and not intrinsics.is_min_or_max(operation):
+        return False
+    second = value.operands[1]
+    if operation == op.ADD:
+        return is_low and is_integer(second, -1) and _has_one_bit_at_most(first, ALL_LANES, context, depth)
+    if operation == op.SUB:
+        return not is_low and is_integer(first, 0) and _has_one_bit_at_most(second, ALL_LANES, context, depth)
+    if operation == op.XOR:
+        return _spreads_lowest_bit(first, second, is_low, context) or _spreads_lowest_bit(
+            second, first, is_low, context
+        )
+    if operation == op.AND or operation == op.OR or intrinsics.is_min_or_max(operation):
+        return _is_run(first, is_low, context, depth) and _is_run(second, is_low, context, depth)
+    return False
+
+
+def _spreads_lowest_bit(value: Value, other: Value, is_low: bool, context: Instruction | None) -> bool:
+    """x ^ (x - 1) is a low mask, and x ^ -x the inverse of one."""
+    base, offset = split_offset(other)
+    matches = base is value and offset == -1 if is_low else negated_operand(other) is value
+    return matches and never_undef(value, context)
 
 
 def no_common_bits(left: Value, right: Value, context: Instruction | None = None) -> bool:

@@ -11,7 +11,7 @@ from qedopt.analysis.bit_tracking import bits_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about, truth_at, with_fact
 from qedopt.analysis.declared import common_width
 from qedopt.analysis.narrowing import bits_given, compared_width
-from qedopt.analysis.non_zero import differ_by_shape, non_zero_by_shape, reads_alike
+from qedopt.analysis.non_zero import differ_by_shape, is_non_zero, non_zero_by_shape, reads_alike
 from qedopt.analysis.patterns import as_integer, inverted_operand, second_condition, split_offset
 from qedopt.analysis.range_tracking import bounded, range_of, region_from
 from qedopt.analysis.sources import ALL_LANES, update_index
@@ -179,8 +179,8 @@ def _bounding_operands(instruction: Instruction, is_signed: bool, from_above: bo
     if operation in (op.OR, intrinsics.UMAX, intrinsics.UADD_SAT) or (operation == op.ADD and flags & fl.NUW):
         return 3
     if operation == op.MUL and flags & fl.NUW:
-        factor = as_integer(instruction.operands[1])
-        return 1 if factor is not None and factor.value != 0 else 0
+        first, second = instruction.operands
+        return (1 if is_non_zero(second, instruction) else 0) | (2 if is_non_zero(first, instruction) else 0)
     return 1 if operation == intrinsics.USHL_SAT or (operation == op.SHL and flags & fl.NUW) else 0
 
 
@@ -189,9 +189,23 @@ def _rise_together(left: Instruction, right: Instruction, is_signed: bool) -> bo
     operation = left.operation
     if operation != right.operation:
         return False
+    if operation == op.OR:
+        return left.flags & right.flags & fl.DISJOINT != 0
     if is_signed:
         return operation == op.ADD and left.flags & right.flags & fl.NSW != 0
     return operation in (op.ADD, op.MUL, op.SHL) and left.flags & right.flags & fl.NUW != 0
+
+
+def _has_fewer_bits(left: Instruction, right: Instruction, is_signed: bool) -> bool:
+    """Are they x & C1 and x & C2, or x | C1 and x | C2, where C2 has all the bits of C1?"""
+    opcode = left.opcode
+    if opcode != right.opcode or (opcode != op.AND and opcode != op.OR) or left.operands[0] is not right.operands[0]:
+        return False
+    fewer = as_integer(left.operands[1])
+    more = as_integer(right.operands[1])
+    if fewer is None or more is None or fewer.value & ~more.value:
+        return False
+    return not is_signed or (fewer.signed < 0) == (more.signed < 0)
 
 
 def _at_most(
@@ -214,6 +228,8 @@ def _at_most(
             if _at_most(left.operands[0], right.operands[0], is_signed, context, depth, same_undef):
                 if _at_most(left.operands[1], right.operands[1], is_signed, context, depth, same_undef):
                     return True
+        if isinstance(right, Instruction) and _has_fewer_bits(left, right, is_signed):
+            return reads_alike(left.operands[0], context, same_undef)
         above = _bounding_operands(left, is_signed, True)
         for index in range(2):
             if above >> index & 1 and _at_most(left.operands[index], right, is_signed, context, depth, same_undef):
@@ -257,14 +273,18 @@ def _share_an_order(first: int, second: int) -> bool:
 def _implied_by_numbers(known: Fact, predicate: int, left: Value, right: Value, same_undef: bool) -> bool | None:
     """By the range or the bits that the known compare leaves to `left`, or to what it adds a constant to."""
     base, offset = (left, 0) if known.left is left or known.right is left else split_offset(left)
+    inverted = None if known.left is left or known.right is left else inverted_operand(left)
+    base = base if inverted is None else inverted
     facts = None if base.is_constant else with_fact(None, base, known.predicate, known.left, known.right)
     if facts is None or not reads_alike(base, None, same_undef):
         return None
     fact = facts[0]
     width = common_width(left, right, None)
     region = region_from(fact, base, width, None, 0).offset(offset)
+    if inverted is not None:
+        region = ranges.interval(width, ~region.high, ~region.low)
     answer = regions.compare(predicate, region, range_of(right, width, ALL_LANES, None, MAX_DEPTH - 1))
-    if answer is not None or offset != 0 or fact.left is base or compared_width(fact, base, width) == 0:
+    if answer is not None or base is not left or fact.left is base or compared_width(fact, base, width) == 0:
         return answer
     other = bits_of(fact.right, fact.left.type.width, ALL_LANES, None, MAX_DEPTH)
     bits = bits_given(known_bits.unknown(width), base, fact, other)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from qedopt.analysis.conditions import Fact
-from qedopt.analysis.patterns import as_integer
+from qedopt.analysis.patterns import as_integer, inverted_operand
 from qedopt.domains import known_bits, known_transfer, predicates, range_transfer, ranges
-from qedopt.domains.bits import is_power_of_two, mask
+from qedopt.domains.bits import is_power_of_two, mask, sign_bit
 from qedopt.domains.known_bits import KnownBits
 from qedopt.domains.ranges import Range
 from qedopt.domains.regions import allowed_region
@@ -80,7 +80,16 @@ def region_given(value: Value, width: int, fact: Fact, other: Range) -> Range:
     if operation == op.ADD or operation == op.SUB:
         constant = as_integer(subject.operands[1])
         if constant is not None:
-            return region.offset(-constant.signed if operation == op.ADD else constant.signed)
+            offset = constant.signed if operation == op.ADD else -constant.signed
+            region = region.offset(-offset)
+            if subject.flags & fl.NSW:
+                fitting = ranges.clipped(width, -sign_bit(width) - offset, mask(width - 1) - offset, True)
+                region = _narrower(region, fitting)
+            if subject.flags & fl.NUW and operation == op.ADD:
+                region = _narrower(region, ranges.interval(width, 0, mask(width) - constant.value))
+            return region
+    elif inverted_operand(subject) is value:
+        return ranges.interval(width, ~region.high, ~region.low)
     elif operation == op.AND:
         return ranges.interval(width, region.unsigned_min(), mask(width))
     elif operation == op.OR:
@@ -92,6 +101,11 @@ def region_given(value: Value, width: int, fact: Fact, other: Range) -> Range:
     elif _keeps_zero(operation) and not region.contains(0):
         return ranges.interval(width, 1, mask(width))
     return ranges.full(width)
+
+
+def _narrower(region: Range, other: Range) -> Range:
+    both = region.exact_intersection(other)
+    return region if both is None else both
 
 
 def _keeps_zero(operation: int) -> bool:

@@ -8,7 +8,7 @@ from qedopt.analysis.bit_tracking import bits_of, place_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
 from qedopt.analysis.declared import common_width, declared_ranges, layout_of, null_is_valid, width_of
 from qedopt.analysis.definedness import never_undef
-from qedopt.analysis.patterns import as_integer, as_operation, other_operand
+from qedopt.analysis.patterns import as_integer, as_operation, checked_call, checked_opcode, other_operand
 from qedopt.analysis.pointers import (
     cannot_share_an_address,
     is_declared_non_null,
@@ -173,7 +173,16 @@ def _result_is_non_zero(
     if operation in (op.SUB, op.XOR, intrinsics.SSUB_SAT, intrinsics.SCMP, intrinsics.UCMP):
         if constants.is_zero(operands[0]):
             return non_zero(operands[1], operands[1].type.width, lanes, context, depth)
+        if _flags_zero(operands[0], operands[1]) or _flags_zero(operands[1], operands[0]):
+            return never_undef(operands[0], context) and never_undef(operands[1], context)
         return _differ(operands[0], operands[1], operands[0].type.width, context, depth, False)
+    if operation == op.EXTRACTVALUE:
+        call = checked_call(instruction)
+        if call is None:
+            return False
+        if checked_opcode(call.operation) == op.SUB:
+            return _differ(call.operands[0], call.operands[1], width, context, depth, False)
+        return _combination_is_non_zero(call, checked_opcode(call.operation), width, lanes, context, depth)
     if op.is_shift(operation):
         return _loses_no_bit(instruction, width, lanes, context, depth) and non_zero(
             operands[0], width, lanes, context, depth
@@ -181,7 +190,7 @@ def _result_is_non_zero(
     if operation in (op.ADD, op.OR, op.MUL, intrinsics.SADD_SAT, intrinsics.UADD_SAT) or intrinsics.is_min_or_max(
         operation
     ):
-        return _combination_is_non_zero(instruction, width, lanes, context, depth)
+        return _combination_is_non_zero(instruction, operation, width, lanes, context, depth)
     return False
 
 
@@ -198,12 +207,13 @@ def _loses_no_bit(shift: Instruction, width: int, lanes: int, context: Instructi
 
 
 def _combination_is_non_zero(
-    instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int
+    instruction: Instruction, operation: int, width: int, lanes: int, context: Instruction | None, depth: int
 ) -> bool:
-    operation = instruction.operation
     first = instruction.operands[0]
     second = instruction.operands[1]
-    if (operation == op.ADD or operation == op.OR) and (_flags_zero(first, second) or _flags_zero(second, first)):
+    if operation in (op.ADD, op.OR, intrinsics.UADD_SAT, intrinsics.UMAX) and (
+        _flags_zero(first, second) or _flags_zero(second, first)
+    ):
         return never_undef(first, context) and never_undef(second, context)
     right_is_non_zero = non_zero(second, width, lanes, context, depth)
     if operation == op.MUL or operation in (intrinsics.UMIN, intrinsics.SMIN, intrinsics.SMAX):

@@ -12,10 +12,11 @@ from qedopt.analysis.intrinsic_ranges import counted_bits, fixed_point_range, sa
 from qedopt.analysis.narrowing import compared_width, region_given
 from qedopt.analysis.patterns import checked_call, checked_opcode
 from qedopt.analysis.sources import ALL_LANES, Recurrence, Source, constant_lanes, recurrence, source, source_count
+from qedopt.domains import predicates, ranges
 from qedopt.domains import range_transfer as transfer
-from qedopt.domains import ranges
 from qedopt.domains.known_bits import KnownBits
 from qedopt.domains.ranges import Range, full, greatest, interval, least
+from qedopt.domains.regions import exact_region
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -122,6 +123,9 @@ def _arithmetic_range(
     if right.is_full and (opcode == op.XOR or (opcode <= op.SUB and flags == 0)):
         return right
     left = range_of(instruction.operands[0], width, lanes, context, depth)
+    if opcode == op.SUB and nsw and not right.is_constant():
+        difference = transfer.arithmetic(opcode - op.ADD, left, right, nuw, nsw)
+        return difference.intersection(_ordered_difference(instruction, width, context, depth))
     if left.is_full and right.is_full:
         return left
     match opcode:
@@ -144,6 +148,18 @@ def _arithmetic_range(
         case op.UREM:
             return transfer.urem(left, right)
     return transfer.srem(left, right)
+
+
+def _ordered_difference(difference: Instruction, width: int, context: Instruction | None, depth: int) -> Range:
+    """The sign of `sub nsw x, y`, by a compare of x and y that holds."""
+    left = difference.operands[0]
+    right = difference.operands[1]
+    facts = facts_about(left, context, depth) if right.use_count > 1 else None
+    if facts is not None:
+        for fact in facts:
+            if fact.left is left and fact.right is right and predicates.is_signed(fact.predicate):
+                return exact_region(fact.predicate, 0, width)
+    return full(width)
 
 
 def _other_range(instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:

@@ -253,6 +253,8 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
             return is_non_zero(value, root)
         case word.POWER_OF_TWO | word.POWER_OF_TWO_OR_ZERO:
             return bit_patterns.is_power_of_two(value, root, code == word.POWER_OF_TWO_OR_ZERO)
+        case word.LOW_MASK:
+            return bit_patterns.is_low_mask(value, root)
         case word.NOUNDEF:
             return definedness.never_undef_or_poison(value, root)
         case word.NOT_UNDEF:

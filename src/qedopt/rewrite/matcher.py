@@ -230,9 +230,17 @@ def _build(node: Node, bindings: Bindings, builder: Builder) -> Value:
         made = builder.insert(Instruction(node.operation, type, operands, flags))
     if node.predicate is not None:
         made.predicate = predicate_of(node.predicate, bindings)
-    folded = fold(made)
-    if folded is None:
+    found: Value | None = fold(made) or _made_before(made, builder)
+    if found is None:
         return made
     builder.created.pop()
     made.erase()
-    return folded
+    return found
+
+
+def _made_before(made: Instruction, builder: Builder) -> Instruction | None:
+    for other in builder.created:
+        if other is not made and other.operation == made.operation and other.type is made.type:
+            if other.flags == made.flags and other.predicate == made.predicate and other.operands == made.operands:
+                return other
+    return None

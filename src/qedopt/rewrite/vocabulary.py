@@ -129,6 +129,9 @@ QUOTIENT_IS_NORMAL: Final = 205
 IS_NEGATION: Final = 206
 IS_LARGEST: Final = 207
 
+# An analysis: zeros above ones, with any number of each.
+LOW_MASK: Final = 230
+
 # The spelling and the signature.
 ENTRIES: Final = {
     ADD: ("+", "T(T, T)"),
@@ -196,6 +199,7 @@ ENTRIES: Final = {
     NON_ZERO: ("non_zero", "b(vX)"),
     POWER_OF_TWO: ("power_of_two", "b(vT)"),
     POWER_OF_TWO_OR_ZERO: ("power_of_two_or_zero", "b(vT)"),
+    LOW_MASK: ("low_mask", "b(vT)"),
     MASKED_ZERO: ("masked_zero", "b(vT, T)"),
     MASKED_ONES: ("masked_ones", "b(vT, T)"),
     HAS_SIGN_BITS: ("has_sign_bits", "b(vT, T)"),

@@ -6,12 +6,13 @@ These are code because they read an undef operand the same way at each use, whic
 from __future__ import annotations
 
 from qedopt.analysis.compares import decide_icmp, implied_condition
+from qedopt.analysis.definedness import BEING_DECIDED
 from qedopt.analysis.patterns import second_condition
 from qedopt.domains import predicates
 from qedopt.ir import constants
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import Constant
+from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
@@ -21,11 +22,39 @@ def simplify_compare(compare: Instruction) -> Value | None:
     right = compare.operands[1]
     if isinstance(right, Constant) and constants.is_undef_or_poison(right):
         return None
+    BEING_DECIDED.append(compare)
+    try:
+        answer = _decide(compare, left, right)
+    finally:
+        BEING_DECIDED.remove(compare)
+    return None if answer is None else constants.boolean(compare.type, answer)
+
+
+def _decide(compare: Instruction, left: Value, right: Value) -> bool | None:
     predicate = compare.predicate
     answer = decide_icmp(predicate, left, right, compare, True)
-    if answer is None and compare.flags & fl.SAMESIGN and predicates.is_unsigned(predicate) and not right.is_constant:
-        answer = decide_icmp(predicates.to_signed(predicate), left, right, compare, True)
-    return None if answer is None else constants.boolean(compare.type, answer)
+    if answer is not None or predicates.is_equality(predicate):
+        return answer
+    if left.type.is_boolean:
+        # Where one implies the other, they are in order. True is the greater, unless it is signed.
+        if implied_condition(left, right, True, True):
+            return _at_most(predicate, not predicates.is_signed(predicate))
+        if implied_condition(right, left, True, True):
+            return _at_most(predicate, predicates.is_signed(predicate))
+    elif compare.flags & fl.SAMESIGN and predicates.is_unsigned(predicate) and _may_differ_if_signed(right):
+        return decide_icmp(predicates.to_signed(predicate), left, right, compare, True)
+    return None
+
+
+def _may_differ_if_signed(right: Value) -> bool:
+    """A small constant is by far the commonest case, and mostly had its flag from the same analysis."""
+    return not isinstance(right, ConstantInt) or right.signed < 0
+
+
+def _at_most(predicate: int, is_left: bool) -> bool | None:
+    """The answer, given that the left side is at most the right, or with False the other way round."""
+    outcomes = predicates.outcomes(predicate if is_left else predicates.swapped(predicate))
+    return False if outcomes == predicates.GREATER else True if outcomes == predicates.LESS | predicates.EQUAL else None
 
 
 def simplify_junction(junction: Instruction) -> Value | None:

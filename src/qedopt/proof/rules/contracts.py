@@ -223,6 +223,7 @@ CONTRACTS: Final[dict[int, Exact | Analysis]] = {
     word.NON_ZERO: Analysis(lambda _, x: t.not_(t.is_zero(x.bits))),
     word.POWER_OF_TWO: Analysis(lambda _, x: is_power_of_two(x.bits)),
     word.POWER_OF_TWO_OR_ZERO: Analysis(lambda _, x: at_most_one_bit(x.bits)),
+    word.LOW_MASK: Analysis(lambda _, x: t.or_(is_mask(x.bits), t.is_zero(x.bits))),
     word.MASKED_ZERO: Analysis(lambda _, x, mask: t.is_zero(t.bit_and(x.bits, mask))),
     word.MASKED_ONES: Analysis(lambda _, x, mask: t.eq(t.bit_and(x.bits, mask), mask)),
     word.HAS_SIGN_BITS: Analysis(lambda _, x, count: _has_sign_bits(x.bits, count)),
