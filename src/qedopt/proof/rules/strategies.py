@@ -21,7 +21,10 @@ _ARITHMETIC: Final = ("add", "sub", "overflows", *_PRODUCTS)
 _MANY_PRODUCTS_WIDTH: Final = 6
 _CASES_AT_ONCE: Final = 16
 # How long a strategy may take before the next gets a turn, in seconds. The last round has all the time left.
-_TURNS: Final = (0.06, 0.3, 1.2, float("inf"))
+_TURNS: Final = (0.1, 0.4, 1.2, float("inf"))
+
+# How much longer a strategy may take at one typing than at the one before.
+_GROWTH: Final = 3
 
 _Strategy = Callable[[Term, Deadline], Answer | None]
 
@@ -31,6 +34,8 @@ class Strategies:
 
     def __init__(self) -> None:
         self._order: list[_Strategy] = [_by_positions, _by_few_values, _as_bits, _over_integers, _by_amounts]
+        # How long the first of them took when it last gave the answer.
+        self._seconds = 0.0
 
     def solve(self, formula: Term, deadline: Deadline) -> Answer:
         formula = without_identities(formula)
@@ -42,10 +47,15 @@ class Strategies:
             for strategy in list(left):
                 if deadline.has_passed:
                     return UNKNOWN
-                answer = strategy(formula, deadline if len(left) == 1 else deadline.share(0.75, turn))
+                before = deadline.left
+                patience = max(turn, _GROWTH * self._seconds) if strategy is self._order[0] else turn
+                answer = strategy(formula, deadline if len(left) == 1 else deadline.share(0.75, patience))
                 if answer is None:
                     left.remove(strategy)
                 elif not answer.is_unknown:
+                    # As bits, a product that is a little wider is very much harder.
+                    is_steep = strategy is _as_bits and any(term.op in _PRODUCTS for term in subterms([formula]))
+                    self._seconds = 0.0 if is_steep else before - deadline.left
                     self._order.sort(key=lambda other: other is not strategy)
                     return answer
         return UNKNOWN

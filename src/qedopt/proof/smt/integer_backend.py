@@ -37,7 +37,10 @@ def check(formula: Term, deadline: Deadline) -> Answer:
     translation = _Translation(signed_uses > unsigned_uses)
     for term in order:
         translation.add(term)
-    answer = decide([translation.done[formula], *translation.constraints], deadline, order, translation.unsigned)
+    # Z3's default would first turn bounded integers back into bits.
+    solver = z3.Then("simplify", "propagate-values", "smt").solver()
+    assertions = [translation.done[formula], *translation.constraints]
+    answer = decide(assertions, deadline, order, translation.unsigned, solver)
     return UNKNOWN if answer.is_sat and not answer.model.holds(formula) else answer
 
 
@@ -132,7 +135,9 @@ class _Translation:
             in_range = z3.If(
                 dividend >= 0, z3.And(remainder >= 0, remainder < size), z3.And(remainder <= 0, -remainder < size)
             )
-            self.constraints.append(z3.Or(divisor == 0, z3.And(dividend == _times(quotient, divisor) + remainder, in_range)))
+            self.constraints.append(
+                z3.Or(divisor == 0, z3.And(dividend == _times(quotient, divisor) + remainder, in_range))
+            )
             by_zero = z3.If(dividend < 0, 1, -1) if is_signed else z3.IntVal((1 << width) - 1)
             quotient = z3.If(divisor == 0, by_zero, quotient)
             if is_signed:

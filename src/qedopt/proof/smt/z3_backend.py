@@ -71,8 +71,10 @@ def check(formula: Term, deadline: Deadline, forall: Collection[Term] = ()) -> A
     return decide([z3.ForAll(variables, body) if variables else body], deadline, free, translation.of)
 
 
-def decide(assertions: list[Any], deadline: Deadline, terms: list[Term], translate: Callable[[Term], Any]) -> Answer:
-    solver = z3.Solver()
+def decide(
+    assertions: list[Any], deadline: Deadline, terms: list[Term], translate: Callable[[Term], Any], solver: Any = None
+) -> Answer:
+    solver = z3.Solver() if solver is None else solver
     solver.set("timeout", deadline.milliseconds)
     solver.add(*assertions)
     result = solver.check()
