@@ -6,7 +6,7 @@ from qedopt.analysis.overflow import overflows
 from qedopt.analysis.patterns import as_integer, as_operation, checked_call, checked_opcode, is_integer
 from qedopt.domains import predicates
 from qedopt.evaluate import integers
-from qedopt.ir import constants, intrinsics
+from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
@@ -30,7 +30,7 @@ def combine_checked(worklist: Worklist, call: Instruction) -> Value | None:
     is_neutral = is_integer(right, 1 if opcode == op.MUL else 0)
     outcome = False if is_neutral else overflows(opcode, left, right, is_signed, call)
     if outcome is None:
-        return _merge_constants(worklist, call) or _keep_used_half(worklist, call)
+        return _merge_constants(worklist, call) or _keep_used_half(worklist, call) or _split_product(worklist, call)
     builder = worklist.builder(call)
     result = builder.binary(opcode, left, right, 0 if outcome else fl.NSW if is_signed else fl.NUW)
     flag = constants.boolean(call.type.member(1), outcome)
@@ -92,6 +92,97 @@ def _keep_used_half(worklist: Worklist, call: Instruction) -> Value | None:
     for user in users:
         worklist.replace(user, half)
     return worklist.did("half of checked arithmetic", call)
+
+
+def _split_product(worklist: Worklist, call: Instruction) -> Value | None:
+    """A shift or a negation, beside a compare, is cheaper than a checked multiplication."""
+    value = call.operands[0]
+    factor = as_integer(call.operands[1])
+    if factor is None or checked_opcode(call.operation) != op.MUL:
+        return None
+    users = call.users().copy()
+    if (factor.signed != -1 and factor.value.bit_count() != 1) or len(users) != 2:
+        return None
+    if users[0].opcode != op.EXTRACTVALUE or users[1].opcode != op.EXTRACTVALUE:
+        return None
+    builder = worklist.builder(call)
+    product = builder.binary(op.MUL, value, factor)
+    flag = _leaves_safe_range(builder, value, op.MUL, factor, _is_signed(call))
+    for user in users:
+        worklist.replace(user, flag if user.indices[0] else product)
+    return worklist.did("split checked product", call)
+
+
+def recognize_overflow_test(worklist: Worklist, compare: Instruction) -> Value | None:
+    return _wrapped_sum_test(worklist, compare) or _wide_result_test(worklist, compare)
+
+
+def _wrapped_sum_test(worklist: Worklist, compare: Instruction) -> Value | None:
+    """A checked unsigned sum is less than an addend just if it overflowed."""
+    for index in range(2):
+        extract = as_operation(compare.operands[index], op.EXTRACTVALUE)
+        call = None if extract is None else checked_call(extract)
+        if call is None or call.operation != intrinsics.UADD_WITH_OVERFLOW:
+            continue
+        other = compare.operands[1 - index]
+        predicate = predicates.swapped(compare.predicate) if index else compare.predicate
+        is_below = predicate == predicates.ULT and other in call.arguments
+        is_zero = predicate == predicates.EQ and is_integer(other, 0) and is_integer(call.operands[1], 1)
+        is_not_full = predicate == predicates.NE and is_integer(other, -1) and is_integer(call.operands[1], -1)
+        if is_below or is_zero or is_not_full:
+            return worklist.did("test of wrapped sum", worklist.builder(compare).extract_value(call, [1]))
+    return None
+
+
+def _wide_result_test(worklist: Worklist, compare: Instruction) -> Value | None:
+    """An unsigned product or a signed sum, made in a wider type to test whether it fits the narrow one."""
+    bound = compare.operands[1]
+    tested = compare.operands[0]
+    if not isinstance(bound, ConstantInt) or not isinstance(tested, Instruction) or bound.type.is_vector:
+        return None
+    if (tested.opcode != op.MUL and tested.opcode != op.ADD) or compare.predicate not in (predicates.ULT, predicates.UGT):
+        return None
+    is_signed = tested.opcode == op.ADD
+    wide = as_operation(tested.operands[0], op.ADD) if is_signed else tested
+    offset = as_integer(tested.operands[1])
+    if wide is None or (is_signed and (offset is None or tested.use_count != 1)):
+        return None
+    left = as_operation(wide.operands[0], op.SEXT if is_signed else op.ZEXT)
+    right = as_operation(wide.operands[1], op.SEXT if is_signed else op.ZEXT)
+    if left is None or right is None:
+        return None
+    narrow = types.integer(max(left.operands[0].type.width, right.operands[0].type.width))
+    if not is_signed and left.operands[0].type.width + right.operands[0].type.width > bound.type.width:
+        return None
+    # The compare holds for `count` values of the wide result, from `first` on.
+    modulus = 1 << bound.type.width
+    is_below = compare.predicate == predicates.ULT
+    count = bound.value if is_below else modulus - 1 - bound.value
+    first = (0 if is_below else bound.value + 1) - (offset.value if is_signed and offset is not None else 0)
+    size = 1 << narrow.width
+    least = -size // 2 if is_signed else 0
+    means_fits = count == size and (first - least) % modulus == 0
+    if not means_fits and (count != modulus - size or (first - least - size) % modulus):
+        return None
+    others = [user for user in wide.users() if user is not (tested if is_signed else compare)]
+    for user in others:
+        if not _reads_low_bits(user, narrow.width):
+            return None
+    builder = worklist.builder(wide)
+    arguments = [builder.resize(left.operands[0], narrow, is_signed), builder.resize(right.operands[0], narrow, is_signed)]
+    intrinsic = intrinsics.SADD_WITH_OVERFLOW if is_signed else intrinsics.UMUL_WITH_OVERFLOW
+    call = builder.intrinsic(intrinsic, types.struct([narrow, types.I1]), arguments)
+    result = builder.resize(builder.extract_value(call, [0]), wide.type)
+    for user in others:
+        user.drop_poison_generating()
+        worklist.set_operand(user, 0, result)
+    flag = builder.extract_value(call, [1])
+    return worklist.did("test of wide result", builder.invert(flag) if means_fits else flag)
+
+
+def _reads_low_bits(user: Instruction, count: int) -> bool:
+    kept = as_integer(user.operands[1]) if user.opcode == op.AND else None
+    return (user.opcode == op.TRUNC and user.type.width <= count) or (kept is not None and kept.value >> count == 0)
 
 
 def _leaves_safe_range(builder: Builder, value: Value, opcode: int, constant: ConstantInt, is_signed: bool) -> Value:

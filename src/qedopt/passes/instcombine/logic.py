@@ -7,7 +7,8 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.bit_permutations import recognize_reversal
-from qedopt.passes.instcombine.checked_arithmetic import combine_checked, recognize_saturation
+from qedopt.passes.instcombine.checked_arithmetic import combine_checked, recognize_overflow_test, recognize_saturation
+from qedopt.passes.instcombine.clamps import clamp_before_operation
 from qedopt.passes.instcombine.inversion import (
     invert_both_operands,
     invert_logic_and_users,
@@ -15,7 +16,7 @@ from qedopt.passes.instcombine.inversion import (
     sink_not,
 )
 from qedopt.passes.instcombine.logic_trees import minimize_logic
-from qedopt.passes.instcombine.selects import combine_select, sink_into_select
+from qedopt.passes.instcombine.selects import combine_select, decide_select_operand, sink_into_select
 from qedopt.passes.worklist import Worklist
 
 
@@ -39,18 +40,18 @@ def _combine_by_operation(worklist: Worklist, instruction: Instruction) -> Value
     operation = instruction.operation
     match operation:
         case op.AND:
-            return invert_logic_and_users(worklist, instruction)
+            return invert_logic_and_users(worklist, instruction) or decide_select_operand(worklist, instruction)
         case op.OR:
-            return invert_logic_and_users(worklist, instruction) or recognize_reversal(worklist, instruction)
+            return invert_logic_and_users(worklist, instruction) or decide_select_operand(worklist, instruction) or recognize_reversal(worklist, instruction)
         case op.XOR | op.SUB:
             return invert_both_operands(worklist, instruction)
         case op.ICMP:
-            return invert_both_operands(worklist, instruction) or prefer_strict_predicate(worklist, instruction)
+            return recognize_overflow_test(worklist, instruction) or invert_both_operands(worklist, instruction) or prefer_strict_predicate(worklist, instruction)
         case op.SELECT:
             return (
                 combine_select(worklist, instruction)
                 or invert_logic_and_users(worklist, instruction)
-                or recognize_saturation(worklist, instruction)
+                or recognize_saturation(worklist, instruction) or clamp_before_operation(worklist, instruction)
             )
         case intrinsics.FSHL | intrinsics.BSWAP:
             return recognize_reversal(worklist, instruction)

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from qedopt.analysis.compares import implied_condition
+from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation, inverted_operand
 from qedopt.analysis.speculation import is_safe_to_speculate
-from qedopt.ir import constants
+from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir.attributes import NO_ATTRIBUTES
 from qedopt.ir.constants import ConstantExpression
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.inversion import absorbs_not, swap_sides
-from qedopt.passes.simplify.equalities import Equality, covering_arm, equalities_of
+from qedopt.passes.simplify.equalities import Equality, equalities_of
+from qedopt.passes.simplify.guards import value_under
+from qedopt.passes.simplify.selects import covering_arm, operands_where, value_where
 from qedopt.passes.simplify.supposing import has_gaps, is_lane_wise, refine_replacing, simplify_with
 from qedopt.passes.simplifycfg import weights
 from qedopt.passes.worklist import Worklist
@@ -28,13 +32,44 @@ def combine_select(worklist: Worklist, select: Instruction) -> Value | None:
     return _skip_decided_select(worklist, select) or _use_equalities(worklist, select)
 
 
+def decide_select_operand(worklist: Worklist, logic: Instruction) -> Value | None:
+    """`a & (select c, x, y)` is `a && x` if a implies c, and likewise for `or`."""
+    is_and = logic.opcode == op.AND
+    for index in range(2 if logic.type.is_boolean else 0):
+        select = as_operation(logic.operands[index], op.SELECT)
+        guard = logic.operands[1 - index]
+        implied = None if select is None else implied_condition(guard, select.operands[0], is_and, True)
+        if select is not None and implied is not None:
+            arm = select.operands[1 if implied else 2]
+            decided = constants.boolean(logic.type, not is_and)
+            made = worklist.builder(logic).select(guard, arm if is_and else decided, decided if is_and else arm)
+            return worklist.did("operand decides select", made)
+    return None
+
+
+def _commute_selects(worklist: Worklist, instruction: Instruction) -> Value | None:
+    """An operation that commutes needs no selects to put its operands in order."""
+    first = as_operation(instruction.operands[0], op.SELECT)
+    second = as_operation(instruction.operands[1], op.SELECT)
+    if first is None or second is None or (first.flags | second.flags) & fl.NSZ:
+        return None
+    condition, if_true, if_false = first.operands
+    if second.operands[0] is not condition or second.operands[1] is not if_false or second.operands[2] is not if_true:
+        return None
+    if instruction.opcode == op.CALL:
+        instruction.set_attributes(NO_ATTRIBUTES)
+    worklist.set_operand(instruction, 0, if_true)
+    worklist.set_operand(instruction, 1, if_false)
+    return worklist.did("commute selects", instruction)
+
+
 def _skip_decided_select(worklist: Worklist, select: Instruction) -> Value | None:
     condition = select.operands[0]
     for index in range(1, 3):
         inner = as_operation(select.operands[index], op.SELECT)
         if inner is None or inner.operands[0].type is not condition.type:
             continue
-        implied = implied_condition(condition, inner.operands[0], index == 1)
+        implied = implied_condition(condition, inner.operands[0], index == 1, True)
         # Other users of an `nsz` select see the sign that it chose.
         if implied is not None and (inner.flags & fl.NSZ == 0 or inner.use_count == 1):
             worklist.set_operand(select, index, inner.operands[1 if implied else 2])
@@ -43,9 +78,6 @@ def _skip_decided_select(worklist: Worklist, select: Instruction) -> Value | Non
 
 
 def _use_equalities(worklist: Worklist, select: Instruction) -> Value | None:
-    equalities = equalities_of(select.operands[0])
-    if not equalities:
-        return None
     flagged: list[Instruction] = []
     covering = covering_arm(select, flagged, True)
     if covering is not None:
@@ -53,7 +85,14 @@ def _use_equalities(worklist: Worklist, select: Instruction) -> Value | None:
             instruction.drop_poison_generating()
             worklist.push(instruction)
         return worklist.did("select arm covers both cases", covering)
-    for equality in equalities:
+    condition = select.operands[0]
+    for side in range(1, 3):
+        old_arm = select.operands[side]
+        new_arm = value_under(old_arm, condition, side == 1, flagged)
+        if new_arm is not old_arm and never_undef(new_arm, select):
+            worklist.set_operand(select, side, new_arm)
+            return worklist.did("simplify select arm", select)
+    for equality in equalities_of(condition):
         if equality.old.type.count != select.operands[0].type.count or has_gaps(equality.new):
             continue
         index = 1 if equality.truth else 2
@@ -86,24 +125,15 @@ def _substitute(worklist: Worklist, value: Value, equality: Equality, depth: int
     return changed
 
 
-def _where(value: Value, condition: Value, truth: bool) -> Value:
-    """What the value is where the condition is `truth`."""
-    if value is condition:
-        return constants.boolean(value.type, truth)
-    if not isinstance(value, Instruction) or not value.operands or value.operands[0] is not condition:
-        return value
-    if value.opcode == op.SELECT and value.flags & fl.NSZ == 0:
-        return value.operands[1 if truth else 2]
-    if value.opcode == op.ZEXT or value.opcode == op.SEXT:
-        return constants.integer(value.type, 0 if not truth else 1 if value.opcode == op.ZEXT else -1)
-    return value
-
-
 def sink_into_select(worklist: Worklist, instruction: Instruction) -> Value | None:
     """`op (select c, a, b), k` becomes `select c, (op a, k), (op b, k)` if those simplify."""
     for operand in instruction.operands:
         if isinstance(operand, Instruction) and operand.opcode == op.SELECT and operand.flags & fl.NSZ == 0:
-            if instruction.opcode == op.SELECT or instruction.use_count == 0 or not is_lane_wise(instruction):
+            if op.is_commutative(instruction.opcode) or intrinsics.is_commutative(instruction.operation):
+                commuted = _commute_selects(worklist, instruction)
+                if commuted is not None:
+                    return commuted
+            if instruction.opcode == op.SELECT or not is_lane_wise(instruction):
                 return None
             found = _sink_into(worklist, instruction, operand)
             if found is not None:
@@ -121,7 +151,7 @@ def _sink_into(worklist: Worklist, instruction: Instruction, select: Instruction
     unknowns = 0
     all_die = True
     for operand in instruction.operands:
-        if _where(operand, condition, True) is not operand:
+        if value_where(operand, condition, True) is not operand:
             selects += 1
             all_die = all_die and operand.use_count == instruction.operands.count(operand)
         elif not operand.is_constant:
@@ -130,8 +160,8 @@ def _sink_into(worklist: Worklist, instruction: Instruction, select: Instruction
     has_constant_arms = select.operands[1].is_constant and select.operands[2].is_constant
     if not all_die and selects == 1 and not is_compare and not (has_constant_arms and unknowns == 0):
         return None
-    true_operands = [_where(operand, condition, True) for operand in instruction.operands]
-    false_operands = [_where(operand, condition, False) for operand in instruction.operands]
+    true_operands = operands_where(instruction, condition, True)
+    false_operands = operands_where(instruction, condition, False)
     if_true = simplify_with(instruction, true_operands, instruction, condition, True)
     if_false = simplify_with(instruction, false_operands, instruction, condition, False)
     builder = worklist.builder(instruction) if if_true is not None or if_false is not None else None

@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import final
 
 from qedopt.analysis.patterns import as_integer, as_operation, is_integer, second_condition
-from qedopt.domains import predicates
-from qedopt.ir import constants
+from qedopt.analysis.fp_tracking import never_in
+from qedopt.domains import fp_classes, predicates
+from qedopt.ir import constants, types
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import ConstantZero
+from qedopt.ir.constants import ConstantFloat, ConstantZero
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplify.supposing import equal_replacing, has_gaps, refine_replacing
@@ -41,6 +43,15 @@ def _add_equalities(condition: Value, truth: bool, found: list[Equality], depth:
         if condition.predicate == (predicates.EQ if truth else predicates.NE):
             _add_pair(condition.operands[0], condition.operands[1], truth, found)
             _add_pair(condition.operands[1], condition.operands[0], truth, found)
+    elif condition.opcode == op.FCMP:
+        # A normal number has one representation, and nothing else compares equal to it.
+        predicate = condition.predicate if truth else predicates.inverse(condition.predicate)
+        number = condition.operands[1]
+        if predicate == predicates.FCMP_OEQ or (predicate == predicates.FCMP_UEQ and condition.flags & fl.NNAN):
+            if isinstance(number, ConstantFloat) and _is_normal(number):
+                _add_pair(condition.operands[0], number, truth, found)
+    elif condition.opcode == op.TRUNC and condition.flags & fl.NUW:
+        _add_pair(condition.operands[0], constants.integer(condition.operands[0].type, int(truth)), truth, found)
     elif depth == 0:
         second = second_condition(condition, truth)
         if second is not None:
@@ -48,23 +59,20 @@ def _add_equalities(condition: Value, truth: bool, found: list[Equality], depth:
             _add_equalities(second, truth, found, 1)
 
 
+def _is_normal(number: ConstantFloat) -> bool:
+    return number.type.width <= types.DOUBLE.width and never_in(number, fp_classes.ALL & ~fp_classes.NORMAL)
+
+
 def _add_pair(old: Value, new: Value, truth: bool, found: list[Equality]) -> None:
     # Equal pointers need not be allowed to reach the same memory.
     if old.is_constant or (old.type.is_pointer and not isinstance(new, ConstantZero)):
         return
-    if isinstance(old, Instruction) and (old.opcode == op.OR or old.opcode == op.AND):
-        if is_integer(new, 0 if old.opcode == op.OR else -1):
-            for operand in old.operands:
-                if operand.use_count > 1 and not operand.is_constant:
-                    found.append(
-                        Equality(operand, constants.integer(old.type, 0 if old.opcode == op.OR else -1), truth)
-                    )
     if old.use_count > 1:
         filled = as_integer(new) if has_gaps(new) else None
         found.append(Equality(old, new if filled is None else constants.integer(old.type, filled.value), truth))
 
 
-def covering_arm(select: Instruction, flagged: list[Instruction], may_drop_flags: bool) -> Value | None:
+def equal_covering_arm(select: Instruction, flagged: list[Instruction], may_drop_flags: bool) -> Value | None:
     """An arm that is right on the other side of the condition too, once those in `flagged` lose their flags."""
     for equality in equalities_of(select.operands[0]):
         guarded = select.operands[1 if equality.truth else 2]
@@ -78,10 +86,6 @@ def covering_arm(select: Instruction, flagged: list[Instruction], may_drop_flags
         if exact is guarded or exact is refine_replacing(guarded, equality.old, equality.new, select):
             return other
     return None
-
-
-def simplify_select(select: Instruction) -> Value | None:
-    return covering_arm(select, [], False)
 
 
 def simplify_guarded_logic(logic: Instruction) -> Value | None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from qedopt.ir import intrinsics
+from qedopt.analysis.bit_tracking import known_bits
+from qedopt.ir import constants, intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplify.checked_arithmetic import simplify_checked
-from qedopt.passes.simplify.equalities import simplify_guarded_logic, simplify_select
+from qedopt.passes.simplify.equalities import simplify_guarded_logic
+from qedopt.passes.simplify.selects import simplify_select
 from qedopt.passes.simplify.truth_tables import simplify_tree
 
 
@@ -17,4 +19,7 @@ def simplify_logic(instruction: Instruction) -> Value | None:
         return simplify_tree(instruction) or simplify_guarded_logic(instruction)
     if operation == op.SELECT:
         return simplify_tree(instruction) or simplify_select(instruction)
+    if operation >= intrinsics.CTPOP and operation <= intrinsics.CTTZ:
+        known = known_bits(instruction, instruction)
+        return constants.integer(instruction.type, known.one) if known.is_constant() else None
     return simplify_checked(instruction) if intrinsics.is_with_overflow(operation) else None

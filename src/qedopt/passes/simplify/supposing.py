@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.compares import implied_condition
-from qedopt.analysis.definedness import can_create_poison, implies_poison, never_poison, propagates_poison
+from qedopt.analysis.definedness import can_create_poison, has_poisoning_hint, implies_poison, never_poison, propagates_poison
 from qedopt.analysis.patterns import is_integer
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_with
@@ -15,6 +15,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantAggregate, Poison, Undef
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+from qedopt.passes.simplify.conditions import simplify_compare
 from qedopt.rewrite import syntax
 from qedopt.rewrite.bindings import Bindings
 from qedopt.rewrite.conditions import value_of
@@ -57,8 +58,10 @@ def simplify_with(
     rule = builtin_rule_set().find(trial, False, bindings)
     if rule is not None and rule.result.kind != syntax.OPERATION:
         found = value_of(rule.result, bindings)
-    elif premise is not None and trial.opcode == op.ICMP and premise.type is trial.type:
-        implied = implied_condition(premise, trial, truth)
+    elif trial.opcode == op.ICMP:
+        found = simplify_compare(trial)
+    if found is None and premise is not None and trial.opcode == op.ICMP:
+        implied = implied_condition(premise, trial, truth, True)
         found = None if implied is None else constants.boolean(trial.type, implied)
     trial.erase()
     return None if found is trial else found
@@ -89,7 +92,7 @@ def equal_replacing(value: Value, old: Value, new: Value, flagged: list[Instruct
     operands = [equal_replacing(operand, old, new, flagged, depth + 1) for operand in value.operands]
     if _are_same(operands, value.operands):
         return value
-    is_hinted = can_create_poison(value) and (value.opcode == op.CALL or value.flags & fl.POISON_GENERATING != 0)
+    is_hinted = has_poisoning_hint(value) or value.flags & fl.POISON_GENERATING != 0
     if value.flags & fl.FAST or (value.type.is_floating and value.opcode != op.SELECT):
         return value
     found = _without_neutral_operand(value, operands)
@@ -97,7 +100,7 @@ def equal_replacing(value: Value, old: Value, new: Value, flagged: list[Instruct
         if is_hinted and value.opcode == op.CALL:
             flagged.append(value)
         return found
-    found = _fold_exactly(value, operands, flagged)
+    found = fold_exactly(value, operands, flagged)
     if found is not None:
         return found
     found = _collapse(value, operands, old, new)
@@ -122,7 +125,8 @@ def has_gaps(value: Value) -> bool:
     return isinstance(value, (Undef, Poison))
 
 
-def _fold_exactly(instruction: Instruction, operands: list[Value], flagged: list[Instruction]) -> Value | None:
+def fold_exactly(instruction: Instruction, operands: list[Value], flagged: list[Instruction]) -> Value | None:
+    """A constant with no poison in it. The instruction joins `flagged` if that takes dropping its flags."""
     for operand in operands:
         if not operand.is_constant or has_gaps(operand):
             return None
@@ -130,8 +134,7 @@ def _fold_exactly(instruction: Instruction, operands: list[Value], flagged: list
     found = _fold_constants(instruction, operands)
     if found is not None and not has_gaps(found):
         # The folder does not look at a call's attributes, nor at all the flags of an address.
-        is_unchecked = instruction.opcode == op.CALL or instruction.opcode == op.GETELEMENTPTR
-        if is_unchecked and can_create_poison(instruction):
+        if has_poisoning_hint(instruction) or (instruction.opcode == op.GETELEMENTPTR and flags):
             flagged.append(instruction)
         return found
     instruction.flags &= ~fl.POISON_GENERATING

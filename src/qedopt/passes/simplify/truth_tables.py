@@ -1,6 +1,6 @@
 """The truth table of a small tree of and, or, xor and boolean selects in which some value occurs twice.
 
-A table is an integer with a bit for each row. A row gives each leaf a value and, if the tree has selects, says whether
+A table is an integer with a bit for each row. A row gives each leaf a value and, if they are booleans, says whether
 that leaf is poison.
 """
 
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.definedness import never_poison, never_undef
 from qedopt.analysis.patterns import as_integer
 from qedopt.domains import predicates
@@ -86,8 +87,16 @@ def _are_opposite(first: Value, second: Value) -> bool:
         return False
     if first.opcode != second.opcode or (first.opcode != op.ICMP and first.opcode != op.FCMP):
         return False
-    same_operands = first.operands[0] is second.operands[0] and first.operands[1] is second.operands[1]
-    return same_operands and first.predicate == predicates.inverse(second.predicate)
+    inverse = predicates.inverse(second.predicate)
+    if first.operands[0] is second.operands[1] and first.operands[1] is second.operands[0]:
+        return first.predicate == predicates.swapped(inverse)
+    if first.operands[0] is not second.operands[0]:
+        return False
+    if first.operands[1] is second.operands[1]:
+        return first.predicate == inverse
+    if not isinstance(first.operands[1], ConstantInt) or not isinstance(second.operands[1], ConstantInt):
+        return False
+    return implied_condition(first, second, True, True) is False and implied_condition(first, second, False, True) is True
 
 
 def _opposite_among(value: Value, others: list[Value]) -> Value | None:
@@ -108,10 +117,8 @@ class Table:
     def __init__(self, nodes: list[Instruction], leaves: list[Value]) -> None:
         self.nodes = nodes
         self.leaves = leaves
-        self.has_selects = False
-        for node in nodes:
-            self.has_selects |= node.opcode == op.SELECT
         root = nodes[0]
+        self.has_selects = root.type.is_boolean
         count = len(leaves) * (2 if self.has_selects else 1)
         self.false = Term(0, 0, constants.integer(root.type, 0))
         self.true = Term((1 << (1 << count)) - 1, 0, constants.integer(root.type, -1))
@@ -164,7 +171,7 @@ def table_of(root: Instruction) -> Table | None:
     """Grows the tree breadth first, past every node that does not bring in too many leaves."""
     if not _is_logic(root):
         return None
-    nested = False
+    nested = root.opcode == op.SELECT and _are_opposite(root.operands[1], root.operands[2])
     for operand in root.operands:
         nested = nested or _is_logic(operand)
     if not nested:
@@ -183,7 +190,7 @@ def table_of(root: Instruction) -> Table | None:
             if operand in leaves or operand in fresh or (isinstance(operand, Instruction) and operand in nodes):
                 shares = True
             elif not _is_uniform(operand):
-                if _is_logic(operand) or _opposite_among(operand, leaves) is None:
+                if _is_logic(operand) or (_opposite_among(operand, leaves) or _opposite_among(operand, fresh)) is None:
                     fresh.append(operand)
                 else:
                     shares = True
