@@ -52,7 +52,7 @@ def _is_below(value: Value, limit: int) -> bool:
 
 def can_create_poison(instruction: Instruction, with_hints: bool = True) -> bool:
     """May it give poison from operands that are not? Without hints: once `drop_poison_generating` has run."""
-    if with_hints and (instruction.flags & fl.POISON_GENERATING or _has_poisoning_hint(instruction)):
+    if with_hints and (instruction.flags & fl.POISON_GENERATING or has_poisoning_hint(instruction)):
         return True
     operation = instruction.operation
     operands = instruction.operands
@@ -75,7 +75,7 @@ def can_create_poison(instruction: Instruction, with_hints: bool = True) -> bool
     return not (op.is_call(instruction.opcode) and instruction.has_function_attribute("nocreateundeforpoison"))
 
 
-def _has_poisoning_hint(instruction: Instruction) -> bool:
+def has_poisoning_hint(instruction: Instruction) -> bool:
     if not op.is_call(instruction.opcode):
         return False
     for name in _POISONING_HINTS:

@@ -106,7 +106,7 @@ def _split_product(worklist: Worklist, call: Instruction) -> Value | None:
     if users[0].opcode != op.EXTRACTVALUE or users[1].opcode != op.EXTRACTVALUE:
         return None
     builder = worklist.builder(call)
-    product = builder.binary(op.MUL, value, factor)
+    product = builder.binary(op.MUL, value, call.operands[1])
     flag = _leaves_safe_range(builder, value, op.MUL, factor, _is_signed(call))
     for user in users:
         worklist.replace(user, flag if user.indices[0] else product)
@@ -140,7 +140,10 @@ def _wide_result_test(worklist: Worklist, compare: Instruction) -> Value | None:
     tested = compare.operands[0]
     if not isinstance(bound, ConstantInt) or not isinstance(tested, Instruction) or bound.type.is_vector:
         return None
-    if (tested.opcode != op.MUL and tested.opcode != op.ADD) or compare.predicate not in (predicates.ULT, predicates.UGT):
+    if (tested.opcode != op.MUL and tested.opcode != op.ADD) or compare.predicate not in (
+        predicates.ULT,
+        predicates.UGT,
+    ):
         return None
     is_signed = tested.opcode == op.ADD
     wide = as_operation(tested.operands[0], op.ADD) if is_signed else tested
@@ -169,7 +172,10 @@ def _wide_result_test(worklist: Worklist, compare: Instruction) -> Value | None:
         if not _reads_low_bits(user, narrow.width):
             return None
     builder = worklist.builder(wide)
-    arguments = [builder.resize(left.operands[0], narrow, is_signed), builder.resize(right.operands[0], narrow, is_signed)]
+    arguments = [
+        builder.resize(left.operands[0], narrow, is_signed),
+        builder.resize(right.operands[0], narrow, is_signed),
+    ]
     intrinsic = intrinsics.SADD_WITH_OVERFLOW if is_signed else intrinsics.UMUL_WITH_OVERFLOW
     call = builder.intrinsic(intrinsic, types.struct([narrow, types.I1]), arguments)
     result = builder.resize(builder.extract_value(call, [0]), wide.type)

@@ -27,7 +27,9 @@ def _is_step(instruction: Instruction) -> bool:
     operation = instruction.operation
     if operation in (op.TRUNC, op.ZEXT, op.SEXT, op.UITOFP, op.SITOFP):
         return True
-    is_binary = (op.is_integer_binary(operation) and not op.is_division(operation)) or intrinsics.is_min_or_max(operation)
+    is_binary = (op.is_integer_binary(operation) and not op.is_division(operation)) or intrinsics.is_min_or_max(
+        operation
+    )
     return is_binary and isinstance(instruction.operands[1], ConstantInt)
 
 
@@ -35,7 +37,12 @@ def _steps_from(source: Value, value: Value) -> list[Instruction]:
     """The chain that leads from one to the other and has no other users, or nothing."""
     steps: list[Instruction] = []
     while value is not source:
-        if not isinstance(value, Instruction) or value.use_count != 1 or len(steps) == _MAX_STEPS or not _is_step(value):
+        if (
+            not isinstance(value, Instruction)
+            or value.use_count != 1
+            or len(steps) == _MAX_STEPS
+            or not _is_step(value)
+        ):
             return []
         steps.insert(0, value)
         value = value.operands[0]
@@ -66,7 +73,9 @@ def clamp_before_operation(worklist: Worklist, select: Instruction) -> Value | N
         return None
     predicate = compare.predicate
     # The value next to the bound, on the side where the compare holds, serves as well.
-    neighbour = constants.integer(bound.type, bound.value + (1 if predicate in (predicates.SGT, predicates.UGT) else -1))
+    neighbour = constants.integer(
+        bound.type, bound.value + (1 if predicate in (predicates.SGT, predicates.UGT) else -1)
+    )
     if not predicates.holds(predicate, neighbour.value, bound.value, bound.type.width):
         return None
     for limit in [bound, neighbour]:

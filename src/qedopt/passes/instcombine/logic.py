@@ -42,16 +42,25 @@ def _combine_by_operation(worklist: Worklist, instruction: Instruction) -> Value
         case op.AND:
             return invert_logic_and_users(worklist, instruction) or decide_select_operand(worklist, instruction)
         case op.OR:
-            return invert_logic_and_users(worklist, instruction) or decide_select_operand(worklist, instruction) or recognize_reversal(worklist, instruction)
+            return (
+                invert_logic_and_users(worklist, instruction)
+                or decide_select_operand(worklist, instruction)
+                or recognize_reversal(worklist, instruction)
+            )
         case op.XOR | op.SUB:
             return invert_both_operands(worklist, instruction)
         case op.ICMP:
-            return recognize_overflow_test(worklist, instruction) or invert_both_operands(worklist, instruction) or prefer_strict_predicate(worklist, instruction)
+            return (
+                recognize_overflow_test(worklist, instruction)
+                or invert_both_operands(worklist, instruction)
+                or prefer_strict_predicate(worklist, instruction)
+            )
         case op.SELECT:
             return (
                 combine_select(worklist, instruction)
                 or invert_logic_and_users(worklist, instruction)
-                or recognize_saturation(worklist, instruction) or clamp_before_operation(worklist, instruction)
+                or recognize_saturation(worklist, instruction)
+                or clamp_before_operation(worklist, instruction)
             )
         case intrinsics.FSHL | intrinsics.BSWAP:
             return recognize_reversal(worklist, instruction)

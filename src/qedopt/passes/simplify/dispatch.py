@@ -13,10 +13,19 @@ from qedopt.passes.simplify.divisions import simplify_division
 from qedopt.passes.simplify.floats import simplify_floats
 from qedopt.passes.simplify.logic import simplify_logic
 from qedopt.passes.simplify.phis import simplify_phi
+from qedopt.passes.simplify.selects import thread_over_select
 from qedopt.passes.simplify.sums import simplify_sum
 
 
 def simplify_in_code(instruction: Instruction) -> Value | None:
+    found = _simplify_by_opcode(instruction)
+    opcode = instruction.opcode
+    if found is None and (op.is_binary(opcode) or opcode == op.ICMP or opcode == op.FCMP):
+        return thread_over_select(instruction)
+    return found
+
+
+def _simplify_by_opcode(instruction: Instruction) -> Value | None:
     by_floats = simplify_floats(instruction)
     if by_floats is not None:
         return by_floats

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import final
 
-from qedopt.analysis.patterns import as_integer, as_operation, is_integer, second_condition
 from qedopt.analysis.fp_tracking import never_in
+from qedopt.analysis.patterns import as_integer, as_operation, second_condition
 from qedopt.domains import fp_classes, predicates
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
@@ -106,7 +106,7 @@ def simplify_guarded_logic(logic: Instruction) -> Value | None:
                 continue
             decides = (outcome.value == 0) == is_and
             if equality.truth == is_and:
-                return outcome if decides else compare
+                return constants.boolean(logic.type, not is_and) if decides else compare
             if decides:
                 return other
     return None

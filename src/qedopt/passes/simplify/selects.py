@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from qedopt.analysis.compares import implied_by_branches
 from qedopt.analysis.definedness import never_poison
+from qedopt.analysis.patterns import inverted_operand, is_integer
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantAggregate, Poison, Undef
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.analysis.patterns import inverted_operand, is_integer
 from qedopt.passes.simplify.bit_equalities import bitwise_covering_arm
 from qedopt.passes.simplify.equalities import equal_covering_arm
 from qedopt.passes.simplify.guards import value_under

@@ -5,7 +5,13 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.compares import implied_condition
-from qedopt.analysis.definedness import can_create_poison, has_poisoning_hint, implies_poison, never_poison, propagates_poison
+from qedopt.analysis.definedness import (
+    can_create_poison,
+    has_poisoning_hint,
+    implies_poison,
+    never_poison,
+    propagates_poison,
+)
 from qedopt.analysis.patterns import is_integer
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_with

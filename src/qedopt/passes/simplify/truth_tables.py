@@ -96,7 +96,9 @@ def _are_opposite(first: Value, second: Value) -> bool:
         return first.predicate == inverse
     if not isinstance(first.operands[1], ConstantInt) or not isinstance(second.operands[1], ConstantInt):
         return False
-    return implied_condition(first, second, True, True) is False and implied_condition(first, second, False, True) is True
+    return (
+        implied_condition(first, second, True, True) is False and implied_condition(first, second, False, True) is True
+    )
 
 
 def _opposite_among(value: Value, others: list[Value]) -> Value | None:
