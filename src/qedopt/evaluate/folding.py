@@ -163,6 +163,9 @@ def _fold_opcode(
             return fold_vectors.fold_insertelement(operands[0], operands[1], operands[2])
         case op.SHUFFLEVECTOR:
             return fold_vectors.fold_shufflevector(type, operands[0], operands[1], operands[2])
+    # No constant expression may step over a scalable type.
+    if element_type.contains_scalable():
+        return None
     rows = rows_of(operands) if type.is_vector and not type.scalable and type.count <= MAX_ELEMENTS else None
     if rows is None:
         return fold_getelementptr(type, element_type, flags, operands, layout)

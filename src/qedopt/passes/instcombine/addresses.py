@@ -84,7 +84,7 @@ def _combine_constant(worklist: Worklist, gep: Instruction, offset: int) -> Valu
             if if_true is not None and if_false is not None:
                 chosen = worklist.builder(gep).select(base.operands[0], if_true, if_false)
                 return worklist.did("address of select", chosen)
-    index = constants.integer(layout.index_type(gep.type), offset)
+    index = constants.integer(layout.index_type(gep.type.scalar), offset)
     if index.value == 0:
         return worklist.did("zero offset", base)
     flags = gep.flags

@@ -23,6 +23,7 @@ from qedopt.passes.instcombine.dispatch import combine_in_code
 from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
 from qedopt.passes.instcombine.phi_arms import fold_into_phi
 from qedopt.passes.instcombine.sinking import sink
+from qedopt.passes.instcombine.vectors.dispatch import combine_vectors
 from qedopt.passes.instsimplify import simplify_step
 from qedopt.passes.worklist import Worklist
 from qedopt.rewrite.operations import commutes
@@ -47,6 +48,8 @@ class _Combiner(Worklist):
             result = combine_logic_first(self, instruction) or self.apply_rules(instruction, True)
         if result is None:
             result = combine_in_code(self, instruction) or combine_logic(self, instruction)
+        if result is None:
+            result = combine_vectors(self, instruction)
         if result is not None or instruction.use_count == 0:
             return result
         if instruction.opcode == op.ALLOCA or (op.is_call(instruction.opcode) and allocates(instruction)):

@@ -7,7 +7,7 @@ from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.simplify import aggregates, pointers
+from qedopt.passes.simplify import aggregates, pointers, vectors
 from qedopt.passes.simplify.conditions import simplify_compare, simplify_junction
 from qedopt.passes.simplify.divisions import simplify_division
 from qedopt.passes.simplify.floats import simplify_floats
@@ -38,6 +38,8 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
             return simplify_junction(instruction) or simplify_logic(instruction)
         case op.CALL if instruction.operation == intrinsics.PTRMASK:
             return pointers.simplify_ptrmask(instruction)
+        case op.CALL if intrinsics.VECTOR_REVERSE <= instruction.operation <= intrinsics.MASKED_GATHER:
+            return vectors.simplify_vector_call(instruction)
         case op.XOR | op.CALL:
             return simplify_logic(instruction)
         case op.GETELEMENTPTR:
@@ -46,6 +48,12 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
             return pointers.simplify_load(instruction)
         case op.PTRTOINT | op.PTRTOADDR | op.INTTOPTR | op.BITCAST | op.ADDRSPACECAST:
             return pointers.simplify_pointer_cast(instruction)
+        case op.EXTRACTELEMENT:
+            return vectors.simplify_extractelement(instruction)
+        case op.INSERTELEMENT:
+            return vectors.simplify_insertelement(instruction)
+        case op.SHUFFLEVECTOR:
+            return vectors.simplify_shuffle(instruction)
         case op.EXTRACTVALUE:
             return aggregates.simplify_extractvalue(instruction)
         case op.INSERTVALUE:

@@ -1,0 +1,113 @@
+"""Takes away the work on lanes that nothing reads."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.demanded import demanded_operand_lanes
+from qedopt.analysis.sources import selected_lanes
+from qedopt.domains.bits import mask
+from qedopt.ir import constants, intrinsics
+from qedopt.ir import opcodes as op
+from qedopt.ir.builder import shuffle_indices
+from qedopt.ir.constants import ConstantAggregate, Poison
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.instcombine.vectors.building import is_lane_wise, is_poison_lane, mask_of
+from qedopt.passes.simplify.vectors import POISON_LANE, has_few_lanes, lane_index, same_in_lanes
+from qedopt.passes.worklist import Worklist
+
+_MAX_DEPTH: Final = 10
+
+
+def trim_operand(worklist: Worklist, user: Instruction, index: int, lanes: int, depth: int = 0) -> bool:
+    """The user only depends on those lanes of the operand. True if anything changed."""
+    value = user.operands[index]
+    if not has_few_lanes(value.type) or isinstance(value, Poison):
+        return False
+    found = _stand_in(value, lanes)
+    if found is not None:
+        worklist.set_operand(user, index, found)
+        return True
+    if isinstance(value, Instruction) and value.use_count == 1 and depth < _MAX_DEPTH:
+        return trim(worklist, value, lanes, depth + 1)
+    return False
+
+
+def _stand_in(value: Value, lanes: int) -> Value | None:
+    if lanes == 0:
+        return constants.poison(value.type)
+    if lanes == mask(value.type.count):
+        return None
+    if isinstance(value, ConstantAggregate):
+        gap = constants.poison(value.type.element)
+        kept = [value.elements[lane] if lanes >> lane & 1 else gap for lane in range(value.type.count)]
+        return None if kept == value.elements else constants.aggregate(value.type, kept)
+    if not isinstance(value, Instruction):
+        return None
+    if value.opcode == op.SELECT:
+        for index in range(1, 3):
+            if demanded_operand_lanes(value, index, lanes) == 0:
+                return value.operands[3 - index]
+    return same_in_lanes(value, lanes)
+
+
+def _cast_lanes(cast: Instruction, lanes: int) -> int:
+    """The lanes of a bitcast's operand that overlap those of its result."""
+    count = cast.operands[0].type.count
+    overlapped = 0
+    for lane in range(cast.type.count):
+        if lanes >> lane & 1:
+            first = lane * count // cast.type.count
+            last = ((lane + 1) * count - 1) // cast.type.count
+            overlapped |= mask(last - first + 1) << first
+    return overlapped
+
+
+def trim(worklist: Worklist, instruction: Instruction, lanes: int, depth: int = 0) -> bool:
+    """Nothing depends on its other lanes, which may turn to poison."""
+    opcode = instruction.opcode
+    operands = instruction.operands
+    changed = False
+    if opcode == op.SHUFFLEVECTOR:
+        if not has_few_lanes(operands[0].type):
+            return False
+        changed = _trim_mask(instruction, lanes)
+    elif opcode == op.BITCAST:
+        return has_few_lanes(operands[0].type) and trim_operand(
+            worklist, instruction, 0, _cast_lanes(instruction, lanes), depth
+        )
+    elif instruction.operation == intrinsics.MASKED_LOAD or instruction.operation == intrinsics.MASKED_GATHER:
+        return trim_operand(worklist, instruction, 2, lanes & possible_lanes(operands[1], False), depth)
+    elif opcode != op.INSERTELEMENT and not is_lane_wise(instruction):
+        return False
+    elif opcode == op.INSERTELEMENT and lane_index(instruction) >= 0:
+        # A chain of inserts is as long as the vector, and does not branch.
+        depth = max(0, depth - 1) if lanes >> lane_index(instruction) & 1 else depth
+    for index in range(2 if opcode == op.SHUFFLEVECTOR else len(operands)):
+        if operands[index].type.is_vector:
+            changed |= trim_operand(
+                worklist, instruction, index, demanded_operand_lanes(instruction, index, lanes), depth
+            )
+    if changed:
+        worklist.push(instruction)
+    return changed
+
+
+def _trim_mask(shuffle: Instruction, lanes: int) -> bool:
+    old = shuffle_indices(shuffle.operands[2])
+    # A splat is worth more than the lanes that it could lose.
+    if old.count(0) == len(old):
+        return False
+    new = [
+        old[lane] if lanes >> lane & 1 and not is_poison_lane(shuffle, lane) else POISON_LANE
+        for lane in range(len(old))
+    ]
+    if new == old:
+        return False
+    shuffle.set_operand(2, mask_of(new))
+    return True
+
+
+def possible_lanes(condition: Value, truth: bool) -> int:
+    return selected_lanes(condition, truth, mask(condition.type.count))
