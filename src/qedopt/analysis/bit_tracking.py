@@ -167,29 +167,49 @@ def _arithmetic_bits(
     return transfer.srem(left, right)
 
 
+def bits_if_uses_agree(instruction: Instruction, context: Instruction) -> KnownBits:
+    """Those of a square, and, or or xor, for the choices of undef that give both uses of an operand one value."""
+    left = known_bits(instruction.operands[0], context)
+    if instruction.opcode == op.MUL:
+        return transfer.square(left)
+    right = known_bits(instruction.operands[1], context)
+    return _with_idioms(known_bits(instruction, context), instruction, left, right, context, True)
+
+
 def _with_idioms(
-    known: KnownBits, instruction: Instruction, left: KnownBits, right: KnownBits, context: Instruction | None
+    known: KnownBits,
+    instruction: Instruction,
+    left: KnownBits,
+    right: KnownBits,
+    context: Instruction | None,
+    uses_agree: bool = False,
 ) -> KnownBits:
     """Bitwise operations on x and -x, or on x and x plus or minus an odd number."""
     first = instruction.operands[0]
     second = instruction.operands[1]
     if second.is_constant:
         return known
-    known = _with_idiom(known, instruction.opcode, first, left, second, context)
-    return _with_idiom(known, instruction.opcode, second, right, first, context)
+    known = _with_idiom(known, instruction.opcode, first, left, second, context, uses_agree)
+    return _with_idiom(known, instruction.opcode, second, right, first, context, uses_agree)
 
 
 def _with_idiom(
-    known: KnownBits, opcode: int, value: Value, bits: KnownBits, other: Value, context: Instruction | None
+    known: KnownBits,
+    opcode: int,
+    value: Value,
+    bits: KnownBits,
+    other: Value,
+    context: Instruction | None,
+    uses_agree: bool,
 ) -> KnownBits:
-    if opcode == op.AND and negated_operand(other) is value and never_undef(value, context):
+    if opcode == op.AND and negated_operand(other) is value and (uses_agree or never_undef(value, context)):
         return known.both(transfer.lowest_set_bit(bits))
     if not isinstance(other, Instruction) or (other.opcode != op.ADD and other.opcode != op.SUB) or known.width == 1:
         return known
     change = other_operand(other, value)
     if change is None or not bits_of(change, known.width, ALL_LANES, context, MAX_DEPTH - 1).on & 1:
         return known
-    if not never_undef(value, context):
+    if not uses_agree and not never_undef(value, context):
         return known
     if opcode == op.XOR and split_offset(other)[1] == -1 and other.operands[0] is value:
         return known.both(transfer.through_lowest_set_bit(bits))

@@ -107,7 +107,11 @@ def outcome(function: Function, arguments: tuple[int, ...]) -> int:
     values: dict[Value, int] = dict(zip(function.arguments, arguments, strict=True))
     for instruction in function.entry.instructions:
         operands = [
-            value.value if isinstance(value, ConstantInt) else integers.POISON if isinstance(value, Poison) else values[value]
+            value.value
+            if isinstance(value, ConstantInt)
+            else integers.POISON
+            if isinstance(value, Poison)
+            else values[value]
             for value in instruction.operands
             if not isinstance(value, Function)
         ]

@@ -13,6 +13,7 @@ from qedopt.passes.simplify.divisions import simplify_division
 from qedopt.passes.simplify.floats import simplify_floats
 from qedopt.passes.simplify.logic import simplify_logic
 from qedopt.passes.simplify.phis import simplify_phi
+from qedopt.passes.simplify.repeated_operands import simplify_repeated
 from qedopt.passes.simplify.selects import thread_over_select
 from qedopt.passes.simplify.sums import simplify_sum
 
@@ -29,7 +30,12 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
     by_floats = simplify_floats(instruction)
     if by_floats is not None:
         return by_floats
-    match instruction.opcode:
+    opcode = instruction.opcode
+    if opcode == op.ICMP or (opcode >= op.AND and opcode <= op.XOR):
+        constant = simplify_repeated(instruction)
+        if constant is not None:
+            return constant
+    match opcode:
         case op.ADD | op.SUB:
             return simplify_sum(instruction) or pointers.simplify_difference(instruction)
         case op.ICMP:
