@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from qedopt.analysis.patterns import as_operation, second_condition
 from qedopt.domains import predicates, ranges
-from qedopt.domains.bits import is_power_of_two
+from qedopt.domains.bits import is_power_of_two, mask
 from qedopt.domains.ranges import Range
 from qedopt.ir import constants
 from qedopt.ir import opcodes as op
@@ -19,6 +19,7 @@ from qedopt.passes.instcombine.value_sets import (
     BitTest,
     RangeTest,
     as_bit_test,
+    as_field,
     as_range_test,
     build_bit_test,
     build_range_test,
@@ -29,8 +30,6 @@ from qedopt.passes.worklist import Worklist
 
 def combine_compare_pair(worklist: Worklist, root: Instruction) -> Value | None:
     """For `and`, `or`, `xor` and `select`."""
-    if not root.type.is_boolean or root.use_count == 0:
-        return None
     first = root.operands[0]
     if root.opcode == op.XOR:
         result = _differ(worklist, root, first, root.operands[1])
@@ -86,7 +85,13 @@ def _merge(worklist: Worklist, root: Instruction, first: Value, second: Value, t
             return build_range_test(worklist.builder(root), tests[0].value, both if truth else both.complement())
         if first.use_count == 1 and second.use_count == 1:
             result = _merge_twin_gaps(worklist, root, tests[0], tests[1].region, truth)
-    return _merge_bits(worklist, root, first, second, truth) if result is None else result
+    return (
+        result
+        or _merge_bits(worklist, root, first, second, truth)
+        or _merge_range_and_bits(worklist, root, first, second, truth)
+        or _merge_range_and_bits(worklist, root, second, first, truth)
+        or _merge_fields(worklist, root, first, second, truth)
+    )
 
 
 def _merge_orders(
@@ -157,10 +162,72 @@ def _merge_bits(worklist: Worklist, root: Instruction, first: Value, second: Val
         theirs = theirs.widened()
         if mine.value is not theirs.value:
             return None
-    both = _both_patterns(mine, theirs) if mine.is_equal else _both_patterns(theirs, mine)
-    if both is None:
+    if not mine.is_equal:
+        mine, theirs = theirs, mine
+    both = _both_patterns(mine, theirs)
+    if both is not None:
+        return build_bit_test(worklist.builder(root), both if truth else both.opposite())
+    block = mine.as_range() if mine.is_equal else None
+    gap = BitTest(mine.value, mine.selected | theirs.selected, mine.expected | theirs.expected, False).as_range()
+    region = None if block is None or gap is None else block.exact_intersection(gap)
+    if region is None:
         return None
-    return build_bit_test(worklist.builder(root), both if truth else both.opposite())
+    return build_range_test(worklist.builder(root), mine.value, region if truth else region.complement())
+
+
+def _merge_range_and_bits(
+    worklist: Worklist, root: Instruction, first: Value, second: Value, truth: bool
+) -> Value | None:
+    """A range across zero, and clear bits that rule out its negative half and none of the other."""
+    test = as_range_test(first, truth)
+    bits = None if test is None else as_bit_test(second, truth)
+    if test is None or bits is None or not bits.is_equal or bits.expected:
+        return None
+    test = test.without_offset()
+    bits = bits if bits.value is test.value else bits.widened()
+    region = test.region
+    if bits.value is not test.value or region.low >= 0 or region.high < 0 or region.wraps_signed():
+        return None
+    if bits.selected == 0 or bits.selected & -bits.selected <= region.high:
+        return None
+    if bits.selected >> (~region.low).bit_length() == 0:
+        return None
+    kept = ranges.interval(region.width, 0, region.high)
+    return build_range_test(worklist.builder(root), test.value, kept if truth else kept.complement())
+
+
+def _agreeing_bits(condition: Instruction, truth: bool) -> tuple[Value, Value, int] | None:
+    """Two values and a mask, if the condition says that they agree under it."""
+    if condition.opcode != op.ICMP or condition.use_count != 1:
+        return None
+    if condition.operands[1].is_constant:
+        test = as_bit_test(condition, truth)
+        difference = None if test is None else as_operation(test.value, op.XOR)
+        if test is None or difference is None or not test.is_equal or test.expected:
+            return None
+        return difference.operands[0], difference.operands[1], test.selected
+    width = condition.operands[0].type.width
+    if condition.predicate != (predicates.EQ if truth else predicates.NE):
+        return None
+    left, start = as_field(condition.operands[0])
+    right, right_start = as_field(condition.operands[1])
+    if start != right_start or left.type is not right.type or left is condition.operands[0]:
+        return None
+    return left, right, mask(width) << start & mask(left.type.width)
+
+
+def _merge_fields(
+    worklist: Worklist, root: Instruction, first: Instruction, second: Instruction, truth: bool
+) -> Value | None:
+    mine = _agreeing_bits(first, truth)
+    theirs = None if mine is None else _agreeing_bits(second, truth)
+    if mine is None or theirs is None:
+        return None
+    left, right, selected = mine
+    if not ((left is theirs[0] and right is theirs[1]) or (left is theirs[1] and right is theirs[0])):
+        return None
+    builder = worklist.builder(root)
+    return build_bit_test(builder, BitTest(builder.binary(op.XOR, left, right), selected | theirs[2], 0, truth))
 
 
 def _both_patterns(first: BitTest, second: BitTest) -> BitTest | None:
@@ -194,8 +261,7 @@ def _differ(worklist: Worklist, root: Instruction, first: Value, second: Value) 
     if tests is None:
         return result
     region = _symmetric_difference(tests[0].region, tests[1].region)
-    dying = (1 if left.use_count == 1 else 0) + (1 if right.use_count == 1 else 0)
-    if region is None or (dying == 0 and needs_offset(region)):
+    if region is None or (left.use_count > 1 and right.use_count > 1 and needs_offset(region)):
         return None
     return build_range_test(worklist.builder(root), tests[0].value, region)
 
@@ -204,7 +270,9 @@ def _symmetric_difference(first: Range, second: Range) -> Range | None:
     """Membership changes at each end that just one of them has."""
     ends = [end for end in [first.lower, first.upper] if end != second.lower and end != second.upper]
     ends += [end for end in [second.lower, second.upper] if end != first.lower and end != first.upper]
-    if len(ends) != 2 or first.lower == first.upper or second.lower == second.upper:
+    if len(ends) > 2 or first.lower == first.upper or second.lower == second.upper:
         return None
+    if not ends:
+        return ranges.empty(first.width) if first == second else ranges.full(first.width)
     run = ranges.half_open(first.width, ends[0], ends[1])
     return run if first.contains(ends[0]) != second.contains(ends[0]) else run.complement()

@@ -56,9 +56,30 @@ class BitTest:
         return BitTest(self.value, self.selected, self.expected, not self.is_equal)
 
     def widened(self) -> BitTest:
-        """The same test of x, if the value is a truncation of x."""
-        cast = as_operation(self.value, op.TRUNC)
-        return self if cast is None else BitTest(cast.operands[0], self.selected, self.expected, self.is_equal)
+        """The same test of x, if the value is a field of x."""
+        whole, start = as_field(self.value)
+        if (self.selected << start).bit_length() > whole.type.width:
+            return self
+        return BitTest(whole, self.selected << start, self.expected << start, self.is_equal)
+
+    def as_range(self) -> Range | None:
+        width = self.value.type.width
+        size = -self.selected & mask(width)
+        if not is_power_of_two(size):
+            return None
+        block = ranges.interval(width, self.expected, self.expected + size - 1)
+        return block if self.is_equal else block.complement()
+
+
+def as_field(value: Value) -> tuple[Value, int]:
+    """x and C, where the value is `trunc (lshr x, C)`, with or without either operation."""
+    cast = as_operation(value, op.TRUNC)
+    value = value if cast is None else cast.operands[0]
+    shift = as_operation(value, op.LSHR)
+    amount = None if shift is None else as_integer(shift.operands[1])
+    if shift is None or amount is None or amount.value >= value.type.width:
+        return value, 0
+    return shift.operands[0], amount.value
 
 
 def as_range_test(condition: Value, truth: bool) -> RangeTest | None:
