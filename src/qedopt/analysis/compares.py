@@ -12,7 +12,14 @@ from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about, truth_at, w
 from qedopt.analysis.declared import common_width
 from qedopt.analysis.narrowing import bits_given, compared_width
 from qedopt.analysis.non_zero import differ_by_shape, is_non_zero, non_zero_by_shape, reads_alike
-from qedopt.analysis.patterns import as_integer, inverted_operand, second_condition, split_offset
+from qedopt.analysis.patterns import (
+    as_integer,
+    as_operation,
+    inverted_operand,
+    other_operand,
+    second_condition,
+    split_offset,
+)
 from qedopt.analysis.range_tracking import bounded, range_of, region_from
 from qedopt.analysis.sources import ALL_LANES, update_index
 from qedopt.domains import known_bits, known_transfer, predicates, ranges, regions
@@ -254,6 +261,9 @@ def _implied_by_compare(known: Fact, predicate: int, left: Value, right: Value, 
             return _answer(predicate, predicates.outcomes(known.predicate))
     if predicate < EQ:
         return None
+    answer = _implied_by_arithmetic(known, predicate, left, right) if same_undef else None
+    if answer is not None:
+        return answer
     answer = _implied_by_numbers(known, predicate, left, right, same_undef)
     if answer is None and not right.is_constant:
         answer = _implied_by_numbers(known, predicates.swapped(predicate), right, left, same_undef)
@@ -262,6 +272,32 @@ def _implied_by_compare(known: Fact, predicate: int, left: Value, right: Value, 
     if _implied_by_order(known, predicate, left, right, same_undef):
         return True
     return False if _implied_by_order(known, predicates.inverse(predicate), left, right, same_undef) else None
+
+
+def _implied_by_arithmetic(known: Fact, predicate: int, left: Value, right: Value) -> bool | None:
+    """x - y is zero just if x is y, and x + y is below x just if it is below y."""
+    difference = _tested_difference(predicate, left, right)
+    if difference is not None and other_operand(difference, known.left) is known.right:
+        return _answer(predicate, predicates.outcomes(known.predicate))
+    difference = _tested_difference(known.predicate, known.left, known.right)
+    if difference is not None and other_operand(difference, left) is right:
+        return _answer(predicate, predicates.outcomes(known.predicate))
+    if known.right is right:
+        known = Fact(predicates.swapped(known.predicate), known.right, known.left)
+        predicate, left, right = predicates.swapped(predicate), right, left
+    total = as_operation(left, op.ADD) if known.left is left else None
+    if total is None or other_operand(total, known.right) is not right:
+        return None
+    if known.predicate in (predicates.ULT, predicates.UGE) and predicate in (predicates.ULT, predicates.UGE):
+        return predicate == known.predicate
+    return None
+
+
+def _tested_difference(predicate: int, left: Value, right: Value) -> Instruction | None:
+    """The `sub` or `xor` that an equality compares with zero."""
+    if not isinstance(left, Instruction) or (left.opcode != op.SUB and left.opcode != op.XOR):
+        return None
+    return left if predicates.is_equality(predicate) and constants.is_zero(right) else None
 
 
 def _share_an_order(first: int, second: int) -> bool:

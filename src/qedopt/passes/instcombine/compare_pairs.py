@@ -46,6 +46,32 @@ def combine_compare_pair(worklist: Worklist, root: Instruction) -> Value | None:
     return None if result is None else worklist.did("icmp_pair", result)
 
 
+def split_differences(worklist: Worklist, compare: Instruction) -> Value | None:
+    """The other way: `(a ^ b) | (c - d) | ... == 0` is a compare for each pair."""
+    if not predicates.is_equality(compare.predicate) or as_operation(compare.operands[0], op.OR) is None:
+        return None
+    if not constants.is_zero(compare.operands[1]):
+        return None
+    pending = [compare.operands[0]]
+    differences: list[Instruction] = []
+    while pending:
+        part = pending.pop()
+        if not isinstance(part, Instruction) or part.use_count != 1:
+            return None
+        if part.opcode == op.OR:
+            pending += [part.operands[1], part.operands[0]]
+        elif part.opcode == op.XOR or part.opcode == op.SUB:
+            differences.append(part)
+        else:
+            return None
+    builder = worklist.builder(compare)
+    tests = [builder.compare(compare.predicate, part.operands[0], part.operands[1]) for part in differences]
+    result: Value = tests[0]
+    for test in tests[1:]:
+        result = _join(builder, result, test, compare.predicate == predicates.EQ, False)
+    return worklist.did("icmp_split_differences", result)
+
+
 def _join(builder: Builder, first: Value, second: Value, truth: bool, is_logical: bool) -> Value:
     if not is_logical:
         return builder.binary(op.AND if truth else op.OR, first, second)

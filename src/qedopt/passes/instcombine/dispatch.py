@@ -23,8 +23,7 @@ from qedopt.passes.instcombine import (
     stores,
 )
 from qedopt.passes.instcombine.arithmetic import combine_arithmetic
-from qedopt.passes.instcombine.compare_pairs import combine_compare_pair
-from qedopt.passes.instcombine.compare_ranges import combine_compare_by_range
+from qedopt.passes.instcombine.compares import combine_compare, combine_conditions
 from qedopt.passes.instcombine.demanded_bits import simplify_compared_bits, simplify_demanded
 from qedopt.passes.instcombine.fences import combine_fence
 from qedopt.passes.instcombine.floats import combine_floats
@@ -41,14 +40,14 @@ def combine_in_code(worklist: Worklist, instruction: Instruction) -> Value | Non
         if found is not None:
             return found
     if instruction.type.is_boolean and (op.AND <= opcode <= op.XOR or opcode == op.SELECT):
-        merged = combine_compare_pair(worklist, instruction)
+        merged = combine_conditions(worklist, instruction)
         if merged is not None:
             return merged
     if op.is_integer_binary(opcode) or (opcode >= op.TRUNC and opcode <= op.SEXT):
         return combine_arithmetic(worklist, instruction)
     match instruction.operation:
         case op.ICMP:
-            return combine_compare_by_range(worklist, instruction) or simplify_compared_bits(worklist, instruction)
+            return combine_compare(worklist, instruction) or simplify_compared_bits(worklist, instruction)
         case intrinsics.FSHL | intrinsics.FSHR:
             return simplify_demanded(worklist, instruction)
         case op.GETELEMENTPTR:
