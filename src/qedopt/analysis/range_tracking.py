@@ -177,6 +177,12 @@ def _other_range(instruction: Instruction, width: int, lanes: int, context: Inst
         return full(width)
     if opcode == op.BITCAST:
         return _bitcast_range(instruction.operands[0], width, context, depth + 1)
+    if opcode == op.FPTOSI or opcode == op.FPTOUI:
+        format = instruction.operands[0].type.format
+        if format is None or format.max_exponent >= width or format.max_exponent < format.precision:
+            return full(width)
+        largest = ((1 << format.precision) - 1) << (format.max_exponent + 1 - format.precision)
+        return ranges.clipped(width, -largest if opcode == op.FPTOSI else 0, largest, opcode == op.FPTOSI)
     if opcode == op.EXTRACTVALUE:
         call = checked_call(instruction)
         if call is not None:

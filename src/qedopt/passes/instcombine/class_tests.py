@@ -58,6 +58,10 @@ def combine_class_logic(worklist: Worklist, logic: Instruction) -> Value | None:
             return None
     if not isinstance(first, Instruction) or first.type is not logic.type:
         return None
+    by_fields = _nan_by_fields(worklist, logic, code, first, second)
+    by_fields = by_fields or _nan_by_fields(worklist, logic, code, second, first)
+    if by_fields is not None:
+        return by_fields
     left = _as_test(first)
     if left is None:
         return None
@@ -83,11 +87,22 @@ def combine_magnitude_compare(worklist: Worklist, compare: Instruction) -> Value
 def combine_bits_compare(worklist: Worklist, compare: Instruction) -> Value | None:
     """An equality on the bits of a float, or on its exponent or magnitude."""
     bits = compare.operands[0]
-    if not isinstance(bits, Instruction) or bits.use_count != 1 or not predicates.is_equality(compare.predicate):
+    if not isinstance(bits, Instruction) or bits.use_count != 1:
+        return None
+    test = _as_test(compare) if bits.opcode != op.AND or bits.operands[0].use_count == 1 else None
+    if test is None:
+        return None
+    return worklist.did("bits compare to class test", _class_test(worklist, compare, test[0], test[1]))
+
+
+def _as_bits_test(compare: Instruction) -> tuple[Value, Format, int, int] | None:
+    """The float, its format, the mask and the number of an icmp that is `bits & mask == number`, or the inverse."""
+    bits = compare.operands[0]
+    if not isinstance(bits, Instruction):
         return None
     masked = bits.opcode == op.AND
     cast = as_operation(bits.operands[0] if masked else bits, op.BITCAST)
-    if cast is None or cast.use_count != 1:
+    if cast is None or not predicates.is_equality(compare.predicate):
         return None
     subject = cast.operands[0]
     format = subject.type.format
@@ -97,11 +112,25 @@ def combine_bits_compare(worklist: Worklist, compare: Instruction) -> Value | No
         return None
     if subject.type.with_scalar(types.I1) is not compare.type or compare.function.has_attribute("noimplicitfloat"):
         return None
-    classes = _classes_with_bits(format, mask.value, wanted.value)
-    if classes == 0:
+    return subject, format, mask.value, wanted.value
+
+
+def _nan_by_fields(worklist: Worklist, logic: Instruction, code: int, first: Value, second: Value) -> Value | None:
+    """All ones in the exponent, and some in the significand."""
+    if not isinstance(first, Instruction) or not isinstance(second, Instruction) or first.opcode != op.ICMP:
         return None
-    classes = classes if compare.predicate == predicates.EQ else fc.ALL & ~classes
-    return worklist.did("bits compare to class test", _class_test(worklist, compare, subject, classes))
+    fraction = _as_bits_test(first)
+    exponent = None if fraction is None else _as_test(second)
+    if fraction is None or exponent is None or exponent[0] is not fraction[0]:
+        return None
+    if fraction[2] != fraction[1].significand_mask or fraction[3] != 0:
+        return None
+    special = fc.INFINITY | fc.NAN
+    if code == op.AND and first.predicate == predicates.NE and exponent[1] == special:
+        return worklist.did("test for NaN by fields", _class_test(worklist, logic, exponent[0], fc.NAN))
+    if code == op.OR and first.predicate == predicates.EQ and exponent[1] == fc.ALL & ~special:
+        return worklist.did("test for NaN by fields", _class_test(worklist, logic, exponent[0], fc.NUMBER))
+    return None
 
 
 def _classes_with_bits(format: Format, mask: int, wanted: int) -> int:
@@ -132,6 +161,12 @@ def _as_test(test: Instruction) -> tuple[Value, int] | None:
     if test.opcode == op.FCMP:
         found = as_class_test(test.predicate, operands[0], operands[1], test)
         return None if found is None else (found[0], fc.from_mask(found[1]))
+    if test.opcode == op.ICMP:
+        fields = _as_bits_test(test)
+        classes = 0 if fields is None else _classes_with_bits(fields[1], fields[2], fields[3])
+        if fields is None or classes == 0:
+            return None
+        return fields[0], classes if test.predicate == predicates.EQ else fc.ALL & ~classes
     mask = as_integer(operands[1]) if test.operation == intrinsics.IS_FPCLASS else None
     return None if mask is None else (operands[0], fc.from_mask(mask.value))
 

@@ -27,6 +27,7 @@ from qedopt.passes.instcombine.compares import combine_compare, combine_conditio
 from qedopt.passes.instcombine.demanded_bits import simplify_compared_bits, simplify_demanded
 from qedopt.passes.instcombine.fences import combine_fence
 from qedopt.passes.instcombine.floats import combine_floats
+from qedopt.passes.instcombine.string_calls import combine_library_call
 from qedopt.passes.worklist import Worklist
 
 
@@ -57,7 +58,7 @@ def combine_in_code(worklist: Worklist, instruction: Instruction) -> Value | Non
         case op.STORE:
             return stores.combine_store(worklist, instruction)
         case op.CALL | op.INVOKE:
-            return calls.combine_call(worklist, instruction)
+            return calls.combine_call(worklist, instruction) or combine_library_call(worklist, instruction)
         case op.JUMP:
             return stores.merge_stores(worklist, instruction)
         case op.BR:

@@ -8,6 +8,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine import class_tests, float_integers, float_widths
 from qedopt.passes.instcombine.demanded_classes import combine_returned_classes
+from qedopt.passes.instcombine.float_signs import combine_magnitude_select
 from qedopt.passes.instcombine.math_calls import combine_math_call
 from qedopt.passes.worklist import Worklist
 
@@ -15,6 +16,8 @@ from qedopt.passes.worklist import Worklist
 def combine_floats(worklist: Worklist, instruction: Instruction) -> Value | None:
     code = instruction.operation
     match code:
+        case op.SELECT if instruction.type.is_floating:
+            return combine_magnitude_select(worklist, instruction)
         case op.AND | op.OR | op.XOR | op.SELECT:
             return class_tests.combine_class_logic(worklist, instruction)
         case op.ICMP:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.evaluate.library import can_call
 from qedopt.ir import attributes, types
 from qedopt.ir import flags as fl
@@ -10,6 +12,8 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.worklist import Worklist
+
+_READERS: Final = ["strlen", "strchr", "memchr", "bcmp"]
 
 
 def may_replace(call: Instruction) -> bool:
@@ -26,21 +30,31 @@ def replace_call(worklist: Worklist, name: str, call: Instruction, value: Value 
     return worklist.did(name, value)
 
 
-def declare(
-    caller: Function, name: str, result: Type, parameters: list[Type], variadic: bool = False
-) -> Function | None:
+def declare(caller: Function, name: str, result: Type, parameters: list[Type]) -> Function | None:
     """The library function, if a call of it with that signature may be added."""
     if not can_call(caller, name):
         return None
     module = caller.module
-    signature = types.function(result, parameters, variadic)
+    signature = types.function(result, parameters)
     found = module.symbols.get(name)
     if isinstance(found, Function):
         return found if found.value_type is signature else None
     made = Function(module, name, signature, module.layout.program_address_space)
-    made.attributes = made.attributes.with_function(attributes.AttributeSet([attributes.plain("nounwind")]))
+    made.attributes = made.attributes.with_function(_attributes(name, result))
     module.add(made)
     return made
+
+
+def _attributes(name: str, result: Type) -> attributes.AttributeSet:
+    """So that later passes know as much of the new call as they did of the old."""
+    found = [attributes.plain("nofree"), attributes.plain("nounwind")]
+    if result.is_floating:
+        effects = attributes.ERRNO_MEMORY & attributes.ANY_WRITE
+    elif name.startswith(("str", "stp", "mem", "bcmp")):
+        effects = attributes.ARGUMENT_MEMORY & (attributes.ANY_READ if name in _READERS else attributes.ANY_MEMORY)
+    else:
+        return attributes.AttributeSet(found)
+    return attributes.AttributeSet([*found, attributes.plain("willreturn"), attributes.memory(effects)])
 
 
 def call_library(

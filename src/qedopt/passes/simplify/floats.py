@@ -209,6 +209,8 @@ def _exact_result(call: Instruction, operation: Operation, format: Format, left:
     if first is not None and format.is_zero(first.bits):
         if code == op.FSUB and negation is not None and (negation.use_count == 1 or not negation.flags & fl.NSZ):
             return negated if flags & fl.NSZ or (first.bits != 0 and not may_round_down) else None
+        if code == op.FREM and flags & fl.NNAN:
+            return constants.floating(call.type, first.bits)
         return constants.zero(call.type) if is_free and code in (op.FMUL, op.FDIV) else None
     second = as_float(right)
     if second is None:
