@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 
 import pytest
-from exhaustive import check
+from passes.arithmetic.exhaustive import check
 
 from qedopt.evaluate import integers
 
