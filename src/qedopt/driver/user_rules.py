@@ -12,6 +12,7 @@ from qedopt.ir.function import Function
 from qedopt.passes.context import PassContext
 from qedopt.passes.instcombine import driver as instcombine
 from qedopt.passes.worklist import RewriteCycleWarning
+from qedopt.proof.rules import cache
 from qedopt.proof.rules.admission import Gate, UnprovedRuleWarning
 from qedopt.proof.rules.cycles import Cycle, find_cycles
 from qedopt.proof.rules.prover import Settings, by_name, prove
@@ -52,9 +53,8 @@ def cycles_of(rules: list[Rule], settings: Settings) -> list[Cycle]:
     """The cycles that instcombine has with these rules and the built-in ones, starting from these."""
     own = own_rules(rules)
     builtin = [rule for rule in rules if rule not in own]
-    others = builtin_rules() if any(rule.creates_instructions for rule in own) else []
     optimize = _endless_rewrites(with_builtin(rules), settings.loose_nsz)
-    return list(find_cycles(builtin, own, others, optimize, settings.workers))
+    return find_cycles(builtin, own, builtin_rules, optimize, settings.workers)
 
 
 def add_rules(runner: Runner, files: list[tuple[bytes, str]]) -> bool:
@@ -73,9 +73,13 @@ def add_rules(runner: Runner, files: list[tuple[bytes, str]]) -> bool:
             outcome = "is used only where it is proved" if verdict.verdict == BOUNDED else "is refused"
             message = f"{choices[0].place}: {verdict.name} {outcome}: {verdict.verdict}: {verdict.reason}"
             warnings.warn(UnprovedRuleWarning(message), stacklevel=1)
-    faults = faults or [str(cycle) for cycle in cycles_of(admitted, settings)]
+    searched = [repr([source for source, _ in files]), repr(admitted), repr(settings)]
+    searched += [repr(file.source) for file in builtin_files()]
+    if not faults and not cache.is_free_of_cycles(searched):
+        faults = [str(cycle) for cycle in cycles_of(admitted, settings)]
     if faults:
         raise RuleError("\n".join(faults))
+    cache.note_free_of_cycles(searched)
     for rule in admitted:
         rule.gate = Gate(rule, settings).admits
     rule_set = with_builtin(admitted)

@@ -35,12 +35,16 @@ class Record:
     seconds: float = 0.0
 
 
-def _path(rule: Rule, scope: str) -> Path:
+def _path_of(texts: list[str]) -> Path:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    key = fingerprint.digest(texts)
+    return Path(home, "qedopt", "proofs", key[:2], f"{key[2:]}.json")
+
+
+def _path(rule: Rule, scope: str) -> Path:
     words = [str(node.operation) for node in nodes_of(rule) if node.kind == syntax.FUNCTION]
     code = map(fingerprint.reachable_from, ["refute" if reals.is_over_reals(rule) else "Encoding", *words])
-    key = fingerprint.digest([meaning_key(rule), scope, *code])
-    return Path(home, "qedopt", "proofs", key[:2], f"{key[2:]}.json")
+    return _path_of([meaning_key(rule), scope, *code])
 
 
 def load(rule: Rule, scope: str) -> Record:
@@ -51,10 +55,22 @@ def load(rule: Rule, scope: str) -> Record:
 
 
 def store(rule: Rule, scope: str, record: Record) -> None:
-    """Without a folder that can be written, rules are just proved again."""
-    path = _path(rule, scope)
+    _write(_path(rule, scope), asdict(record))
+
+
+def is_free_of_cycles(searched: list[str]) -> bool:
+    """Has a search found none? The texts say what was searched."""
+    return os.path.exists(_path_of(searched))
+
+
+def note_free_of_cycles(searched: list[str]) -> None:
+    _write(_path_of(searched), {"cycles": []})
+
+
+def _write(path: Path, content: object) -> None:
+    """Without a folder that can be written, the work is just done again."""
     scratch = path.with_suffix(f".{os.getpid()}")
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.write_text(json.dumps(asdict(record)))
+        scratch.write_text(json.dumps(content))
         scratch.replace(path)

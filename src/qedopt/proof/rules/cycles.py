@@ -42,9 +42,13 @@ def shrinks(rule: Rule) -> bool:
 
 
 def find_cycles(
-    builtin: list[Rule], own: list[Rule], others: list[Rule], optimize: Callable[[Function], list[str]], workers: int
-) -> Iterator[Cycle]:
-    """Those that some `builtin` rules or the user's `own` lead to. `others` are the rules that they run with.
+    builtin: list[Rule],
+    own: list[Rule],
+    others: Callable[[], list[Rule]],
+    optimize: Callable[[Function], list[str]],
+    workers: int,
+) -> list[Cycle]:
+    """Those that some `builtin` rules or the user's `own` lead to. `others` gives the rules that they run with.
 
     `optimize` gives the names of the rewrites that did not end, if any.
     """
@@ -67,14 +71,23 @@ def find_cycles(
 
     jobs = [(rule, _MOST) for rule in own if rule.creates_instructions]
     jobs += [(rule, _FEW if shrinks(rule) else _MORE) for rule in builtin if rule.creates_instructions]
+    found = _distinct(pool.run_jobs(search, jobs, failed, _SECONDS_EACH, workers))
+    if found:
+        return found
+    jobs = []
+    candidates = others() if any(rule.creates_instructions for rule in own) else []
     for rule in own:
-        neighbours = [other for other in others if _feeds(rule, other) or _feeds(other, rule)]
+        neighbours = [other for other in candidates if _feeds(rule, other) or _feeds(other, rule)]
         jobs += [(other, _FEW) for other in sorted(neighbours, key=shrinks)[:_MOST_NEIGHBOURS]]
-    seen: list[set[str]] = []
-    for cycle in pool.run_jobs(search, list(dict.fromkeys(jobs)), failed, _SECONDS_EACH, workers):
-        if cycle is not None and not any(names <= set(cycle.names) for names in seen):
-            seen.append(set(cycle.names))
-            yield cycle
+    return _distinct(pool.run_jobs(search, list(dict.fromkeys(jobs)), failed, _SECONDS_EACH, workers))
+
+
+def _distinct(outcomes: Iterator[Cycle | None]) -> list[Cycle]:
+    found: list[Cycle] = []
+    for cycle in outcomes:
+        if cycle is not None and not any(set(earlier.names) <= set(cycle.names) for earlier in found):
+            found.append(cycle)
+    return found
 
 
 def _new_operations(rule: Rule) -> list[Node]:

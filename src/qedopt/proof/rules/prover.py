@@ -26,8 +26,8 @@ from qedopt.rewrite.syntax import Rule
 DEFAULT_TIMEOUT: Final = 60.0
 _TIMEOUT: Final = "timeout"
 _REALS: Final = "reals"
-# One typing may take this part of a rule's time, or this many seconds if that is more.
-_TYPING_SHARE: Final = 0.1
+# One large typing may take this part of a rule's time, or this many seconds if that is more.
+_TYPING_SHARE: Final = 0.15
 _TYPING_SECONDS: Final = 5.0
 # After one typing has timed out, each of the others gets this long to be refuted.
 _GLANCE: Final = 0.1
@@ -157,7 +157,8 @@ class Attempt:
             if name == record.stopped_at:
                 continue
             report()
-            share = deadline.share(1.0, _GLANCE) if is_lost or record.stopped_at else self._share(deadline)
+            share = deadline.share(0.9) if small else self._share(deadline)
+            share = share.share(1.0, _GLANCE) if is_lost or record.stopped_at else share
             try:
                 reason, counterexample = self._check(self.typings[name], share)
             except UnsupportedError as error:

@@ -198,8 +198,8 @@ class _Maker:
             return " noundef" if self._sometimes(0.5) else ""
         lane = self._encoding.typing[node.type]
         bits = self._bits(node)
-        if self._is_plain or self._sometimes(0.25):
-            return " noundef"
+        if self._is_plain or self._sometimes(0.3):
+            return "" if self._sometimes(0.5) else " noundef"
         if lane.is_pointer:
             return " noundef nonnull" if bits else " noundef"
         if lane.format is not None:

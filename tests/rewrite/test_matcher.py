@@ -1,0 +1,119 @@
+"""The matcher, the decision tree and the index. The rules here need not be right."""
+
+import itertools
+
+import pytest
+
+import qedopt
+from qedopt.ir.builder import Builder
+from qedopt.proof.rules.witnesses import witnesses
+from qedopt.rewrite import index
+from qedopt.rewrite.bindings import Bindings
+from qedopt.rewrite.matcher import build, matches
+from qedopt.rewrite.parser import parse_rules
+from qedopt.rewrite.rule_set import RuleSet, builtin_rule_set
+from qedopt.rewrite.tokens import RuleFile
+
+ARGUMENTS = "i8 %x, i8 %y, i1 %c, i16 %w, <2 x i8> %v, half %h"
+
+
+def rewritten(rule_text, body, attributes="", layout=""):
+    """What replaces the last of the instructions, as text, or None."""
+    lines = body.replace("; ", "\n")
+    module = qedopt.parse(
+        f'target datalayout = "{layout}"\ndefine void @f({ARGUMENTS}) {attributes} {{\n{lines}\nret void\n}}\n'
+        '!0 = !{!"branch_weights", i32 1, i32 9}'
+    )
+    root = module.function("f").entry.terminator.previous
+    rules = RuleSet(parse_rules(RuleFile("t.rules", rule_text.encode())), None)
+    bindings = Bindings()
+    bindings.start(root)
+    rule = rules.find(root, False, bindings) or rules.find(root, True, bindings)
+    if rule is None:
+        return None
+    result = build(rule, bindings, Builder(root))
+    qedopt.verify(module)
+    return str(result).split(" = ")[-1]
+
+
+CANCEL = "add (sub x, y), y => x"
+CARRY = "add nsw? (add nsw? x, C1), C2 => add nsw?[!sadd_overflows(C1, C2)] x, C1 + C2"
+NEGATE = "sub x, C => add x, -C"
+
+
+@pytest.mark.parametrize(
+    ("rule", "body", "expected"),
+    [
+        (CANCEL, "%a = sub i8 %x, %y; add i8 %y, %a", "i8 %x"),
+        (CANCEL, "%a = sub i8 %y, %x; add i8 %a, %y", None),
+        ("icmp ult (not x), y => icmp eq x, y", "%a = xor i8 %x, -1; icmp ugt i8 %y, %a", "icmp eq i8 %x, %y"),
+        ("icmp ult (not x), y => icmp eq x, y", "%a = xor i8 %x, -1; icmp ult i8 %y, %a", None),
+        ("icmp P (not x), y => icmp P x, y", "%a = xor i8 %x, -1; icmp sle i8 %y, %a", "icmp sge i8 %x, %y"),
+        (CARRY, "%a = add nsw i8 %x, 1; add nuw nsw i8 %a, 2", "add nsw i8 %x, 3"),
+        (CARRY, "%a = add i8 %x, 1; add nsw i8 %a, 2", "add i8 %x, 3"),
+        (CARRY, "%a = add nsw i8 %x, 127; add nsw i8 %a, 2", "add i8 %x, -127"),
+        ("add nsw x, y => x", "add nuw i8 %x, %y", None),
+        ("add !nsw x, y => x", "add nsw i8 %x, %y", None),
+        ("neg (oneuse not x) => x", "%a = xor i8 %x, -1; sub i8 0, %a", "i8 %x"),
+        ("neg (oneuse not x) => x", "%a = xor i8 %x, -1; mul i8 %a, 3; sub i8 0, %a", None),
+        (NEGATE, "sub <2 x i8> %v, <i8 1, i8 2>", "add <2 x i8> %v, <i8 -1, i8 -2>"),
+        (NEGATE, "sub <2 x i8> %v, <i8 poison, i8 2>", "add <2 x i8> %v, splat (i8 -2)"),
+        (NEGATE + " if C != 2", "sub <2 x i8> %v, <i8 1, i8 2>", None),
+        ("neg a@(not x) => a", "%a = xor <2 x i8> %v, <i8 -1, i8 poison>; sub <2 x i8> zeroinitializer, %a", None),
+        ("freeze (not x) => x", "%a = xor <2 x i8> %v, <i8 -1, i8 poison>; freeze <2 x i8> %a", None),
+        ("mul x, C => mul x, 8 u/ C", "mul i8 %x, 0", None),
+        ("lshr x, width - 1 => x", "lshr i8 %x, 7", "i8 %x"),
+        ("lshr x, width - 1 => x", "lshr i16 %w, 7", None),
+        ("add x, 257 => x", "add i8 %x, 1", None),
+        ("trunc (zext x) => x", "%a = zext i8 %x to i32; trunc i32 %a to i16", None),
+        ("trunc (zext x) => zext x", "%a = zext i8 %x to i32; trunc i32 %a to i16", "zext i8 %x to i16"),
+        ("trunc (zext x) => zext x", "%a = zext i16 %w to i32; trunc i32 %a to i8", None),
+        ("select c, 1, 0 => zext c", "select i1 %c, <2 x i8> splat (i8 1), <2 x i8> zeroinitializer", None),
+        ("bitcast x => 0", "bitcast <2 x i8> %v to i16", None),
+        ("fadd x, -0.0 => x", "fadd half %h, 0.0", None),
+        ("select c, x, y => select c, y, x", "select i1 %c, i8 %x, i8 %y, !prof !0", "select i1 %c, i8 %y, i8 %x"),
+        (
+            "select c, x, y => select c, 0, y",
+            "select i1 %c, i8 %x, i8 %y, !prof !0",
+            "select i1 %c, i8 0, i8 %y, !prof !0",
+        ),
+        ("ctpop x => ctpop (not x)", "call range(i8 0, 2) i8 @llvm.ctpop.i8(i8 %x)", "call i8 @llvm.ctpop.i8(i8 %1)"),
+        ("a: add x, y => sub x, y\nb: add x, 0 => x", "add i8 %x, 0", "i8 %x"),
+        ("a: add x, y => sub x, y\nb: add x, 0 => or x, 0", "add i8 %x, 0", "sub i8 %x, 0"),
+        # Two uses of an undef may be taken to agree only by a rule that drops them both.
+        ("icmp P x, y => true if known(P, x, y)", "%a = and i8 %x, %y; icmp ule i8 %a, %x", "i1 true"),
+        ("umin x, y => x if known(ule, x, y)", "%a = and i8 %x, %y; call i8 @llvm.umin.i8(i8 %a, i8 %x)", None),
+    ],
+)
+def test_rewrites(rule, body, expected):
+    assert rewritten(rule, body) == expected
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [("", "half %h"), ("strictfp", None), ('"denormal-fp-math"="preserve-sign,preserve-sign"', None)],
+)
+def test_floating_point_rules_need_the_default_environment(attributes, expected):
+    assert rewritten("fadd x, -0.0 => x", "fadd half %h, -0.0", attributes) == expected
+
+
+@pytest.mark.parametrize(("layout", "expected"), [("", "zext i8 %x to i32"), ("b:16-i16:16-i32:32", None)])
+def test_bswap_rules_need_the_usual_bytes(layout, expected):
+    body = "%a = zext i8 %x to i32; call i32 @llvm.bswap.i32(i32 %a)"
+    assert rewritten("bswap x => x", body, layout=layout) == expected
+
+
+def test_the_tree_and_the_index_find_what_trying_every_rule_finds():
+    rules = index.builtin_rules()
+    forms = [form for rule in rules for form in index.forms_of(rule)]
+    forms.sort(key=lambda form: form.source.creates_instructions)
+    found = 0
+    for witness in (each for rule in rules[::40] for each in itertools.islice(witnesses(rule, True), 3)):
+        root = witness.root
+        bindings = Bindings()
+        bindings.start(root)
+        plain = next((form.source.rule for form in forms if matches(form.source.rule, form.swaps, bindings)), None)
+        fast = builtin_rule_set().find(root, False, bindings) or builtin_rule_set().find(root, True, bindings)
+        assert repr(fast) == repr(plain)
+        found += plain is not None
+    assert found > len(rules) // 40
