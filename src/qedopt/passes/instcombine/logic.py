@@ -8,6 +8,8 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.bit_permutations import recognize_reversal
 from qedopt.passes.instcombine.checked_arithmetic import combine_checked, recognize_overflow_test, recognize_saturation
+from qedopt.passes.instcombine.blends import recognize_blend
+from qedopt.passes.instcombine.bit_counts import annotate_count
 from qedopt.passes.instcombine.clamps import clamp_before_operation
 from qedopt.passes.instcombine.inversion import (
     invert_both_operands,
@@ -45,7 +47,7 @@ def _combine_by_operation(worklist: Worklist, instruction: Instruction) -> Value
             return (
                 invert_logic_and_users(worklist, instruction)
                 or decide_select_operand(worklist, instruction)
-                or recognize_reversal(worklist, instruction)
+                or recognize_reversal(worklist, instruction) or recognize_blend(worklist, instruction)
             )
         case op.XOR | op.SUB:
             return invert_both_operands(worklist, instruction)
@@ -62,6 +64,8 @@ def _combine_by_operation(worklist: Worklist, instruction: Instruction) -> Value
                 or recognize_saturation(worklist, instruction)
                 or clamp_before_operation(worklist, instruction)
             )
+        case intrinsics.CTPOP | intrinsics.CTLZ | intrinsics.CTTZ:
+            return annotate_count(worklist, instruction)
         case intrinsics.FSHL | intrinsics.BSWAP:
             return recognize_reversal(worklist, instruction)
     return combine_checked(worklist, instruction) if intrinsics.is_with_overflow(operation) else None

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.definedness import never_undef
-from qedopt.analysis.patterns import as_operation, inverted_operand
+from qedopt.analysis.patterns import as_operation, inverted_operand, is_integer
 from qedopt.analysis.speculation import is_safe_to_speculate
+from qedopt.domains import predicates
+from qedopt.passes.simplify.truth_tables import are_opposite
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -29,7 +31,24 @@ def combine_select(worklist: Worklist, select: Instruction) -> Value | None:
         worklist.set_operand(select, 0, plain)
         swap_sides(select)
         return worklist.did("select on not", select)
-    return _skip_decided_select(worklist, select) or _use_equalities(worklist, select)
+    if select.type is condition.type and are_opposite(select.operands[1], select.operands[2]):
+        return worklist.did("select of opposites", worklist.builder(select).binary(op.XOR, condition, select.operands[2]))
+    return _skip_decided_select(worklist, select) or _use_equalities(worklist, select) or _test_sign(worklist, select)
+
+
+def _test_sign(worklist: Worklist, select: Instruction) -> Value | None:
+    """Choose on `x < 0`, not on `x > -1`."""
+    compare = as_operation(select.operands[0], op.ICMP)
+    if compare is None or compare.predicate != predicates.SGT or compare.use_count != 1:
+        return None
+    if not is_integer(compare.operands[1], -1) or not absorbs_not(select, compare):
+        return None
+    if select.operands[1].is_constant and select.operands[2].is_constant:
+        return None
+    tested = compare.operands[0]
+    worklist.set_operand(select, 0, worklist.builder(compare).compare(predicates.SLT, tested, constants.zero(tested.type)))
+    swap_sides(select)
+    return worklist.did("select on sign", select)
 
 
 def decide_select_operand(worklist: Worklist, logic: Instruction) -> Value | None:

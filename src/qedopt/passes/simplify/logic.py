@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 from qedopt.analysis.bit_tracking import known_bits
+from qedopt.analysis.compares import decide_icmp
+from qedopt.domains import predicates
+from qedopt.passes.simplify.guards import TAKES_FIRST
+from qedopt.passes.simplify.supposing import has_gaps
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
@@ -19,7 +23,22 @@ def simplify_logic(instruction: Instruction) -> Value | None:
         return simplify_tree(instruction) or simplify_guarded_logic(instruction)
     if operation == op.SELECT:
         return simplify_tree(instruction) or simplify_select(instruction)
+    if intrinsics.is_min_or_max(operation):
+        return _decide_min_max(instruction)
     if operation >= intrinsics.CTPOP and operation <= intrinsics.CTTZ:
         known = known_bits(instruction, instruction)
         return constants.integer(instruction.type, known.one) if known.is_constant() else None
     return simplify_checked(instruction) if intrinsics.is_with_overflow(operation) else None
+
+
+def _decide_min_max(call: Instruction) -> Value | None:
+    """This is code because it reads an undef operand the same way at each use, which a rule's condition may not."""
+    left = call.operands[0]
+    right = call.operands[1]
+    if constants.is_undef_or_poison(left) or constants.is_undef_or_poison(right):
+        return None
+    predicate = TAKES_FIRST[call.operation]
+    takes_first = decide_icmp(predicate, left, right, call, True)
+    if takes_first is not None:
+        return left if takes_first else right
+    return right if decide_icmp(predicates.swapped(predicate), left, right, call, True) else None

@@ -80,7 +80,8 @@ def _is_uniform(value: Value) -> bool:
     return constant is not None and (constant.signed == 0 or constant.signed == -1)
 
 
-def _are_opposite(first: Value, second: Value) -> bool:
+def are_opposite(first: Value, second: Value) -> bool:
+    """Two constants, or two compares with no flags, of which each is the complement of the other."""
     if isinstance(first, ConstantInt) and isinstance(second, ConstantInt):
         return first.signed == ~second.signed
     if not isinstance(first, Instruction) or not isinstance(second, Instruction) or first.flags or second.flags:
@@ -103,7 +104,7 @@ def _are_opposite(first: Value, second: Value) -> bool:
 
 def _opposite_among(value: Value, others: list[Value]) -> Value | None:
     for other in others:
-        if _are_opposite(value, other):
+        if are_opposite(value, other):
             return other
     return None
 
@@ -173,7 +174,7 @@ def table_of(root: Instruction) -> Table | None:
     """Grows the tree breadth first, past every node that does not bring in too many leaves."""
     if not _is_logic(root):
         return None
-    nested = root.opcode == op.SELECT and _are_opposite(root.operands[1], root.operands[2])
+    nested = False
     for operand in root.operands:
         nested = nested or _is_logic(operand)
     if not nested:
