@@ -15,7 +15,21 @@ from qedopt.passes.pipeline import parse_pipeline
 
 CONSTANTS = [0, 0, 1, -1, -1, 2, 3, 4, 7, -8, -2, -4]
 PREDICATES = ["eq", "eq", "eq", "ne", "ult", "ugt", "slt", "sgt", "ule", "sge", "samesign ult"]
-OPERATIONS = ["and", "and", "or", "or", "xor", "xor", "or disjoint", "add", "add nsw", "sub", "sub nuw", "shl", "lshr exact"]
+OPERATIONS = [
+    "and",
+    "and",
+    "or",
+    "or",
+    "xor",
+    "xor",
+    "or disjoint",
+    "add",
+    "add nsw",
+    "sub",
+    "sub nuw",
+    "shl",
+    "lshr exact",
+]
 INTRINSICS = ["smin", "smax", "umin", "umax", "uadd.sat", "usub.sat"]
 
 
@@ -42,12 +56,16 @@ class Writer:
         left, right = self.pick(type), self.pick(type, 0.4 if type == "i4" else 0.0)
         kind = rng.choice(["binary", "binary", "binary", "not", "select", "select", "other", "other"])
         if kind == "binary":
-            return self.emit(type, f"{rng.choice(OPERATIONS if type == 'i4' else OPERATIONS[:7])} {type} {left}, {right}")
+            return self.emit(
+                type, f"{rng.choice(OPERATIONS if type == 'i4' else OPERATIONS[:7])} {type} {left}, {right}"
+            )
         if kind == "not":
             return self.emit(type, f"xor {type} {left}, -1")
         if kind == "select":
             condition = self.compare() if rng.random() < 0.5 else self.pick("i1")
-            return self.emit(type, f"select i1 {condition}, {type} {self.pick(type, 0.3)}, {type} {self.pick(type, 0.3)}")
+            return self.emit(
+                type, f"select i1 {condition}, {type} {self.pick(type, 0.3)}, {type} {self.pick(type, 0.3)}"
+            )
         if type == "i1":
             return self.compare() if rng.random() < 0.8 else self.checked(1)
         kind = rng.choice(["call", "call", "call", "cast", "count", "checked"])
@@ -66,7 +84,10 @@ class Writer:
     def checked(self, index: int) -> str:
         if "pair" not in self.values:
             name = self.rng.choice("su") + self.rng.choice(["add", "sub", "mul"])
-            self.emit("pair", f"call {{i4, i1}} @llvm.{name}.with.overflow.i4(i4 {self.pick('i4')}, i4 {self.pick('i4', 0.6)})")
+            self.emit(
+                "pair",
+                f"call {{i4, i1}} @llvm.{name}.with.overflow.i4(i4 {self.pick('i4')}, i4 {self.pick('i4', 0.6)})",
+            )
         return self.emit("i1" if index else "i4", f"extractvalue {{i4, i1}} {self.values['pair'][0]}, {index}")
 
 

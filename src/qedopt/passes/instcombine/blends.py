@@ -43,7 +43,9 @@ def recognize_blend(worklist: Worklist, blend: Instruction) -> Value | None:
         for choice in range(4):
             mask = kept.operands[choice & 1]
             if not mask.is_constant and _are_complements(mask, others.operands[choice >> 1]):
-                found = _select_by(worklist, blend, mask, kept.operands[1 - (choice & 1)], others.operands[1 - (choice >> 1)])
+                found = _select_by(
+                    worklist, blend, mask, kept.operands[1 - (choice & 1)], others.operands[1 - (choice >> 1)]
+                )
                 if found is not None:
                     return worklist.did("blend to select", found)
     return None

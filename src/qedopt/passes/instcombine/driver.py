@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import final
 
 from qedopt.analysis.allocations import allocates
+from qedopt.analysis.patterns import inverted_operand, negated_operand
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_constant
 from qedopt.ir import cfg
@@ -57,7 +58,7 @@ class _Combiner(Worklist):
         return fold_into_phi(self, instruction) or sink(self, instruction)
 
     def _tidy_operands(self, instruction: Instruction) -> None:
-        """Fold constant expressions, and put a constant on the right, where the rules look for it."""
+        """Fold constant expressions, and put the simpler operand on the right, where the rules look for a constant."""
         operands = instruction.operands
         for index in range(len(operands)):
             operand = operands[index]
@@ -65,8 +66,8 @@ class _Combiner(Worklist):
                 folded = fold_constant(operand, self.layout)
                 self.changed |= folded is not operand
                 instruction.set_operand(index, folded)
-        if len(operands) >= 2 and operands[0].is_constant and not operands[1].is_constant:
-            if commutes(instruction.operation) and (instruction.opcode != op.CALL or _has_plain_arguments(instruction)):
+        if len(operands) >= 2 and commutes(instruction.operation) and _rank(operands[0]) < _rank(operands[1]):
+            if instruction.opcode != op.CALL or (operands[0].is_constant and _has_plain_arguments(instruction)):
                 instruction.swap_operands()
                 if instruction.opcode == op.ICMP or instruction.opcode == op.FCMP:
                     instruction.predicate = predicates.swapped(instruction.predicate)
@@ -100,6 +101,15 @@ class _Combiner(Worklist):
                     for target in dead.successors():
                         poison_phi_inputs(self, dead, target)
         return blocks
+
+
+def _rank(value: Value) -> int:
+    """Constants are the simplest, then what has one operand."""
+    if not isinstance(value, Instruction):
+        return 0 if value.is_constant else 2
+    if op.is_cast(value.opcode) or value.opcode == op.FNEG:
+        return 1
+    return 2 if inverted_operand(value) is None and negated_operand(value) is None else 1
 
 
 def _has_plain_arguments(call: Instruction) -> bool:

@@ -6,10 +6,10 @@ from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.bit_permutations import recognize_reversal
-from qedopt.passes.instcombine.checked_arithmetic import combine_checked, recognize_overflow_test, recognize_saturation
-from qedopt.passes.instcombine.blends import recognize_blend
 from qedopt.passes.instcombine.bit_counts import annotate_count
+from qedopt.passes.instcombine.bit_permutations import recognize_reversal
+from qedopt.passes.instcombine.blends import recognize_blend
+from qedopt.passes.instcombine.checked_arithmetic import combine_checked, recognize_overflow_test, recognize_saturation
 from qedopt.passes.instcombine.clamps import clamp_before_operation
 from qedopt.passes.instcombine.inversion import (
     invert_both_operands,
@@ -47,7 +47,8 @@ def _combine_by_operation(worklist: Worklist, instruction: Instruction) -> Value
             return (
                 invert_logic_and_users(worklist, instruction)
                 or decide_select_operand(worklist, instruction)
-                or recognize_reversal(worklist, instruction) or recognize_blend(worklist, instruction)
+                or recognize_reversal(worklist, instruction)
+                or recognize_blend(worklist, instruction)
             )
         case op.XOR | op.SUB:
             return invert_both_operands(worklist, instruction)

@@ -7,7 +7,6 @@ from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation, inverted_operand, is_integer
 from qedopt.analysis.speculation import is_safe_to_speculate
 from qedopt.domains import predicates
-from qedopt.passes.simplify.truth_tables import are_opposite
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -20,6 +19,7 @@ from qedopt.passes.simplify.equalities import Equality, equalities_of
 from qedopt.passes.simplify.guards import value_under
 from qedopt.passes.simplify.selects import covering_arm, operands_where, value_where
 from qedopt.passes.simplify.supposing import has_gaps, is_lane_wise, refine_replacing, simplify_with
+from qedopt.passes.simplify.truth_tables import are_opposite
 from qedopt.passes.simplifycfg import weights
 from qedopt.passes.worklist import Worklist
 
@@ -32,7 +32,9 @@ def combine_select(worklist: Worklist, select: Instruction) -> Value | None:
         swap_sides(select)
         return worklist.did("select on not", select)
     if select.type is condition.type and are_opposite(select.operands[1], select.operands[2]):
-        return worklist.did("select of opposites", worklist.builder(select).binary(op.XOR, condition, select.operands[2]))
+        return worklist.did(
+            "select of opposites", worklist.builder(select).binary(op.XOR, condition, select.operands[2])
+        )
     return _skip_decided_select(worklist, select) or _use_equalities(worklist, select) or _test_sign(worklist, select)
 
 
@@ -46,7 +48,9 @@ def _test_sign(worklist: Worklist, select: Instruction) -> Value | None:
     if select.operands[1].is_constant and select.operands[2].is_constant:
         return None
     tested = compare.operands[0]
-    worklist.set_operand(select, 0, worklist.builder(compare).compare(predicates.SLT, tested, constants.zero(tested.type)))
+    worklist.set_operand(
+        select, 0, worklist.builder(compare).compare(predicates.SLT, tested, constants.zero(tested.type))
+    )
     swap_sides(select)
     return worklist.did("select on sign", select)
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 from qedopt.analysis.bit_tracking import known_bits
 from qedopt.analysis.compares import decide_icmp
 from qedopt.domains import predicates
-from qedopt.passes.simplify.guards import TAKES_FIRST
-from qedopt.passes.simplify.supposing import has_gaps
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplify.checked_arithmetic import simplify_checked
 from qedopt.passes.simplify.equalities import simplify_guarded_logic
+from qedopt.passes.simplify.guards import TAKES_FIRST
 from qedopt.passes.simplify.selects import simplify_select
 from qedopt.passes.simplify.truth_tables import simplify_tree
 
