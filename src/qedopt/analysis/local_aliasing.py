@@ -9,7 +9,7 @@ from qedopt.analysis.pointers import split_pointer
 from qedopt.ir import attributes, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import ConstantExpression, ConstantInt
+from qedopt.ir.constants import ConstantExpression, ConstantInt, is_zero
 from qedopt.ir.effects import memory_effects
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalVariable
@@ -96,15 +96,21 @@ def is_private(base: Value) -> bool:
         if uses > _MAX_USES:
             return False
         for user in pointer.users():
-            operation = user.operation
-            if operation == op.GETELEMENTPTR:
+            if user.opcode == op.GETELEMENTPTR:
                 pending.append(user)
-            elif operation == op.LOAD or operation == op.STORE:
-                if user.flags & fl.VOLATILE or (operation == op.STORE and user.operands[0] is pointer):
-                    return False
-            elif operation < intrinsics.MEMCPY or operation > intrinsics.LIFETIME_END:
+            elif not hides_address(user, pointer):
                 return False
     return True
+
+
+def hides_address(user: Instruction, pointer: Value) -> bool:
+    """Does it only access or mark the memory there?"""
+    operation = user.operation
+    if operation == op.LOAD or operation == op.STORE:
+        return not user.flags & fl.VOLATILE and (operation == op.LOAD or user.operands[0] is not pointer)
+    if intrinsics.is_memory_transfer_or_set(operation):
+        return is_zero(user.operands[3])
+    return operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END
 
 
 def may_overlap(first: Value, first_size: int, second: Value, second_size: int, layout: DataLayout) -> bool:

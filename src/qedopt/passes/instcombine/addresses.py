@@ -6,7 +6,7 @@ from typing import Final
 
 from qedopt.analysis.allocations import object_size
 from qedopt.analysis.bit_tracking import known_bits
-from qedopt.analysis.patterns import as_operation, negated_operand
+from qedopt.analysis.patterns import as_operation
 from qedopt.domains.bits import wrap
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
@@ -113,7 +113,7 @@ def _gather_constants(worklist: Worklist, gep: Instruction, middle: Instruction,
     while len(chain) < _MAX_CHAIN and isinstance(current, Instruction) and current.opcode == op.GETELEMENTPTR:
         flags &= current.flags
         step = _constant_step(current, worklist)
-        if step is not None and current.use_count == 1:
+        if step is not None and (current.use_count == 1 or step + offset == 0):
             # Without `nuw` the new order may leave the object on the way.
             flags = flags if flags & fl.NUW and flags & fl.INBOUNDS else flags & fl.NUW
             builder = worklist.builder(gep)
@@ -131,7 +131,7 @@ def _gather_constants(worklist: Worklist, gep: Instruction, middle: Instruction,
 def _split(worklist: Worklist, gep: Instruction) -> Value | None:
     """One step for each variable index, and for each run of constant ones."""
     layout = worklist.layout
-    if gep.element_type.contains_scalable() or gep.type.is_vector:
+    if gep.element_type.contains_scalable():
         return None
     type = gep.element_type
     for position in range(2, len(gep.operands)):
@@ -140,6 +140,8 @@ def _split(worklist: Worklist, gep: Instruction) -> Value | None:
             return None
         field = gep.operands[position]
         type = type.member(field.value if isinstance(field, ConstantInt) else 0)
+    if gep.type.is_vector and not gep.operands[0].type.is_vector:
+        return None
     builder = worklist.builder(gep)
     result = gep.operands[0]
     offset = 0
@@ -183,7 +185,13 @@ def _combine_index(worklist: Worklist, gep: Instruction, index: Instruction) -> 
             if index.opcode == op.LSHR or index.opcode == op.UDIV:
                 in_bytes.flags = 0
             return worklist.did("index in bytes", in_bytes)
-    if index.use_count != 1 or gep.type.is_vector:
+    if gep.type.is_vector:
+        return None
+    if (index.opcode == op.ADD or index.flags & fl.DISJOINT) and isinstance(index.operands[1], ConstantInt):
+        # Worth it, however the sum is used, if the constant undoes the step before.
+        if _constant_step(base, worklist) == -index.operands[1].signed * stride_of(gep) and stride_of(gep) > 0:
+            return _two_steps(worklist, gep, index, index.operands[0], index.operands[1])
+    if index.use_count != 1:
         return None
     if index.opcode == op.ADD:
         return _two_steps(worklist, gep, index, index.operands[0], index.operands[1])
@@ -227,11 +235,31 @@ def _merge_indices(worklist: Worklist, gep: Instruction) -> Value | None:
     second = gep.operands[1]
     if len(inner.operands) != 2 or first.type is not second.type or inner.operands[0].type is not gep.type:
         return None
-    if negated_operand(first) is second or negated_operand(second) is first:
-        return worklist.did("merge indices", inner.operands[0])
-    for difference, other in [(first, second), (second, first)]:
-        if isinstance(difference, Instruction) and difference.opcode == op.SUB and difference.operands[1] is other:
-            builder = worklist.builder(gep)
-            merged = builder.getelementptr(gep.element_type, inner.operands[0], [difference.operands[0]])
-            return worklist.did("merge indices", merged)
-    return None
+    if first.is_constant:
+        return None
+    sum = simplify_with(Instruction(op.ADD, first.type, []), [first, second], gep)
+    if sum is None:
+        return None
+    merged = worklist.builder(gep).getelementptr(gep.element_type, inner.operands[0], [sum], _sum_flags(gep, inner))
+    return worklist.did("merge indices", merged)
+
+
+def select_addresses(worklist: Worklist, select: Instruction) -> Value | None:
+    """A choice between two addresses that differ in the base or in the index is one between those."""
+    condition = select.operands[0]
+    first = as_operation(select.operands[1], op.GETELEMENTPTR)
+    second = as_operation(select.operands[2], op.GETELEMENTPTR)
+    if first is None or second is None or first.use_count != 1 or second.use_count != 1 or select.type.is_vector:
+        return None
+    if len(first.operands) != 2 or not first.same_operation(second):
+        return None
+    varying = 1 if first.operands[0] is second.operands[0] else 0
+    if first.operands[1 - varying] is not second.operands[1 - varying]:
+        return None
+    builder = worklist.builder(select)
+    operands = first.operands.copy()
+    chosen = builder.select(condition, first.operands[varying], second.operands[varying])
+    chosen.set_metadata("prof", select.metadata("prof"))
+    operands[varying] = chosen
+    address = builder.getelementptr(first.element_type, operands[0], operands[1:], first.flags & second.flags)
+    return worklist.did("select before address", address)

@@ -7,7 +7,7 @@ from typing import Final, final
 from qedopt.analysis import allocations
 from qedopt.analysis.bit_tracking import known_alignment
 from qedopt.analysis.declared import null_is_valid
-from qedopt.analysis.local_aliasing import is_constant_memory
+from qedopt.analysis.local_aliasing import hides_address, is_constant_memory, underlying_object
 from qedopt.analysis.speculation import is_dereferenceable
 from qedopt.domains import predicates
 from qedopt.ir import attributes, constants, intrinsics, types
@@ -16,8 +16,9 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.effects import always_continues, memory_effects
 from qedopt.ir.instruction import CallSite, Instruction
+from qedopt.ir.types import Type
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.loads import is_unordered
+from qedopt.passes.instcombine.accesses import is_unordered
 from qedopt.passes.simplify.pointers import is_group_barrier, known_object_size
 from qedopt.passes.worklist import Worklist
 
@@ -71,7 +72,7 @@ class _Uses:
         if intrinsics.is_memory_transfer_or_set(operation):
             self.is_written |= operands[0] is pointer
             self.is_read |= operands[0] is not pointer
-            return constants.is_zero(operands[3]) and (operands[0] is pointer or not self._is_zeroed())
+            return constants.is_zero(operands[3])
         if operation == intrinsics.OBJECTSIZE or intrinsics.LIFETIME_START <= operation <= intrinsics.INVARIANT_END:
             return True
         if operation != op.CALL or user.use_count:
@@ -81,25 +82,47 @@ class _Uses:
         self.is_written = True
         return _only_writes_to(user, pointer)
 
-    def _is_zeroed(self) -> bool:
-        return self.site.opcode != op.ALLOCA and allocations.is_zeroed(self.site)
-
     def _is_never_equal(self, compare: Instruction, pointer: Instruction) -> bool:
-        """An allocation that goes away may be taken to have succeeded, at an address of its own."""
+        """An allocation that goes away may be taken to have succeeded, at an address that nobody guesses."""
         site = self.site
-        if not predicates.is_equality(compare.predicate) or not (pointer is site or _is_inside(pointer, site)):
-            return False
         if site.opcode != op.ALLOCA and not allocations.may_always_succeed(site):
             return False
-        other = compare.operands[1 if compare.operands[0] is pointer else 0]
-        if isinstance(other, Instruction):
-            is_fresh = op.is_call(other.opcode) and allocations.allocates(other)
-            return is_fresh and other is not site and pointer is site
-        return constants.is_zero(other) and not null_is_valid(pointer, compare)
+        return _is_guess(compare, pointer, site)
 
 
-def _is_inside(pointer: Instruction, site: Instruction) -> bool:
-    return pointer.opcode == op.GETELEMENTPTR and pointer.flags & fl.INBOUNDS != 0 and pointer.operands[0] is site
+def _is_guess(compare: Instruction, pointer: Value, site: Instruction) -> bool:
+    """Does it test an address in an object that never escapes for equality with one from elsewhere?"""
+    if not predicates.is_equality(compare.predicate):
+        return False
+    other = underlying_object(compare.operands[1 if compare.operands[0] is pointer else 0])
+    if isinstance(other, Instruction):
+        # What is left of a chain that was too long to follow may still lead to the object.
+        if other is site or other.opcode in (op.GETELEMENTPTR, op.ADDRSPACECAST, op.BITCAST) or is_group_barrier(other):
+            return False
+        return not op.is_call(other.opcode) or allocations.reallocated_pointer(other) is None
+    return not constants.is_zero(other) or not null_is_valid(pointer, compare)
+
+
+def _fold_guesses(worklist: Worklist, alloca: Instruction) -> Value | None:
+    """If only such compares see its address, all of them may fail. It must be all or none."""
+    compares: list[Instruction] = []
+    pending = [alloca]
+    seen = 0
+    while pending:
+        pointer = pending.pop()
+        seen += pointer.use_count
+        if seen > _MAX_USES:
+            return None
+        for user in pointer.users():
+            if user.opcode == op.GETELEMENTPTR:
+                pending.append(user)
+            elif user.opcode == op.ICMP and _is_guess(user, pointer, alloca):
+                compares.append(user)
+            elif not hides_address(user, pointer):
+                return None
+    for compare in compares:
+        worklist.replace(compare, _answer(compare, alloca))
+    return worklist.did("compare with a private address", alloca) if compares else None
 
 
 def _has_known_contents(site: Instruction) -> bool:
@@ -129,7 +152,7 @@ def remove_unused_object(worklist: Worklist, site: Instruction) -> Value | None:
         return None
     for user in uses.users:
         if uses.is_read and _is_copy(user):
-            _fill_with_undef(worklist, user)
+            _fill_instead(worklist, user, site)
     answers = [_answer(user, site) for user in uses.users]
     for index in range(len(answers) - 1, -1, -1):
         user = uses.users[index]
@@ -151,17 +174,22 @@ def _is_copy(user: Instruction) -> bool:
     return intrinsics.MEMCPY <= user.operation <= intrinsics.MEMMOVE
 
 
-def _fill_with_undef(worklist: Worklist, copy: Instruction) -> None:
-    """The copy cannot just go: the bytes that it overwrites may be poison, which is worse than undef."""
-    arguments = [copy.operands[0], constants.undef(worklist.layout.byte_type), copy.operands[2], copy.operands[3]]
-    worklist.builder(copy).intrinsic(intrinsics.MEMSET, types.VOID, arguments)
+def _fill_instead(worklist: Worklist, copy: Instruction, site: Instruction) -> None:
+    """Even a copy of undef cannot just go: the bytes that it overwrites may be poison, which is worse."""
+    arguments = [copy.operands[0], _contents(site, worklist.layout.byte_type), copy.operands[2], copy.operands[3]]
+    fill = worklist.builder(copy).intrinsic(intrinsics.MEMSET, types.VOID, arguments)
+    fill.set_attributes(attributes.NO_ATTRIBUTES.with_parameter(0, copy.site.attributes.parameter(0)))
+
+
+def _contents(site: Instruction, type: Type) -> Value:
+    return constants.undef(type) if allocations.is_uninitialized(site) else constants.zero(type)
 
 
 def _answer(user: Instruction, site: Instruction) -> Value:
     if user.opcode == op.ICMP:
         return constants.boolean(user.type, user.predicate == predicates.NE)
     if user.opcode == op.LOAD:
-        return constants.undef(user.type) if allocations.is_uninitialized(site) else constants.zero(user.type)
+        return _contents(site, user.type)
     if user.operation == intrinsics.OBJECTSIZE:
         return known_object_size(user) or constants.integer(user.type, -1 if constants.is_zero(user.operands[1]) else 0)
     return constants.poison(user.type)
@@ -177,7 +205,7 @@ def combine_alloca(worklist: Worklist, alloca: Instruction) -> Value | None:
                 alloca.details = types.array(alloca.element_type, count.value)
             alloca.set_operand(0, constants.integer(types.I32, 1))
             return worklist.did("alloca of an array", alloca)
-    return remove_unused_object(worklist, alloca) or _use_original(worklist, alloca)
+    return remove_unused_object(worklist, alloca) or _use_original(worklist, alloca) or _fold_guesses(worklist, alloca)
 
 
 def _only_reads(call: Instruction, pointer: Value) -> bool:
@@ -194,12 +222,24 @@ def _only_reads(call: Instruction, pointer: Value) -> bool:
     return True
 
 
+def _alignment_needed(user: Instruction, pointer: Value) -> int:
+    if user.opcode == op.LOAD:
+        return user.align
+    needed = 1
+    for index in range(user.site.argument_count):
+        promised = user.parameter_attribute(index, "align") if user.operands[index] is pointer else None
+        needed = needed if promised is None else max(needed, promised.number)
+    return needed
+
+
 def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
     """A slot that is only written by one copy from constant memory is that memory."""
     copy: Instruction | None = None
     markers: list[Instruction] = []
     pending = [alloca]
+    merges: set[Instruction] = set()
     seen = 0
+    align = 1
     while pending:
         pointer = pending.pop()
         seen += pointer.use_count
@@ -209,15 +249,19 @@ def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
             operation = user.operation
             if operation == op.GETELEMENTPTR or operation == op.ADDRSPACECAST:
                 pending.append(user)
+            elif operation == op.PHI or operation == op.SELECT:
+                if user not in merges:
+                    merges.add(user)
+                    pending.append(user)
             elif operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END:
                 markers.append(user)
             elif _is_copy(user) and user.operands[0] is pointer:
                 if copy is not None or pointer is not alloca or not is_constant_memory(user.operands[1]):
                     return None
                 copy = user
-            elif not (
-                user.is_simple if operation == op.LOAD else op.is_call(user.opcode) and _only_reads(user, pointer)
-            ):
+            elif user.is_simple if operation == op.LOAD else op.is_call(user.opcode) and _only_reads(user, pointer):
+                align = max(align, _alignment_needed(user, pointer))
+            else:
                 return None
     size = allocations.object_size(alloca)
     if copy is None or size is None or not constants.is_zero(copy.operands[3]):
@@ -225,7 +269,7 @@ def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
     source = copy.operands[1]
     if isinstance(source, Instruction) or source.type is not alloca.type:
         return None
-    if known_alignment(source, copy) < alloca.align or not is_dereferenceable(source, size, 1, copy):
+    if known_alignment(source, copy) < min(align, alloca.align) or not is_dereferenceable(source, size, 1, copy):
         return None
     worklist.replace(alloca, source)
     for marker in markers:

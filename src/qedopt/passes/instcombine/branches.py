@@ -12,9 +12,9 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.dominators import dominators
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.metadata import MetadataNode
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.dead_edges import cut_edges, erase_leading_to, only_way_out
+from qedopt.passes.instcombine.inversion import swap_sides
 from qedopt.passes.worklist import Worklist
 
 _MAX_USES: Final = 64
@@ -22,15 +22,6 @@ _MAX_USES: Final = 64
 
 def combine_unreachable(worklist: Worklist, end: Instruction) -> Value | None:
     return worklist.did("code before unreachable", end) if erase_leading_to(worklist, end) else None
-
-
-def swap_targets(branch: Instruction) -> None:
-    branch.swap_operands(1, 2)
-    profile = branch.metadata("prof")
-    if profile is not None and profile.string(0) == "branch_weights" and len(profile.operands) >= 3:
-        weights = profile.operands.copy()
-        weights[-1], weights[-2] = weights[-2], weights[-1]
-        branch.set_metadata("prof", MetadataNode(profile.kind, weights, profile.fields))
 
 
 def _is_better_inverted(compare: Instruction) -> bool:
@@ -53,7 +44,7 @@ def combine_branch(worklist: Worklist, branch: Instruction) -> Value | None:
             opposite = _free_opposite(worklist, condition)
         if opposite is not None:
             worklist.set_operand(branch, 0, opposite)
-            swap_targets(branch)
+            swap_sides(branch)
             return worklist.did("invert branch", branch)
     return _spread_condition(worklist, branch) if 1 < condition.use_count <= _MAX_USES else None
 

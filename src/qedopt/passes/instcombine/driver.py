@@ -19,6 +19,7 @@ from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
+from qedopt.passes.instcombine.addresses import select_addresses
 from qedopt.passes.instcombine.dead_edges import empty_after, poison_phi_inputs
 from qedopt.passes.instcombine.dispatch import combine_in_code
 from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
@@ -53,9 +54,11 @@ class _Combiner(Worklist):
             result = combine_vectors(self, instruction)
         if result is not None or instruction.use_count == 0:
             return result
-        if instruction.opcode == op.ALLOCA or (op.is_call(instruction.opcode) and allocates(instruction)):
+        if instruction.opcode == op.SELECT and instruction.type.is_pointer:
+            result = select_addresses(self, instruction)
+        elif instruction.opcode == op.ALLOCA or (op.is_call(instruction.opcode) and allocates(instruction)):
             self._objects.append(instruction)
-        return fold_into_phi(self, instruction) or sink(self, instruction)
+        return result or fold_into_phi(self, instruction) or sink(self, instruction)
 
     def _tidy_operands(self, instruction: Instruction) -> None:
         """Fold constant expressions, and put the simpler operand on the right, where the rules look for a constant."""

@@ -16,10 +16,12 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
 from qedopt.ir.constants import Constant, ConstantInt
+from qedopt.ir.effects import may_write_memory
 from qedopt.ir.instruction import POISON_GENERATING_METADATA, Instruction
 from qedopt.ir.layout import DataLayout, common_alignment
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
+from qedopt.passes.instcombine.accesses import is_unordered, sharpen_address
 from qedopt.passes.instcombine.dead_edges import make_dead_end
 from qedopt.passes.worklist import Worklist
 
@@ -29,10 +31,6 @@ ANY_TYPE_METADATA: Final = [*ANY_PART_METADATA, "tbaa", "noundef", "llvm.mem.par
 _MAX_SCAN: Final = 12
 _MAX_MEMBERS: Final = 32
 _MAX_FILLED_BYTES: Final = 256
-
-
-def is_unordered(access: Instruction) -> bool:
-    return access.flags & fl.VOLATILE == 0 and access.ordering <= fl.UNORDERED
 
 
 def is_null_access(pointer: Value, access: Instruction) -> bool:
@@ -69,6 +67,9 @@ def combine_load(worklist: Worklist, load: Instruction) -> Value | None:
     found = _forward(worklist, load)
     if found is not None:
         return worklist.did("forward to load", found)
+    found = sharpen_address(worklist, load, load.type)
+    if found is not None:
+        return found
     if load.type.is_aggregate:
         return _split(worklist, load)
     if isinstance(pointer, Instruction) and pointer.opcode == op.SELECT:
@@ -210,17 +211,33 @@ def _split(worklist: Worklist, load: Instruction) -> Value | None:
 
 
 def _load_selected(worklist: Worklist, load: Instruction, select: Instruction) -> Value | None:
-    for index in range(1, 3):
-        if constants.is_zero(select.operands[index]) and not null_is_valid(select, load):
-            worklist.set_operand(load, 0, select.operands[3 - index])
-            return worklist.did("load from the other arm", load)
     size = access_size(load.type, worklist.layout)
     if select.use_count != 1 or size <= 0 or not load.is_simple or is_sanitized(load.function):
         return None
     for arm in select.operands[1:]:
-        if not is_dereferenceable(arm, size, load.align, load):
+        if not _was_accessed(arm, size, load) and not is_dereferenceable(arm, size, load.align, load):
             return None
     builder = worklist.builder(load)
     if_true = builder.load(load.type, select.operands[1], load.align)
     if_false = builder.load(load.type, select.operands[2], load.align)
     return worklist.did("load both arms", builder.select(select.operands[0], if_true, if_false))
+
+
+def _was_accessed(pointer: Value, size: int, load: Instruction) -> bool:
+    """Just before the load, as widely and with as much alignment, and with nothing since that could free it."""
+    earlier = load.previous
+    for _ in range(_MAX_SCAN):
+        if earlier is None or (earlier.opcode > op.STORE and may_write_memory(earlier)):
+            break
+        if earlier.opcode == op.LOAD or earlier.opcode == op.STORE:
+            if not is_unordered(earlier):
+                break
+            type = earlier.type if earlier.opcode == op.LOAD else earlier.operands[0].type
+            if (
+                earlier.operands[-1] is pointer
+                and earlier.align >= load.align
+                and access_size(type, load.layout) >= size
+            ):
+                return True
+        earlier = earlier.previous
+    return False

@@ -66,11 +66,15 @@ def _dies_with(phi: Instruction, instruction: Instruction) -> bool:
     if phi.use_count > _MAX_TWINS:
         return False
     for user in phi.users():
-        if user.opcode != instruction.opcode or user.operands != instruction.operands:
-            return False
-        if not user.same_operation(instruction):
+        if not _is_twin(user, instruction):
             return False
     return True
+
+
+def _is_twin(user: Instruction, instruction: Instruction) -> bool:
+    return (
+        user.operands == instruction.operands and user.flags == instruction.flags and user.same_operation(instruction)
+    )
 
 
 def _count_constants(phi: Instruction) -> int:
@@ -83,7 +87,9 @@ def _count_constants(phi: Instruction) -> int:
 def _fold(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Value | None:
     opcode = instruction.opcode
     if not _dies_with(phi, instruction):
-        if opcode != op.ICMP or not instruction.operands[1].is_constant or _count_constants(phi) < len(phi.operands):
+        if (opcode != op.ICMP and opcode != op.SHUFFLEVECTOR) or _count_constants(phi) < len(phi.operands):
+            return None
+        if not instruction.operands[1].is_constant:
             return None
     if opcode == op.INSERTVALUE or opcode == op.INSERTELEMENT:
         return None
@@ -114,7 +120,12 @@ def _fold(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Val
         moved.drop_undefined_behaviour_hints()
         moved.location = None if opcode != op.CALL else instruction.location
         values[left_over] = moved
-    return worklist.did("fold into phi", make_phi(worklist, phi, values))
+    result = make_phi(worklist, phi, values)
+    if phi.use_count <= _MAX_TWINS:
+        for twin in phi.users():
+            if twin is not instruction and twin.is_attached and _is_twin(twin, instruction):
+                worklist.replace(twin, result)
+    return worklist.did("fold into phi", result)
 
 
 def _may_move_to(worklist: Worklist, instruction: Instruction, source: Block, block: Block) -> bool:
@@ -122,7 +133,7 @@ def _may_move_to(worklist: Worklist, instruction: Instruction, source: Block, bl
     if source.terminator.opcode != op.JUMP or worklist.is_back_edge(source, block):
         return False
     if op.is_division(instruction.opcode):
-        return is_safe_to_speculate(instruction)
+        return instruction is block.first_non_phi() or is_safe_to_speculate(instruction)
     # A select is as cheap as the phi would be, unless the phi decides it.
     condition = instruction.operands[0]
     return instruction.opcode != op.SELECT or (isinstance(condition, Instruction) and condition.opcode == op.PHI)
@@ -145,6 +156,9 @@ def _on_edge(worklist: Worklist, instruction: Instruction, source: Block, block:
     terminator = source.terminator
     if terminator in operands:
         return None
+    if instruction.opcode == op.SELECT and terminator.opcode == op.BR and terminator.operands[0] is operands[0]:
+        if terminator.operands[1] is not terminator.operands[2]:
+            return operands[1 if terminator.operands[1] is block else 2]
     found = simplify_with(instruction, operands, terminator)
     if found is not None or instruction.opcode != op.ICMP or terminator.opcode != op.BR:
         return found

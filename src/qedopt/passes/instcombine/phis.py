@@ -18,7 +18,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.trial import copy_with
+from qedopt.passes.instcombine.trial import copy_with, simplify_with
 from qedopt.passes.simplifycfg.combining import combine
 from qedopt.passes.worklist import Worklist
 from qedopt.rewrite.conditions import may_retype
@@ -39,6 +39,7 @@ def combine_phi(worklist: Worklist, phi: Instruction) -> Value | None:
     return (
         _duplicate(worklist, phi)
         or _sink_common_operation(worklist, phi)
+        or _stays_at_start(worklist, phi)
         or _mirror_condition(worklist, phi)
         or _narrow_extensions(worklist, phi)
         or _only_tested_for_zero(worklist, phi)
@@ -139,9 +140,12 @@ def _can_sink_load(load: Instruction, source: Block) -> bool:
     return False
 
 
-def _may_vary(operation: Instruction, index: int, column: list[Value]) -> bool:
+def _may_vary(phi: Instruction, operation: Instruction, index: int, column: list[Value]) -> bool:
     """May that operand become a phi of these values?"""
     if operation.opcode == op.GETELEMENTPTR:
+        user = phi.sole_user()
+        if index == 1 and user is not None and user.opcode == op.GETELEMENTPTR and user.block is phi.block:
+            return not isinstance(operation.operands[0], Instruction) or operation.operands[0].opcode != op.ALLOCA
         # A constant index is cheaper than a variable one, and a field must be constant.
         for value in column:
             if index > 0 and value.is_constant:
@@ -179,7 +183,7 @@ def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None
         # A value of the phi's own block is that of the last time round, which only a phi can name.
         if column.count(shared) == len(column) and not (isinstance(shared, Instruction) and shared.block is phi.block):
             column = [shared]
-        elif _may_vary(first, index, column):
+        elif _may_vary(phi, first, index, column):
             varying += 1
         else:
             return None
@@ -193,6 +197,21 @@ def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None
     for arm in arms:
         combine(sunk, arm)
     return worklist.did("sink operation through phi", sunk)
+
+
+def _stays_at_start(worklist: Worklist, phi: Instruction) -> Value | None:
+    """A loop that starts with a constant which its step does not change, such as a product with zero."""
+    if len(phi.operands) != 2:
+        return None
+    for index in range(2):
+        start = phi.operands[index]
+        step = phi.operands[1 - index]
+        if start.is_constant and isinstance(step, Instruction) and op.MUL <= step.opcode <= op.FREM:
+            if step.operands.count(phi) == 1 and not constants.is_undef_or_poison(start):
+                operands = [start if operand is phi else operand for operand in step.operands]
+                if simplify_with(step, operands, step) is start:
+                    return worklist.did("loop that changes nothing", start)
+    return None
 
 
 def _narrow_extensions(worklist: Worklist, phi: Instruction) -> Value | None:
@@ -270,11 +289,14 @@ def _mirror_condition(worklist: Worklist, phi: Instruction) -> Value | None:
 
 def _only_tested_for_zero(worklist: Worklist, phi: Instruction) -> Value | None:
     """Then any value that is not zero is as good as 1."""
-    user = phi.sole_user()
-    if user is None or user.opcode != op.ICMP or phi.type.kind != types.INTEGER or user.flags & fl.SAMESIGN:
+    if phi.use_count > 2 or phi.type.kind != types.INTEGER:
         return None
-    if not predicates.is_equality(user.predicate) or not constants.is_zero(user.operands[1]):
-        return None
+    for user in phi.users():
+        test = user.sole_user() if user.opcode == op.OR else user
+        if test is None or test.opcode != op.ICMP or test.flags & fl.SAMESIGN:
+            return None
+        if not predicates.is_equality(test.predicate) or not constants.is_zero(test.operands[1]):
+            return None
     result: Value | None = None
     for index in range(len(phi.operands)):
         value = phi.operands[index]
@@ -282,5 +304,7 @@ def _only_tested_for_zero(worklist: Worklist, phi: Instruction) -> Value | None:
             for twin in range(index, len(phi.operands)):
                 if phi.incoming[twin] is phi.incoming[index]:
                     worklist.set_operand(phi, twin, constants.integer(phi.type, 1))
+            for user in phi.users():
+                user.flags &= ~fl.DISJOINT
             result = worklist.did("phi tested for zero", phi)
     return result

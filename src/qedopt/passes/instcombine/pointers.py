@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.bit_tracking import known_alignment
+from qedopt.analysis.bit_tracking import known_alignment, known_bits
 from qedopt.analysis.declared import null_is_valid
 from qedopt.analysis.patterns import as_operation
+from qedopt.analysis.pointers import split_pointer
 from qedopt.domains import predicates
+from qedopt.domains.bits import mask
 from qedopt.evaluate.folding import fold_cast
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
@@ -19,6 +21,8 @@ from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.addresses import is_only_an_address
+from qedopt.passes.instcombine.table_compares import combine_table_compare
+from qedopt.passes.instcombine.vectors.building import broadcast
 from qedopt.passes.simplify.pointers import address_source, is_group_barrier, is_plain_address, stride_of
 from qedopt.passes.worklist import Worklist
 
@@ -32,7 +36,7 @@ def _steps_to(pointer: Value, layout: DataLayout) -> list[Instruction]:
     while len(steps) < _MAX_CHAIN and isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
         if stride_of(pointer) < 0 or pointer.operands[0].type is not pointer.type:
             break
-        if pointer.operands[1].type is not layout.index_type(pointer.type):
+        if pointer.operands[1].type.scalar is not layout.index_type(pointer.type.scalar):
             break
         steps.append(pointer)
         pointer = pointer.operands[0]
@@ -82,6 +86,8 @@ def _offset(builder: Builder, steps: list[Instruction], type: Type) -> Value:
     for step in reversed(steps):
         part = step.operands[1]
         stride = stride_of(step)
+        if part.type is not type:
+            part = broadcast(builder, part, type)
         if stride != 1:
             part = builder.binary(op.MUL, part, constants.integer(type, stride), _arithmetic_flags(step.flags))
         total = part if total is None else builder.binary(op.ADD, total, part, flags)
@@ -92,29 +98,46 @@ def combine_as_pointers(worklist: Worklist, instruction: Instruction) -> Value |
     """A sub or an icmp."""
     if instruction.opcode == op.SUB:
         return _combine_difference(worklist, instruction)
-    return _combine_compare(worklist, instruction)
+    return _combine_compare(worklist, instruction) or combine_table_compare(worklist, instruction)
+
+
+def _resized_address(value: Value) -> Value | None:
+    if isinstance(value, Instruction) and (value.opcode == op.TRUNC or value.opcode == op.ZEXT):
+        number = value.operands[0]
+        pointer = address_source(number)
+        return pointer if pointer is not None and is_plain_address(pointer.type, number.type, value.layout) else None
+    return address_source(value)
 
 
 def _combine_difference(worklist: Worklist, sub: Instruction) -> Value | None:
     """The difference of two addresses with one base is that of their offsets."""
-    left = address_source(sub.operands[0])
-    right = None if left is None else address_source(sub.operands[1])
+    left = _resized_address(sub.operands[0])
+    right = None if left is None else _resized_address(sub.operands[1])
     if left is None or right is None or left.type is not right.type:
         return None
     layout = worklist.layout
     type = layout.index_type(left.type)
     left_steps = _steps_to(left, layout)
     right_steps = _steps_to(right, layout)
-    if sub.type.width > type.width or not _cut_at_common_base(left, left_steps, right, right_steps):
+    if not _cut_at_common_base(left, left_steps, right, right_steps):
+        return None
+    flags = _common_flags(left_steps)
+    if sub.type.width > type.width and (right_steps or not flags or not is_plain_address(left.type, type, layout)):
         return None
     if _repeated_work(left_steps) + _repeated_work(right_steps) > 2:
         return None
     builder = worklist.builder(sub)
+    # If the addresses are in order, an offset that does not wrap is not negative.
+    if sub.flags & fl.NUW and flags & fl.NUSW and sub.type is type and not right_steps and len(left_steps) == 1:
+        result = _offset(builder, left_steps, type)
+        for made in builder.created:
+            made.flags |= fl.NUW if made.opcode == op.MUL else 0
+        return worklist.did("pointer difference", result)
     result = _offset(builder, left_steps, type)
     if right_steps:
-        in_bounds = _common_flags(left_steps) & _common_flags(right_steps) & fl.INBOUNDS
+        in_bounds = flags & _common_flags(right_steps) & fl.INBOUNDS
         result = builder.binary(op.SUB, result, _offset(builder, right_steps, type), fl.NSW if in_bounds else 0)
-    return worklist.did("pointer difference", builder.resize(result, sub.type))
+    return worklist.did("pointer difference", builder.resize(result, sub.type, not flags & fl.NUW))
 
 
 def _integer_behind(pointer: Value, layout: DataLayout) -> Value | None:
@@ -169,10 +192,15 @@ def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
     is_equality = predicates.is_equality(predicate)
     if not _cut_at_common_base(left, left_steps, right, right_steps):
         if not left_steps or not right_steps:
-            return None
+            return _compare_with_global(worklist, compare, left_steps) if is_equality and right.is_constant else None
         first = left_steps[0]
         second = right_steps[0]
         if first.operands[1] is not second.operands[1] or stride_of(first) != stride_of(second):
+            return None
+        if (
+            first.operands[0].type is not second.operands[0].type
+            or first.operands[1].type is not second.operands[1].type
+        ):
             return None
         if not is_equality and not first.flags & second.flags & (fl.NUSW | fl.NUW):
             return None
@@ -188,6 +216,7 @@ def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
         and len(right_steps) == 1
         and flags
         and stride_of(left_steps[0]) == stride_of(right_steps[0])
+        and not left.type.is_vector
     ):
         indices = worklist.builder(compare).compare(predicate, left_steps[0].operands[1], right_steps[0].operands[1])
         return worklist.did("compare indices", indices) if stride_of(left_steps[0]) else None
@@ -197,6 +226,19 @@ def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
     type = worklist.layout.index_type(left.type)
     offsets = builder.compare(predicate, _offset(builder, left_steps, type), _offset(builder, right_steps, type))
     return worklist.did("compare offsets", offsets)
+
+
+def _compare_with_global(worklist: Worklist, compare: Instruction, steps: list[Instruction]) -> Value | None:
+    """An equality with a constant address in the same global."""
+    layout = worklist.layout
+    base, offset = split_pointer(compare.operands[1], layout)
+    own_base, own_offset = split_pointer(_start_of(compare.operands[0], steps), layout)
+    if base is not own_base or _repeated_work(steps) > 1:
+        return None
+    builder = worklist.builder(compare)
+    type = layout.index_type(base.type)
+    distance = constants.integer(type, offset - own_offset)
+    return worklist.did("compare offsets", builder.compare(compare.predicate, _offset(builder, steps, type), distance))
 
 
 def _address_type(pointer: Type, layout: DataLayout) -> Type:
@@ -256,6 +298,11 @@ def combine_ptrmask(worklist: Worklist, call: Instruction) -> Value | None:
     bits = call.operands[1]
     if not isinstance(pointer, Instruction):
         return None
+    narrowed = as_operation(bits, op.AND)
+    if narrowed is not None:
+        if known_bits(narrowed.operands[1], call).one | known_bits(pointer, call).zero == mask(bits.type.width):
+            worklist.set_operand(call, 1, narrowed.operands[0])
+            return worklist.did("mask of clear bits", call)
     if pointer.operation == intrinsics.PTRMASK and pointer.use_count == 1:
         builder = worklist.builder(call)
         arguments = [pointer.operands[0], builder.binary(op.AND, pointer.operands[1], bits)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.declared import null_is_valid
 from qedopt.analysis.local_aliasing import is_constant_memory, is_same_address
 from qedopt.ir import constants, metadata
 from qedopt.ir import flags as fl
@@ -15,11 +14,11 @@ from qedopt.ir.effects import always_continues, memory_effects
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
+from qedopt.passes.instcombine.accesses import is_unordered, sharpen_address
 from qedopt.passes.instcombine.dead_edges import combine_dead_end, is_dead_end
 from qedopt.passes.instcombine.loads import (
     ANY_PART_METADATA,
     is_null_access,
-    is_unordered,
     may_retype,
     members_to_split,
 )
@@ -48,11 +47,9 @@ def combine_store(worklist: Worklist, store: Instruction) -> Value | None:
         if may_retype(store, pointer, value.operands[0].type):
             worklist.set_operand(store, 0, value.operands[0])
             return worklist.did("retype store", store)
-    if isinstance(pointer, Instruction) and pointer.opcode == op.SELECT and not null_is_valid(pointer, store):
-        for index in range(1, 3):
-            if constants.is_zero(pointer.operands[index]):
-                worklist.set_operand(store, 1, pointer.operands[3 - index])
-                return worklist.did("store to the other arm", store)
+    found = sharpen_address(worklist, store, value.type)
+    if found is not None:
+        return found
     return _split(worklist, store) if value.type.is_aggregate else _meet_previous(worklist, store)
 
 
@@ -73,7 +70,7 @@ def _previous_access(start: Instruction) -> Instruction | None:
 
 
 def _writes_same_bytes(first: Instruction, second: Instruction) -> bool:
-    if first.opcode != op.STORE or first.flags != second.flags or first.operands[0].type is not second.operands[0].type:
+    if first.opcode != op.STORE or not is_unordered(first) or first.operands[0].type is not second.operands[0].type:
         return False
     return is_same_address(first.operands[1], second.operands[1])
 
@@ -85,7 +82,7 @@ def _meet_previous(worklist: Worklist, store: Instruction) -> Value | None:
     if _writes_same_bytes(earlier, store):
         worklist.erase(earlier)
         return worklist.did("overwritten store", store)
-    if earlier is store.operands[0] and earlier.opcode == op.LOAD and is_unordered(earlier):
+    if earlier is store.operands[0] and earlier.opcode == op.LOAD:
         if is_same_address(earlier.operands[0], store.operands[1]):
             return worklist.remove("store of what is there", store)
     return None
@@ -122,6 +119,8 @@ def merge_stores(worklist: Worklist, jump: Instruction) -> Value | None:
     other = _last_store(other_block) if other_block is not join and worklist.is_live(other_block) else None
     pointer = store.operands[1]
     if other is None or other.operands[1] is not pointer or not _writes_same_bytes(other, store):
+        return None
+    if other.flags != store.flags or other.sync_scope != store.sync_scope:
         return None
     if constants.is_undef_or_poison(pointer) or (isinstance(pointer, Instruction) and pointer.block is join):
         return None

@@ -29,7 +29,7 @@ def copy_with(instruction: Instruction, operands: list[Value], type: Type) -> In
 def simplify_with(instruction: Instruction, operands: list[Value], place: Instruction) -> Value | None:
     """The existing value that a pure instruction would give with these operands, if it stood before `place`."""
     known = [operand for operand in operands if isinstance(operand, Constant)]
-    if len(known) == len(operands):
+    if len(known) == len(operands) and instruction.is_attached:
         return fold_with(instruction, known)
     copy = copy_with(instruction, operands.copy(), instruction.type)
     copy.insert_before(place)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from qedopt.analysis.allocations import object_size
+from qedopt.analysis.allocations import allocates, object_size
 from qedopt.analysis.bit_tracking import known_bits
+from qedopt.analysis.declared import null_is_valid
 from qedopt.analysis.local_aliasing import underlying_object
 from qedopt.analysis.patterns import as_integer, as_operation
-from qedopt.analysis.pointers import split_pointer
+from qedopt.analysis.pointers import cannot_share_an_address, is_own_object, split_pointer
 from qedopt.domains import predicates
 from qedopt.domains.bits import mask
 from qedopt.evaluate.fold_loads import load_from_uniform
@@ -88,10 +89,10 @@ def simplify_getelementptr(gep: Instruction) -> Value | None:
         return constants.poison(gep.type)
     if isinstance(base, Undef):
         return constants.undef(gep.type)
+    if gep.element_type.is_aggregate and stride_of(gep) == 0 and base.type is gep.type:
+        return base
     if operands[-1].is_constant:
         return None
-    if stride_of(gep) == 0 and base.type is gep.type:
-        return base
     target = address_reached(gep)
     if target is not None and underlying_object(target) is underlying_object(base):
         return target
@@ -144,15 +145,51 @@ def _is_reached_in_bounds(pointer: Value, base: Value) -> bool:
     return True
 
 
+def _is_on_heap(base: Value, compare: Instruction) -> bool:
+    """Or null, where no other object is."""
+    if not isinstance(base, Instruction) or not op.is_call(base.opcode) or null_is_valid(base, compare):
+        return False
+    return base.result_attribute("noalias") is not None and allocates(base)
+
+
+def _are_apart(first: Value, second: Value, distance: int, compare: Instruction) -> bool:
+    """Is it sure that `second` does not lie that many bytes after `first`, because the two objects would overlap?"""
+    if is_own_object(first, max(distance, 0)):
+        if is_own_object(second, max(-distance, 0)):
+            return cannot_share_an_address(first, second)
+        return distance == 0 and isinstance(first, Instruction) and _is_on_heap(second, compare) and _is_static(first)
+    if distance == 0 and isinstance(second, Instruction) and _is_on_heap(first, compare):
+        return is_own_object(second, 0) and _is_static(second)
+    return False
+
+
+def _is_static(alloca: Instruction) -> bool:
+    """A dynamic alloca may be served from the heap."""
+    return alloca.block is alloca.function.first_block
+
+
 def simplify_pointer_compare(compare: Instruction) -> Value | None:
     """Two constant offsets from one base."""
     left = compare.operands[0]
     right = compare.operands[1]
-    if not left.type.is_pointer or predicates.is_signed(compare.predicate):
+    if not left.type.is_pointer:
+        # Of integers, only that they are the same address can be told.
+        left_pointer = address_source(left)
+        right_pointer = None if left_pointer is None else address_source(right)
+        if left_pointer is None or right_pointer is None:
+            return None
+        if split_pointer(left_pointer, compare.layout) != split_pointer(right_pointer, compare.layout):
+            return None
+        return constants.boolean(compare.type, predicates.outcomes(compare.predicate) & predicates.EQUAL != 0)
+    if predicates.is_signed(compare.predicate):
         return None
     left_base, left_offset = split_pointer(left, compare.layout)
     right_base, right_offset = split_pointer(right, compare.layout)
     if left_base is not right_base:
+        if predicates.is_equality(compare.predicate) and _are_apart(
+            left_base, right_base, left_offset - right_offset, compare
+        ):
+            return constants.boolean(compare.type, compare.predicate == predicates.NE)
         return None
     outcome = predicates.EQUAL
     if left_offset != right_offset:

@@ -165,16 +165,18 @@ def same_in_lanes(vector: Value, lanes: int) -> Value | None:
 
 
 def simplify_shuffle(shuffle: Instruction) -> Value | None:
-    first = shuffle.operands[0]
     type = shuffle.type
     if constants.is_undef_or_poison(shuffle.operands[2]):
         return constants.poison(type)
     scalar = splat_scalar(shuffle)
     if isinstance(scalar, Constant) and isinstance(shuffle.operands[2], ConstantInt):
         return constants.splat(type, scalar)
-    is_unary = type.scalable or isinstance(shuffle.operands[1], Poison)
-    if is_unary and first.type is type and is_full_splat(first):
-        return first
+    picked = shuffle_indices(shuffle.operands[2]) if has_few_lanes(type) else [0]
+    for side in range(2):
+        source = shuffle.operands[side]
+        if source.type is type and is_full_splat(source) and (type.scalable or has_few_lanes(type)):
+            if all(lane < 0 or lane // type.count == side for lane in picked):
+                return source
     if not has_few_lanes(type):
         return None
     known: list[Constant] = []

@@ -12,12 +12,14 @@ from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.vectors.building import as_permutation, index_of, is_run_from
+from qedopt.passes.instcombine.vectors.building import as_permutation, index_of, is_run_from, mask_of, permute
 from qedopt.passes.instcombine.vectors.extracts import cast_bits, extracted_lane
 from qedopt.passes.simplify.vectors import POISON_LANE, has_few_lanes, lane_index
 from qedopt.passes.worklist import Worklist
 
 _MAX_DEPTH: Final = 12
+# A wider integer is handled worse than the lanes are.
+_MAX_WIDTH: Final = 64
 
 
 def _cast_from(value: Value, type: Type) -> Value | None:
@@ -39,6 +41,9 @@ def combine_bitcast(worklist: Worklist, cast: Instruction) -> Value | None:
         return None
     if source.opcode == op.SHUFFLEVECTOR:
         return _cast_shuffle(worklist, cast, source)
+    if source.opcode == op.EXTRACTELEMENT and cast.type.is_vector and has_few_lanes(source.operands[0].type):
+        if source.operands[0].type.count == 1:
+            return worklist.did("cast the only lane", cast_bits(worklist.builder(cast), source.operands[0], cast.type))
     if source.opcode == op.EXTRACTELEMENT and not cast.type.is_vector and as_operation(source.operands[0], op.BITCAST):
         builder = worklist.builder(cast)
         recast = builder.cast(op.BITCAST, source.operands[0], source.operands[0].type.with_scalar(cast.type))
@@ -105,7 +110,7 @@ def _cast_shuffle(worklist: Worklist, cast: Instruction, shuffle: Instruction) -
         right = builder.cast(op.BITCAST, shuffle.operands[1], original)
         return worklist.did("shuffle before cast", builder.shuffle(left, right, scaled))
     count = len(indices)
-    if as_permutation(shuffle) is None:
+    if as_permutation(shuffle) is None or type.width > _MAX_WIDTH:
         return None
     if count == first.type.count and type.is_integer and indices == list(range(count - 1, -1, -1)):
         is_bytes = first.type.width == 8 and count % 2 == 0 and worklist.layout.is_native_width(type.width)
@@ -127,6 +132,26 @@ def _cast_shuffle(worklist: Worklist, cast: Instruction, shuffle: Instruction) -
     builder = worklist.builder(cast)
     wide = builder.cast(op.BITCAST, first, types.vector(type, first.type.count // count))
     return worklist.did("lanes as one wider lane", builder.extract_element(wide, index_of(start // count)))
+
+
+def shuffle_through_cast(worklist: Worklist, shuffle: Instruction, indices: list[int]) -> Value | None:
+    """Two shuffles with a cast between them, which together leave the lanes in place or make a splat."""
+    cast = as_operation(shuffle.operands[0], op.BITCAST)
+    inner = None if cast is None else as_permutation(cast.operands[0])
+    if cast is None or inner is None or as_permutation(shuffle) is None or cast.use_count != 1:
+        return None
+    if cast.type is not shuffle.type or inner.type is not inner.operands[0].type or not has_few_lanes(inner.type):
+        return None
+    scaled = _scaled(indices, inner.type.count)
+    if scaled is None:
+        return None
+    first = shuffle_indices(inner.operands[2])
+    merged = [POISON_LANE if lane < 0 else first[lane] for lane in scaled]
+    if not is_run_from(merged, 0) and len(set(merged) - {POISON_LANE}) > 1:
+        return None
+    builder = worklist.builder(shuffle)
+    moved = permute(builder, inner.operands[0], mask_of(merged))
+    return worklist.did("merge shuffles", builder.cast(op.BITCAST, moved, shuffle.type))
 
 
 def _resize_vector(worklist: Worklist, cast: Instruction, resize: Instruction) -> Value | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from qedopt.analysis.fp_tracking import never_nan
+from qedopt.analysis.patterns import is_integer
 from qedopt.evaluate.folding import fold_binary, fold_cast
 from qedopt.ir import constants
 from qedopt.ir import flags as fl
@@ -47,7 +48,7 @@ def _forms(value: Value) -> list[_Form]:
             forms.append(_Form(op.MUL, variable, factors, True, value.flags & fl.NUW))
     elif value.opcode == op.OR and value.flags & fl.DISJOINT:
         forms.append(_Form(op.ADD, variable, lanes, True, fl.NUW | fl.NSW))
-    elif value.opcode == op.SUB and not is_right and constants.is_zero(constant):
+    elif value.opcode == op.SUB and not is_right and is_integer(constant, 0):
         minus_one: Constant = constants.integer(value.type.element, -1)
         forms.append(_Form(op.MUL, variable, [minus_one] * len(lanes), True, value.flags & fl.NSW))
     return forms

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.demanded import demanded_operand_lanes
+from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.sources import selected_lanes
 from qedopt.domains.bits import mask
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import shuffle_indices
 from qedopt.ir.constants import ConstantAggregate, Poison
+from qedopt.ir.dominators import dominators
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.vectors.building import is_lane_wise, is_poison_lane, mask_of
@@ -25,7 +27,7 @@ def trim_operand(worklist: Worklist, user: Instruction, index: int, lanes: int, 
     value = user.operands[index]
     if not has_few_lanes(value.type) or isinstance(value, Poison):
         return False
-    found = _stand_in(value, lanes)
+    found = _stand_in(value, lanes) or (_twin_on_splat(value, user) if lanes == 1 else None)
     if found is not None:
         worklist.set_operand(user, index, found)
         return True
@@ -50,6 +52,33 @@ def _stand_in(value: Value, lanes: int) -> Value | None:
             if demanded_operand_lanes(value, index, lanes) == 0:
                 return value.operands[3 - index]
     return same_in_lanes(value, lanes)
+
+
+def _twin_on_splat(value: Value, user: Instruction) -> Value | None:
+    """The same operation with one operand replaced by the splat of its first lane, which agrees in that lane."""
+    if not isinstance(value, Instruction) or not op.is_binary(value.opcode) or value.use_count != 1:
+        return None
+    for side in range(2):
+        shared = value.operands[1 - side]
+        for twin in shared.users() if shared.use_count <= _MAX_DEPTH else []:
+            if twin.opcode != value.opcode or twin.flags & ~value.flags or twin is value:
+                continue
+            for place in range(2):
+                splat = as_operation(twin.operands[place], op.SHUFFLEVECTOR)
+                if (
+                    splat is None
+                    or twin.operands[1 - place] is not shared
+                    or splat.operands[0] is not value.operands[side]
+                ):
+                    continue
+                if constants.is_zero(splat.operands[2]) and (place == side or op.is_commutative(value.opcode)):
+                    if (
+                        twin is not user
+                        and user.opcode != op.PHI
+                        and dominators(user.function).is_available_at(twin, user)
+                    ):
+                        return twin
+    return None
 
 
 def _cast_lanes(cast: Instruction, lanes: int) -> int:

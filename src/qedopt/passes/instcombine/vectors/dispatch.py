@@ -8,6 +8,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.vectors.bit_casts import combine_bitcast, trunc_as_lane
 from qedopt.passes.instcombine.vectors.calls import combine_vector_call
+from qedopt.passes.instcombine.vectors.compares import compare_cast_vector
 from qedopt.passes.instcombine.vectors.extracts import combine_extractelement
 from qedopt.passes.instcombine.vectors.inserts import combine_insertelement
 from qedopt.passes.instcombine.vectors.operations import combine_lane_wise
@@ -24,6 +25,8 @@ def combine_vectors(worklist: Worklist, instruction: Instruction) -> Value | Non
             return combine_insertelement(worklist, instruction)
         case op.SHUFFLEVECTOR:
             return combine_shuffle(worklist, instruction)
+        case op.ICMP if not instruction.type.is_vector:
+            return compare_cast_vector(worklist, instruction)
         case op.BITCAST:
             return combine_bitcast(worklist, instruction)
         case op.TRUNC if not instruction.type.is_vector:

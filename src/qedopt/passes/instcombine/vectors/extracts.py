@@ -71,6 +71,8 @@ def _is_cheap(vector: Value, lane: int, depth: int) -> bool:
         return True
     if not isinstance(vector, Instruction):
         return False
+    if vector.opcode == op.SHUFFLEVECTOR and vector.use_count == 1 and vector.type.scalable:
+        return True
     if lane >= 0 and (
         vector.operation == intrinsics.STEPVECTOR or (vector.opcode == op.INSERTELEMENT and lane_index(vector) >= 0)
     ):

@@ -44,7 +44,11 @@ def combine_lane_wise(worklist: Worklist, instruction: Instruction) -> Value | N
         return _scalar_operands(worklist, instruction)
     found = _shuffle_last(worklist, instruction)
     if found is None and op.is_binary(opcode):
-        return _join_last(worklist, instruction) or _gather_splats(worklist, instruction)
+        return (
+            _join_last(worklist, instruction)
+            or _gather_splats(worklist, instruction)
+            or _cast_last(worklist, instruction)
+        )
     return found
 
 
@@ -159,11 +163,11 @@ def _gather_splats(worklist: Worklist, instruction: Instruction) -> Value | None
     for side in range(2):
         splat = as_permutation(instruction.operands[side])
         inner = as_operation(instruction.operands[1 - side], instruction.opcode)
-        if splat is None or inner is None or inner.use_count != 1 or not is_full_splat(splat):
+        if splat is None or inner is None or inner.use_count != 1 or splat_lane(splat) < 0:
             continue
         for index in range(2):
             other = as_permutation(inner.operands[index])
-            if other is not None and other.operands[2] is splat.operands[2] and other.use_count == 1:
+            if other is not None and splat_lane(other) == splat_lane(splat) and other.use_count == 1:
                 if other.operands[0].type is splat.operands[0].type:
                     builder = worklist.builder(instruction)
                     joined = builder.binary(inner.opcode, splat.operands[0], other.operands[0])
@@ -172,6 +176,24 @@ def _gather_splats(worklist: Worklist, instruction: Instruction) -> Value | None
                         "gather splats", builder.binary(inner.opcode, spread, inner.operands[1 - index])
                     )
     return None
+
+
+def _cast_last(worklist: Worklist, logic: Instruction) -> Value | None:
+    left = as_operation(logic.operands[0], op.BITCAST)
+    right = as_operation(logic.operands[1], op.BITCAST)
+    if (
+        left is None
+        or right is None
+        or not op.AND <= logic.opcode <= op.XOR
+        or min(left.use_count, right.use_count) > 1
+    ):
+        return None
+    source = left.operands[0].type
+    if source is not right.operands[0].type or not source.is_integer or not source.is_vector:
+        return None
+    builder = worklist.builder(logic)
+    narrow = builder.binary(logic.opcode, left.operands[0], right.operands[0])
+    return worklist.did("cast last", builder.cast(op.BITCAST, narrow, logic.type))
 
 
 def _cast_scalar(worklist: Worklist, cast: Instruction) -> Value | None:

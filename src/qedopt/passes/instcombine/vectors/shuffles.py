@@ -13,6 +13,7 @@ from qedopt.ir.builder import Builder, shuffle_indices
 from qedopt.ir.constants import Constant, ConstantExpression, Poison
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+from qedopt.passes.instcombine.vectors.bit_casts import shuffle_through_cast
 from qedopt.passes.instcombine.vectors.blends import blend_operations
 from qedopt.passes.instcombine.vectors.building import (
     as_permutation,
@@ -45,6 +46,7 @@ def combine_shuffle(worklist: Worklist, shuffle: Instruction) -> Value | None:
         _splat_first_lane(worklist, shuffle, indices)
         or _as_insert(worklist, shuffle, indices)
         or _merge(worklist, shuffle, indices)
+        or shuffle_through_cast(worklist, shuffle, indices)
         or blend_operations(worklist, shuffle, indices)
         or _shuffle_before_operation(worklist, shuffle, indices)
         or _as_trunc(worklist, shuffle, indices)

@@ -1,0 +1,55 @@
+"""What loads and stores share. An access that is defined says something about its address."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from qedopt.analysis.allocations import object_size
+from qedopt.analysis.declared import null_is_valid
+from qedopt.analysis.local_aliasing import access_size
+from qedopt.ir import constants
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import Type
+from qedopt.ir.values import Value
+from qedopt.passes.simplify.pointers import stride_of
+from qedopt.passes.worklist import Worklist
+
+_MAX_STEPS: Final = 3
+
+
+def sharpen_address(worklist: Worklist, access: Instruction, type: Type) -> Value | None:
+    index = len(access.operands) - 1
+    pointer = access.operands[index]
+    if not isinstance(pointer, Instruction):
+        return None
+    if pointer.opcode == op.GETELEMENTPTR and not pointer.operands[-1].is_constant and stride_of(pointer) > 0:
+        if _is_filled_by(pointer.operands[0], access_size(type, worklist.layout)):
+            worklist.set_operand(access, index, pointer.operands[0])
+            return worklist.did("only place in the object", access)
+    user = access
+    for _ in range(_MAX_STEPS):
+        if pointer.opcode == op.SELECT:
+            for arm in range(1, 3):
+                if constants.is_zero(pointer.operands[arm]) and not null_is_valid(pointer, access):
+                    worklist.set_operand(user, index, pointer.operands[3 - arm])
+                    return worklist.did("access the other arm", access)
+        base = pointer.operands[0] if pointer.opcode == op.GETELEMENTPTR and pointer.use_count == 1 else None
+        if not isinstance(base, Instruction):
+            break
+        user, index, pointer = pointer, 0, base
+    return None
+
+
+def _is_filled_by(base: Value, size: int) -> bool:
+    """Is it the start of an object that has room for just one access of that size?"""
+    if isinstance(base, Instruction):
+        if base.opcode == op.SELECT:
+            return object_size(base.operands[1]) == size and object_size(base.operands[2]) == size
+        return base.opcode == op.ALLOCA and object_size(base) == size
+    return base.is_constant and object_size(base) == size
+
+
+def is_unordered(access: Instruction) -> bool:
+    return access.flags & fl.VOLATILE == 0 and access.ordering <= fl.UNORDERED
