@@ -1,5 +1,7 @@
 """Facts about values. Nothing here changes the IR."""
 
+from typing import TYPE_CHECKING
+
 from qedopt.analysis.bit_patterns import is_power_of_two, no_common_bits
 from qedopt.analysis.bit_tracking import known_alignment, known_bits
 from qedopt.analysis.compares import decide_icmp, implied_by_branches, implied_condition
@@ -22,7 +24,23 @@ from qedopt.analysis.range_tracking import bounds, constant_range, sign_bits
 from qedopt.analysis.speculation import is_dereferenceable, is_safe_to_speculate
 from qedopt.analysis.splats import bytewise_value, splat_value
 
+if TYPE_CHECKING:
+    from qedopt.analysis.scev.evolution import ScalarEvolution
+    from qedopt.analysis.scev.expressions import Expression
+    from qedopt.analysis.scev.rewriting import InitRewriter, ParameterRewriter, PostIncrementRewriter, Rewriter
+
+# Imported when first used, since most runs need none of them.
+_LAZY_MODULES = {"ScalarEvolution": "evolution", "Expression": "expressions"} | dict.fromkeys(
+    ["InitRewriter", "ParameterRewriter", "PostIncrementRewriter", "Rewriter"], "rewriting"
+)
+
 __all__ = [
+    "Expression",
+    "InitRewriter",
+    "ParameterRewriter",
+    "PostIncrementRewriter",
+    "Rewriter",
+    "ScalarEvolution",
     "as_class_test",
     "bounds",
     "bytewise_value",
@@ -59,3 +77,11 @@ __all__ = [
     "sign_bits",
     "splat_value",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY_MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import importlib
+
+    return getattr(importlib.import_module(f"{__name__}.scev.{_LAZY_MODULES[name]}"), name)

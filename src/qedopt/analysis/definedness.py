@@ -238,3 +238,8 @@ def _is_used_as_defined(value: Value, kinds: int, context: Instruction, nesting:
                 if _is_used_as_defined(user, kinds, context, nesting + 1):
                     return True
     return False
+
+
+def is_undefined_for_poison(value: Value, user: Instruction) -> bool:
+    """Is the user's behaviour undefined if this operand is poison?"""
+    return _must_be_defined(value, user, _POISON)

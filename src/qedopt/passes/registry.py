@@ -17,6 +17,7 @@ FUNCTION_PASSES: Final = {
     "loop-simplify": "qedopt.passes.loops.simplify",
     "mem2reg": "qedopt.passes.mem2reg",
     "print<loops>": "qedopt.passes.loops.print_loops",
+    "print<scalar-evolution>": "qedopt.passes.loops.print_evolution",
     "simplifycfg": "qedopt.passes.simplifycfg.driver",
     "sroa": "qedopt.passes.sroa.driver",
     "verify": "qedopt.passes.verify",
