@@ -42,6 +42,13 @@ def _below(rule: Rule) -> list[Node]:
     return rule.result.walk() + ([] if rule.condition is None else rule.condition.walk())
 
 
+def _unread(nodes: list[Node]) -> list[Node]:
+    """The values that are asked only for their type or their uses."""
+    words = (vocabulary.WIDTH_OF, vocabulary.HAS_ONE_USE, vocabulary.IS_VECTOR, vocabulary.MAY_RETYPE)
+    asking = [node for node in nodes if node.kind == syntax.FUNCTION and node.operation in words]
+    return [child for node in asking for child in node.children]
+
+
 @final
 class _Binder:
     def __init__(self, rule: Rule) -> None:
@@ -64,9 +71,12 @@ class _Binder:
         rule.may_fill_lanes = not has_freeze
         rule.same_undef = rule.result.is_constant() and not has_freeze
         outside = _below(rule)
+        unread = _unread(outside)
         for node in outside:
             if node.kind in (syntax.VALUE, syntax.CONSTANT, syntax.PREDICATE_VARIABLE):
                 self.refer(node)
+            if node in unread:
+                continue
             if node.kind == syntax.VALUE and any(part.is_constant() for part in _values(rule.slots[node.slot])):
                 rule.may_fill_lanes = False
             if node.kind == syntax.VALUE and node.slot == 0 and node in rule.result.walk():

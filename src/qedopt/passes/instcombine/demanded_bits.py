@@ -97,8 +97,8 @@ def _with_simpler_operand(worklist: Worklist, user: Instruction, index: int, dem
     operand = user.operands[index]
     simpler: Value | None = None
     if isinstance(operand, ConstantInt):
-        # The constant of a select is often that of its compare.
-        if operand.value & ~demanded and user.opcode != op.SELECT and user.opcode != op.CALL:
+        # The constant of a select is often that of its compare, and -1 shifted is how a mask is spelled.
+        if operand.value & ~demanded and op.is_integer_binary(user.opcode) and not op.is_shift(user.opcode):
             simpler = constants.integer(operand.type, operand.value & demanded)
     elif isinstance(operand, Instruction) and depth < _MAX_DEPTH and demanded != mask(operand.type.width):
         simpler = _simplified(worklist, operand, demanded, depth + 1)
@@ -177,13 +177,15 @@ def _arithmetic(worklist: Worklist, value: Instruction, demanded: int, depth: in
     left = _known(worklist, first, depth + 1)
     if reaching & ~left.off == 0 and (opcode == op.ADD or demanded == 1):
         return second
+    if opcode == op.SUB and reaching & ~left.on == 0 and value.use_count == 1:
+        return worklist.builder(value).invert(second)
     if opcode == op.ADD and reaching & ~(left.off | right.off) == 0:
         if demanded & ~right.off == 0:
             return first
         return rebuilt(worklist, value, op.OR, [first, second]) if value.use_count == 1 else None
     # Below the lowest demanded bit, what meets only zeros cannot carry.
     ignored = min(trailing_zeros(demanded, value.type.width), right.min_trailing_zeros())
-    if ignored and value.use_count == 1 and isinstance(first, Instruction):
+    if ignored and value.use_count == 1:
         return _with_simpler_operand(worklist, value, 0, reaching & ~mask(ignored), depth)
     return None
 
