@@ -197,6 +197,8 @@ class Worklist:
         created = [made for builder in self._builders for made in builder.created]
         self._builders.clear()
         for made in reversed(created):
+            # It may be queued already, but too deep: operands must be visited before their users.
+            made.queued = False
             self.push(made)
         if result is not None and before:
             self._trace(before, created, result)

@@ -7,7 +7,7 @@ from typing import Final
 from qedopt.analysis.allocations import object_size
 from qedopt.analysis.declared import null_is_valid
 from qedopt.analysis.local_aliasing import access_size
-from qedopt.ir import constants
+from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
@@ -28,18 +28,42 @@ def sharpen_address(worklist: Worklist, access: Instruction, type: Type) -> Valu
         if _is_filled_by(pointer.operands[0], access_size(type, worklist.layout)):
             worklist.set_operand(access, index, pointer.operands[0])
             return worklist.did("only place in the object", access)
-    user = access
+    if _is_from_select(pointer) and not null_is_valid(pointer, access) and rule_out_null(worklist, access, index, True):
+        return worklist.did("access the other arm", access)
+    return None
+
+
+def _is_from_select(pointer: Value) -> bool:
     for _ in range(_MAX_STEPS):
+        if not isinstance(pointer, Instruction) or pointer.opcode != op.GETELEMENTPTR:
+            break
+        pointer = pointer.operands[0]
+    return isinstance(pointer, Instruction) and pointer.opcode == op.SELECT
+
+
+def rule_out_null(worklist: Worklist, user: Instruction, index: int, is_accessed: bool) -> bool:
+    """The operand is no use if it is null, so a select behind it may as well never choose null."""
+    for _ in range(_MAX_STEPS):
+        pointer = user.operands[index]
+        if not isinstance(pointer, Instruction):
+            break
         if pointer.opcode == op.SELECT:
             for arm in range(1, 3):
-                if constants.is_zero(pointer.operands[arm]) and not null_is_valid(pointer, access):
+                if constants.is_zero(pointer.operands[arm]):
                     worklist.set_operand(user, index, pointer.operands[3 - arm])
-                    return worklist.did("access the other arm", access)
-        base = pointer.operands[0] if pointer.opcode == op.GETELEMENTPTR and pointer.use_count == 1 else None
-        if not isinstance(base, Instruction):
+                    return True
+        if pointer.opcode != op.GETELEMENTPTR or pointer.use_count != 1:
             break
-        user, index, pointer = pointer, 0, base
-    return None
+        if not is_accessed and (not pointer.flags & fl.INBOUNDS or null_is_valid(pointer, user)):
+            break
+        user = pointer
+        index = 0
+    return False
+
+
+def may_be_selected_null(value: Value) -> bool:
+    """A quick test before `rule_out_null`."""
+    return value.type.kind == types.POINTER and _is_from_select(value)
 
 
 def _is_filled_by(base: Value, size: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.patterns import as_operation
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.instruction import Instruction
@@ -125,3 +126,17 @@ def _arriving(members: list[Value], source: Block, block: Block) -> list[Value] 
             return None
         values.append(member.incoming_value(source))
     return values
+
+
+def select_exchanged(worklist: Worklist, select: Instruction) -> Value | None:
+    """When a cmpxchg succeeds, what it read is what it expected, so a choice between the two is the second."""
+    success = as_operation(select.operands[0], op.EXTRACTVALUE)
+    exchange = None if success is None else as_operation(success.operands[0], op.CMPXCHG)
+    if success is None or exchange is None or success.indices != [1] or not select.type.is_integer:
+        return None
+    for arm in range(1, 3):
+        read = as_operation(select.operands[arm], op.EXTRACTVALUE)
+        if read is not None and read.operands[0] is exchange and read.indices == [0]:
+            if select.operands[3 - arm] is exchange.operands[1]:
+                return worklist.did("select of exchanged value", select.operands[2])
+    return None

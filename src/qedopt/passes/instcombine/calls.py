@@ -18,6 +18,7 @@ from qedopt.ir.effects import has_side_effects
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
+from qedopt.passes.instcombine.accesses import may_be_selected_null, rule_out_null
 from qedopt.passes.instcombine.allocations import combine_free, remove_unused_object
 from qedopt.passes.instcombine.dead_edges import make_dead_end
 from qedopt.passes.instcombine.loads import ANY_PART_METADATA
@@ -44,14 +45,33 @@ def combine_call(worklist: Worklist, call: Instruction) -> Value | None:
     if returned >= 0 and call.use_count and call.operands[returned].type is call.type:
         if call.parameter_attribute(returned, "byval") is None:
             return worklist.did("returned argument", call.operands[returned])
+    for index in range(call.site.argument_count):
+        if may_be_selected_null(call.operands[index]) and call.parameter_attribute(index, "nonnull") is not None:
+            if rule_out_null(worklist, call, index, False):
+                return worklist.did("argument is not null", call)
     if function is None:
         return None
+    if function.is_reserved:
+        return _combine_atomic_memory_call(worklist, call, function.name)
     if call.type is types.VOID:
         freed = freed_pointer(call) if call.opcode == op.CALL else None
         if freed is not None and constants.is_undef_or_poison(freed):
             return make_dead_end(worklist, call, "free of undef")
         return None if freed is None else combine_free(worklist, call, freed)
     return remove_unused_object(worklist, call) if allocates(call) else None
+
+
+def combine_return(worklist: Worklist, ret: Instruction) -> Value | None:
+    if ret.operands and may_be_selected_null(ret.operands[0]) and ret.function.attributes.result.has("nonnull"):
+        return worklist.did("result is not null", ret) if rule_out_null(worklist, ret, 0, False) else None
+    return None
+
+
+def _combine_atomic_memory_call(worklist: Worklist, call: Instruction, name: str) -> Value | None:
+    if call.opcode != op.CALL or not name.startswith("llvm.mem") or ".element.unordered.atomic" not in name:
+        return None
+    is_idle = constants.is_zero(call.operands[2]) or call.operands[0] is call.operands[1]
+    return worklist.remove("needless memory call", call) if is_idle else None
 
 
 def _alignment(call: Instruction, index: int) -> int:

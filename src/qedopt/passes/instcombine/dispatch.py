@@ -27,6 +27,8 @@ from qedopt.passes.instcombine.compares import combine_compare, combine_conditio
 from qedopt.passes.instcombine.demanded_bits import simplify_compared_bits, simplify_demanded
 from qedopt.passes.instcombine.fences import combine_fence
 from qedopt.passes.instcombine.floats import combine_floats
+from qedopt.passes.instcombine.phi_slices import slice_phi
+from qedopt.passes.instcombine.recurrences import combine_recurrence
 from qedopt.passes.instcombine.string_calls import combine_library_call
 from qedopt.passes.worklist import Worklist
 
@@ -59,6 +61,8 @@ def combine_in_code(worklist: Worklist, instruction: Instruction) -> Value | Non
             return stores.combine_store(worklist, instruction)
         case op.CALL | op.INVOKE:
             return calls.combine_call(worklist, instruction) or combine_library_call(worklist, instruction)
+        case op.RET:
+            return calls.combine_return(worklist, instruction)
         case op.JUMP:
             return stores.merge_stores(worklist, instruction)
         case op.BR:
@@ -68,7 +72,8 @@ def combine_in_code(worklist: Worklist, instruction: Instruction) -> Value | Non
         case op.UNREACHABLE:
             return branches.combine_unreachable(worklist, instruction)
         case op.PHI:
-            return phis.combine_phi(worklist, instruction)
+            found = phis.combine_phi(worklist, instruction) or combine_recurrence(worklist, instruction)
+            return found or slice_phi(worklist, instruction)
         case op.ALLOCA:
             return allocations.combine_alloca(worklist, instruction)
         case op.EXTRACTVALUE:

@@ -20,11 +20,14 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.instcombine.addresses import select_addresses
+from qedopt.passes.instcombine.aggregates import select_exchanged
 from qedopt.passes.instcombine.dead_edges import empty_after, poison_phi_inputs
 from qedopt.passes.instcombine.dispatch import combine_in_code
 from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
 from qedopt.passes.instcombine.phi_arms import fold_into_phi
+from qedopt.passes.instcombine.recurrences import join_recurrences
 from qedopt.passes.instcombine.sinking import sink
+from qedopt.passes.instcombine.table_compares import combine_table_compare
 from qedopt.passes.instcombine.vectors.dispatch import combine_vectors
 from qedopt.passes.instsimplify import simplify_step
 from qedopt.passes.worklist import Worklist
@@ -54,11 +57,19 @@ class _Combiner(Worklist):
             result = combine_vectors(self, instruction)
         if result is not None or instruction.use_count == 0:
             return result
-        if instruction.opcode == op.SELECT and instruction.type.is_pointer:
-            result = select_addresses(self, instruction)
-        elif instruction.opcode == op.ALLOCA or (op.is_call(instruction.opcode) and allocates(instruction)):
+        return self._combine_used(instruction) or fold_into_phi(self, instruction) or sink(self, instruction)
+
+    def _combine_used(self, instruction: Instruction) -> Value | None:
+        opcode = instruction.opcode
+        if opcode == op.SELECT:
+            return select_addresses(self, instruction) or select_exchanged(self, instruction)
+        if opcode == op.FCMP:
+            return combine_table_compare(self, instruction)
+        if op.is_commutative(opcode):
+            return join_recurrences(self, instruction)
+        if opcode == op.ALLOCA or (op.is_call(opcode) and allocates(instruction)):
             self._objects.append(instruction)
-        return result or fold_into_phi(self, instruction) or sink(self, instruction)
+        return None
 
     def _tidy_operands(self, instruction: Instruction) -> None:
         """Fold constant expressions, and put the simpler operand on the right, where the rules look for a constant."""

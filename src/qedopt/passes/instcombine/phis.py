@@ -18,7 +18,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.trial import copy_with, simplify_with
+from qedopt.passes.instcombine.trial import copy_with
 from qedopt.passes.simplifycfg.combining import combine
 from qedopt.passes.worklist import Worklist
 from qedopt.rewrite.conditions import may_retype
@@ -39,7 +39,6 @@ def combine_phi(worklist: Worklist, phi: Instruction) -> Value | None:
     return (
         _duplicate(worklist, phi)
         or _sink_common_operation(worklist, phi)
-        or _stays_at_start(worklist, phi)
         or _mirror_condition(worklist, phi)
         or _narrow_extensions(worklist, phi)
         or _only_tested_for_zero(worklist, phi)
@@ -197,21 +196,6 @@ def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None
     for arm in arms:
         combine(sunk, arm)
     return worklist.did("sink operation through phi", sunk)
-
-
-def _stays_at_start(worklist: Worklist, phi: Instruction) -> Value | None:
-    """A loop that starts with a constant which its step does not change, such as a product with zero."""
-    if len(phi.operands) != 2:
-        return None
-    for index in range(2):
-        start = phi.operands[index]
-        step = phi.operands[1 - index]
-        if start.is_constant and isinstance(step, Instruction) and op.MUL <= step.opcode <= op.FREM:
-            if step.operands.count(phi) == 1 and not constants.is_undef_or_poison(start):
-                operands = [start if operand is phi else operand for operand in step.operands]
-                if simplify_with(step, operands, step) is start:
-                    return worklist.did("loop that changes nothing", start)
-    return None
 
 
 def _narrow_extensions(worklist: Worklist, phi: Instruction) -> Value | None:
