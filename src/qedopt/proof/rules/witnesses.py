@@ -245,6 +245,8 @@ class _Maker:
         if {vocabulary.POWER_OF_TWO, vocabulary.POWER_OF_TWO_OR_ZERO} & self._words and self._sometimes(0.7):
             power = builder.binary(op.SHL, constants.integer(type, 1), value, fl.NUW)
             return builder.intrinsic(intrinsics.BITREVERSE, type, [power]) if self._sometimes(0.5) else power
+        if vocabulary.LOW_MASK in self._words and self._sometimes(0.7):
+            return builder.binary(op.LSHR, constants.integer(type, -1), value)
         opcode = self._random.choice((op.AND, op.AND, op.OR))
         masked = builder.binary(opcode, value, self._constant(node))
         # A select keeps what is known, and hides the mask from the rules that look for one.
