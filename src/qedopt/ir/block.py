@@ -35,6 +35,8 @@ class Block(Value):
         self.position = -1
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
+        # Belongs to `cfg.reverse_post_order`.
+        self.cursor = -1
         # These three belong to the dominator tree.
         self.idom: Block | None = None
         self.tree_enter = -1

@@ -11,25 +11,36 @@ from qedopt.ir.instruction import Instruction
 
 def reverse_post_order(function: Function) -> list[Block]:
     """The reachable blocks, each before its successors except along back edges."""
+    if function.order_version != function.cfg_version:
+        function.order = _search(function)
+        function.order_version = function.cfg_version
+    return function.order.copy()
+
+
+def _search(function: Function) -> list[Block]:
+    block = function.first_block
+    while block is not None:
+        block.cursor = -1
+        block = block.next
     order: list[Block] = []
-    seen = {function.entry}
-    stack = [function.entry]
-    cursors = [0]
-    while stack:
-        operands = stack[-1].terminator.operands
-        cursor = cursors[-1]
-        if cursor == len(operands):
-            order.append(stack.pop())
-            cursors.pop()
+    stack: list[Block] = []
+    current = function.entry
+    current.cursor = 0
+    while True:
+        operands = current.terminator.operands
+        if current.cursor == len(operands):
+            order.append(current)
+            if not stack:
+                order.reverse()
+                return order
+            current = stack.pop()
             continue
-        cursors[-1] = cursor + 1
-        successor = operands[cursor]
-        if isinstance(successor, Block) and successor not in seen:
-            seen.add(successor)
-            stack.append(successor)
-            cursors.append(0)
-    order.reverse()
-    return order
+        successor: object = operands[current.cursor]
+        current.cursor += 1
+        if isinstance(successor, Block) and successor.cursor < 0:
+            stack.append(current)
+            current = successor
+            current.cursor = 0
 
 
 def remove_edge_from_phis(source: Block, target: Block) -> None:
@@ -131,8 +142,18 @@ def _drop_incoming(target: Block, sources: set[Block]) -> None:
         phi.set_operands([phi.operands[index] for index in kept])
 
 
+def unreachable_blocks(function: Function) -> list[Block]:
+    reverse_post_order(function)
+    found: list[Block] = []
+    block = function.first_block
+    while block is not None:
+        if block.cursor < 0:
+            found.append(block)
+        block = block.next
+    return found
+
+
 def delete_unreachable_blocks(function: Function) -> bool:
-    reachable = set(reverse_post_order(function))
-    dead = [block for block in function.blocks if block not in reachable]
+    dead = unreachable_blocks(function)
     delete_blocks(dead)
     return len(dead) > 0

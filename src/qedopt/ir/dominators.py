@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.function import Function
@@ -11,35 +14,71 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
 
-def immediate_dominators(parents: list[int], predecessors: list[list[int]]) -> list[int]:
-    """For any graph whose nodes are numbered in depth-first preorder, given each one's parent in that search."""
-    count = len(parents)
-    semi = [node for node in range(count)]  # noqa: C416 - `list(range())` compiles to slower code
-    label = semi.copy()
-    ancestors = parents.copy()
-    path: list[int] = []
+@final
+class SearchedGraph:
+    """Any graph whose nodes are added in depth-first preorder, from node 0."""
+
+    def __init__(self) -> None:
+        self.parents = vec[i64]()
+        # The edges into each node beside the one from its parent, as linked lists that end in -1.
+        self._first_edges = vec[i64]()
+        self._next_edges = vec[i64]()
+        self._sources = vec[i64]()
+
+    def add_node(self, parent: i64) -> None:
+        self.parents = append(self.parents, parent)
+        self._first_edges = append(self._first_edges, -1)
+
+    def add_edge(self, source: i64, target: i64) -> None:
+        self._next_edges = append(self._next_edges, self._first_edges[target])
+        self._first_edges[target] = len(self._sources)
+        self._sources = append(self._sources, source)
+
+    def immediate_dominators(self) -> vec[i64]:
+        parents = self.parents
+        if len(self._sources) == 0:
+            return parents
+        count: i64 = len(parents)
+        semi = parents[:]
+        label = parents[:]
+        ancestors = parents[:]
+        path = parents[:]
+        for node in range(count - 1, 0, -1):
+            best = parents[node]
+            edge = self._first_edges[node]
+            while edge >= 0:
+                source = self._sources[edge]
+                top = source
+                length: i64 = 0
+                while top > node and ancestors[top] > node:
+                    path[length] = top
+                    length += 1
+                    top = ancestors[top]
+                while length:
+                    length -= 1
+                    below = path[length]
+                    label[below] = min(label[below], label[top])
+                    ancestors[below] = ancestors[top]
+                    top = below
+                best = min(best, label[source] if source > node else source)
+                edge = self._next_edges[edge]
+            semi[node] = best
+            label[node] = best
+        idoms = parents[:]
+        for node in range(1, count):
+            candidate = idoms[node]
+            while candidate > semi[node]:
+                candidate = idoms[candidate]
+            idoms[node] = candidate
+        return idoms
+
+
+def subtree_sizes(idoms: vec[i64]) -> vec[i64]:
+    count: i64 = len(idoms)
+    sizes = vec[i64]([1] * count)
     for node in range(count - 1, 0, -1):
-        best = parents[node]
-        for source in predecessors[node]:
-            top = source
-            while top > node and ancestors[top] > node:
-                path.append(top)
-                top = ancestors[top]
-            while path:
-                below = path.pop()
-                label[below] = min(label[below], label[top])
-                ancestors[below] = ancestors[top]
-                top = below
-            best = min(best, label[source])
-        semi[node] = best
-        label[node] = best
-    idoms = parents.copy()
-    for node in range(1, count):
-        candidate = idoms[node]
-        while candidate > semi[node]:
-            candidate = idoms[candidate]
-        idoms[node] = candidate
-    return idoms
+        sizes[idoms[node]] = sizes[idoms[node]] + sizes[node]
+    return sizes
 
 
 @final
@@ -55,36 +94,45 @@ class DominatorTree:
         self.loop_nest: object = None
         # The reachable blocks, each followed by all that it dominates. `block.tree_enter` is the index here.
         self.preorder: list[Block] = []
-        for block in function.blocks:
+        block = function.first_block
+        while block is not None:
             block.idom = None
             block.tree_enter = -1
             block.tree_leave = -1
-        blocks: list[Block] = []
-        parents: list[int] = []
-        predecessors: list[list[int]] = []
-        pending = [function.entry]
-        sources = [0]
-        while pending:
-            block = pending.pop()
-            source = sources.pop()
-            if block.tree_enter >= 0:
-                predecessors[block.tree_enter].append(source)
-                continue
-            block.tree_enter = len(blocks)
-            blocks.append(block)
-            parents.append(source)
-            predecessors.append([source])
-            if block.last is not None and op.is_terminator(block.last.opcode):
-                for operand in reversed(block.last.operands):
-                    if isinstance(operand, Block):
-                        pending.append(operand)
-                        sources.append(block.tree_enter)
-        self._lay_out(blocks, immediate_dominators(parents, predecessors))
+            block = block.next
+        graph = SearchedGraph()
+        blocks = self._search(function.entry, graph)
+        self._lay_out(blocks, graph.immediate_dominators())
 
-    def _lay_out(self, blocks: list[Block], idoms: list[int]) -> None:
-        sizes = [1] * len(blocks)
-        for node in range(len(blocks) - 1, 0, -1):
-            sizes[idoms[node]] += sizes[node]
+    def _search(self, entry: Block, graph: SearchedGraph) -> list[Block]:
+        """While it lasts, `tree_enter` is a block's node, `idom` its parent, and `tree_leave` its next operand."""
+        blocks = [entry]
+        graph.add_node(0)
+        entry.tree_enter = 0
+        entry.tree_leave = 0
+        block: Block | None = entry
+        while block is not None:
+            last = block.last
+            if last is None or not op.is_terminator(last.opcode) or block.tree_leave == len(last.operands):
+                block = block.idom
+                continue
+            target: object = last.operands[block.tree_leave]
+            block.tree_leave += 1
+            if not isinstance(target, Block):
+                continue
+            if target.tree_enter >= 0:
+                graph.add_edge(block.tree_enter, target.tree_enter)
+                continue
+            graph.add_node(block.tree_enter)
+            target.tree_enter = len(blocks)
+            target.tree_leave = 0
+            target.idom = block
+            blocks.append(target)
+            block = target
+        return blocks
+
+    def _lay_out(self, blocks: list[Block], idoms: vec[i64]) -> None:
+        sizes = subtree_sizes(idoms)
         self.preorder = blocks.copy()
         blocks[0].tree_leave = 1
         for node in range(1, len(blocks)):
@@ -94,7 +142,7 @@ class DominatorTree:
             block.idom = parent
             block.tree_enter = parent.tree_leave
             block.tree_leave = block.tree_enter + 1
-            parent.tree_leave += sizes[node]
+            parent.tree_leave += int(sizes[node])
             self.preorder[block.tree_enter] = block
 
     def is_reachable(self, block: Block) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
 from qedopt.ir.block import Block
 from qedopt.ir.dominators import DominatorTree
 
@@ -19,39 +22,40 @@ class Frontiers:
 
     def __init__(self, count: int) -> None:
         """Add the nodes in order, each followed by its edges, and then call `finish`."""
-        self._ends: list[int] = []
-        self._starts: list[int] = []
-        self._targets: list[int] = []
-        self._keys: list[int] = []
+        self._ends = vec[i64]()
+        self._starts = vec[i64]()
+        self._targets = vec[i64]()
+        self._keys = vec[i64]()
         self._taken: list[int] = []
-        self._least: list[int] = []
-        self._leaves = 1
-        self._latest = [0] * count
+        self._least = vec[i64]()
+        self._leaves: i64 = 1
+        self._latest = vec[i64]([0] * count)
 
-    def add_node(self, end: int) -> None:
+    def add_node(self, end: i64) -> None:
         """Its subtree stops short of the node `end`."""
-        self._ends.append(end)
-        self._starts.append(len(self._keys))
+        self._ends = append(self._ends, end)
+        self._starts = append(self._starts, len(self._keys))
 
-    def add_edge(self, target: int, target_idom: int) -> None:
-        source = len(self._ends) - 1
+    def add_edge(self, target: i64, target_idom: i64) -> None:
+        source: i64 = len(self._ends) - 1
         key = max(self._latest[target], target_idom)
         if key < source:
-            self._targets.append(target)
-            self._keys.append(key)
+            self._targets = append(self._targets, target)
+            self._keys = append(self._keys, key)
             self._latest[target] = source
 
     def finish(self) -> None:
-        self._starts.append(len(self._keys))
+        self._starts = append(self._starts, len(self._keys))
         while self._leaves <= len(self._keys):
             self._leaves *= 2
-        none = [len(self._ends)]
-        least = none * self._leaves + self._keys + none * (self._leaves - len(self._keys))
+        least = vec[i64]([len(self._ends)] * (2 * self._leaves))
+        for edge in range(len(self._keys)):
+            least[self._leaves + edge] = self._keys[edge]
         for node in range(self._leaves - 1, 0, -1):
             least[node] = min(least[2 * node], least[2 * node + 1])
         self._least = least
 
-    def take(self, node: int, found: list[int]) -> None:
+    def take(self, node: i64, found: list[int]) -> None:
         """Append the node's frontier to `found`, perhaps without what was found before."""
         stop = self._starts[self._ends[node]]
         edge = self._starts[node]
@@ -82,7 +86,7 @@ class Frontiers:
                 distinct.append(node)
         return distinct
 
-    def _next_below(self, edge: int, limit: int) -> int:
+    def _next_below(self, edge: i64, limit: i64) -> i64:
         """The first edge from this one on whose key is below the limit, or a number past the last edge."""
         least = self._least
         node = self._leaves + edge
@@ -98,7 +102,7 @@ class Frontiers:
                 node += 1
         return node - self._leaves
 
-    def _set_key(self, edge: int, key: int) -> None:
+    def _set_key(self, edge: i64, key: i64) -> None:
         least = self._least
         node = self._leaves + edge
         while least[node] != key:

@@ -43,6 +43,9 @@ class Function(GlobalValue):
         # Goes up with every change of blocks or edges, which is what keeps cached analyses honest.
         self.cfg_version = 0
         self.dominator_tree: DominatorTree | None = None
+        # Belongs to `cfg.reverse_post_order`: its last answer, and the version that it is for.
+        self.order: list[Block] = []
+        self.order_version = -1
         # Set by a pass that edits edges as it goes, so that queries do not rebuild the tree after each edit.
         self.is_being_reshaped = False
         self.arguments: list[Argument] = []
@@ -160,6 +163,7 @@ class Function(GlobalValue):
     def release_body(self) -> None:
         """Free the body at once. It is full of cycles, which would otherwise wait for the collector."""
         self.dominator_tree = None
+        self.order = []
         for argument in self.arguments:
             argument.forget_users()
             argument.watchers = None

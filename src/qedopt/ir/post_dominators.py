@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from qedopt.ir.block import Block
-from qedopt.ir.dominators import immediate_dominators
+from qedopt.ir.dominators import SearchedGraph, subtree_sizes
 from qedopt.ir.frontiers import Frontiers
 from qedopt.ir.function import Function
 
@@ -30,26 +33,24 @@ class PostDominatorTree:
 
     def _build(self) -> None:
         found: dict[Block, int] = {}
-        parents = [0]
-        sources = [[0]]
+        graph = SearchedGraph()
+        graph.add_node(0)
         pending = [(block, 0) for block in self.exits]
         while pending:
             block, source = pending.pop()
             if block in found:
-                sources[found[block]].append(source)
+                graph.add_edge(source, found[block])
                 continue
-            found[block] = len(parents)
+            node = len(found) + 1
+            found[block] = node
             for predecessor in block.predecessors():
-                pending.append((predecessor, len(parents)))
-            parents.append(source)
-            sources.append([source])
-        self._lay_out(found, immediate_dominators(parents, sources))
+                pending.append((predecessor, node))
+            graph.add_node(source)
+        self._lay_out(found, graph.immediate_dominators())
 
-    def _lay_out(self, found: dict[Block, int], idoms: list[int]) -> None:
+    def _lay_out(self, found: dict[Block, int], idoms: vec[i64]) -> None:
         count = len(idoms)
-        sizes = [1] * count
-        for index in range(count - 1, 0, -1):
-            sizes[idoms[index]] += sizes[index]
+        sizes = subtree_sizes(idoms)
         nodes = [0] * count
         self.blocks = [None for _ in range(count)]
         self._idoms = [0] * count

@@ -101,20 +101,11 @@ class _Combiner(Worklist):
         return is_pushed
 
     def live_blocks(self) -> list[Block]:
-        blocks = cfg.reverse_post_order(self.function)
-        count = 0
-        block = self.function.first_block
-        while block is not None:
-            count += 1
-            block = block.next
-        if count > len(blocks):
-            reachable = set(blocks)
-            for dead in self.function.blocks:
-                if dead not in reachable:
-                    empty_after(self, dead, None)
-                    for target in dead.successors():
-                        poison_phi_inputs(self, dead, target)
-        return blocks
+        for dead in cfg.unreachable_blocks(self.function):
+            empty_after(self, dead, None)
+            for target in dead.successors():
+                poison_phi_inputs(self, dead, target)
+        return cfg.reverse_post_order(self.function)
 
 
 def _rank(value: Value) -> int:

@@ -145,8 +145,6 @@ def _dual(builder: Builder, original: Instruction, first: Value, second: Value) 
 def swap_sides(choice: Instruction) -> None:
     """Exchange the arms of a select or the edges of a branch."""
     choice.swap_operands(1, 2)
-    if choice.opcode == op.BR:
-        choice.function.cfg_version += 1
     if choice.attachments is not None:
         weights.write(choice, weights.read(choice)[::-1])
 
