@@ -52,7 +52,7 @@ define double @cosine_is_even(double %x) {
 
 ; CHECK-LABEL: @square(
 ; CHECK-NEXT: fmul double %x, %x
-define double @square(double %x) {
+define double @square(double noundef %x) {
   %r = call double @pow(double %x, double 2.0) memory(none)
   ret double %r
 }

@@ -64,4 +64,6 @@ def call_library(
     callee = declare(like.function, name, result, [argument.type for argument in arguments])
     if callee is None:
         return None
-    return worklist.builder(like).call(callee, arguments, like.flags & (fl.FAST if result.is_floating else 0))
+    return worklist.builder(like).call(
+        callee, arguments, like.flags & (fl.FAST | fl.TAIL if result.is_floating else fl.TAIL)
+    )

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.fp_tracking import never_in
 from qedopt.analysis.patterns import as_float, as_integer, as_operation
 from qedopt.domains import fp_classes as fc
@@ -15,7 +16,6 @@ from qedopt.evaluate.library import int_type, math_name
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import Poison
 from qedopt.ir.effects import may_write_memory
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
@@ -55,9 +55,7 @@ def combine_math_call(worklist: Worklist, call: Instruction) -> Value | None:
     if result is None and format is not None and has_ieee_denormals(call, format):
         result = _by_symmetry(worklist, call, name) or _by_name(worklist, call, name, format)
         result = result or _narrowed(worklist, call, name)
-    return (
-        worklist.did("math " + name, call) if result is call else replace_call(worklist, "math " + name, call, result)
-    )
+    return replace_call(worklist, "math " + name, call, result)
 
 
 def _name(value: Value) -> str:
@@ -82,7 +80,7 @@ def _as_intrinsic(worklist: Worklist, call: Instruction, name: str) -> Value | N
     code = intrinsics.BY_STEM.get(_OTHER_STEMS.get(name, name), 0)
     if code == 0:
         return None
-    if name not in _NEVER_FAIL and not _ignores_errno(call):
+    if name not in _NEVER_FAIL and may_write_memory(call):
         if name not in _ERRORS or not never_in(arguments[0], _ERRORS[name], call):
             return None
         if name != "sqrt" and not _reads_denormals(call):
@@ -109,7 +107,9 @@ def _make(worklist: Worklist, like: Instruction, name: str, arguments: list[Valu
     """An intrinsic in place of an intrinsic, and else a library call. Ask `_can_make` first."""
     type = arguments[0].type
     if like.operation != op.CALL:
-        return worklist.builder(like).intrinsic(intrinsics.BY_STEM[name], type, arguments, like.flags & fl.FAST)
+        return worklist.builder(like).intrinsic(
+            intrinsics.BY_STEM[name], type, arguments, like.flags & (fl.FAST | fl.TAIL)
+        )
     made = call_library(worklist, like, _library_name(name, type), type, arguments)
     assert made is not None
     made.set_attributes(made.site.attributes.with_function(like.site.attributes.function))
@@ -144,8 +144,6 @@ def _by_symmetry(worklist: Worklist, call: Instruction, name: str) -> Value | No
 
 def _by_name(worklist: Worklist, call: Instruction, name: str, format: Format) -> Value | None:
     operands = call.operands
-    if isinstance(operands[0], Poison) and name == "fdim":
-        return operands[0]
     if name == "pow":
         return _pow(worklist, call, format)
     if name == "exp2":
@@ -163,10 +161,15 @@ def _constant_exponent(value: Value) -> int:
     return 0 if constant is None else constant.signed
 
 
+def _usable_twice(worklist: Worklist, call: Instruction, value: Value) -> Value:
+    return value if never_undef(value, call) else worklist.builder(call).unary(op.FREEZE, value)
+
+
 def _small_power(worklist: Worklist, call: Instruction, exponent: int) -> Value | None:
     base = call.operands[0]
     unit = one(call)
     if exponent == 2:
+        base = _usable_twice(worklist, call, base)
         return worklist.builder(call).binary(op.FMUL, base, base, call.flags & fl.FAST)
     if exponent == -1 and unit is not None:
         return worklist.builder(call).binary(op.FDIV, unit, base, call.flags & fl.FAST)
@@ -234,6 +237,7 @@ def _root(worklist: Worklist, call: Instruction) -> Value | None:
     is_finite = never_in(base, fc.NEGATIVE_INFINITY, call, flags)
     if (not is_finite and call.operation == op.CALL) or not _can_make(call, "sqrt", call.type, [call.type]):
         return None
+    base = base if is_finite else _usable_twice(worklist, call, base)
     root: Value = _make(worklist, call, "sqrt", [base])
     builder = worklist.builder(call)
     if not flags & fl.NSZ:

@@ -14,6 +14,7 @@ from qedopt.proof.rules.contracts import Analysis, Call, Predicate
 from qedopt.proof.rules.typings import Typing
 from qedopt.proof.semantics.lanes import Lane, UnsupportedError
 from qedopt.proof.smt import terms as t
+from qedopt.proof.smt.floats import well_encoded
 from qedopt.proof.smt.table import Term
 from qedopt.rewrite import syntax
 from qedopt.rewrite import vocabulary as word
@@ -71,7 +72,8 @@ class Expressions:
         """A truth value is one bit."""
         type = self.typing[node.type]
         if node.kind == syntax.CONSTANT:
-            return t.variable(node.name, type.width)
+            constant = t.variable(node.name, type.width)
+            return constant if type.format is None else well_encoded(type.format, constant)
         if node.kind == syntax.INTEGER:
             return t.constant(node.number, type.width)
         if node.kind == syntax.FLOAT:

@@ -15,17 +15,30 @@ from qedopt.proof.smt.table import Term
 from qedopt.softfloat.formats import Format, Rounding
 
 _OPERATIONS: Final = ("add", "sub", "mul", "div", "fma", "sqrt", "fmod")
+_WIDEST_INTEGER: Final = 256
 
 
 def outline(term: Term) -> Term | None:
     """For a "float" term, if its operation has laws here."""
     operation: f.Operation = term.data
     format = operation.source
-    if format is None or operation.name not in _OPERATIONS or operation.rounding != Rounding.NEAREST_EVEN:
+    if operation.rounding != Rounding.NEAREST_EVEN:
+        return None
+    if format is None and term.arguments[0].width <= _WIDEST_INTEGER:
+        name = ("from magnitude", operation.result)
+        is_signed = operation.name == "from_signed"
+        return from_integer(term.arguments[0], is_signed, lambda magnitude: t.apply(name, term.width, magnitude))
+    if format is None or operation.name not in _OPERATIONS:
         return None
     laws = Laws(format, lambda name, *operands: t.apply((name, format), format.width, *operands))
     result: Term = getattr(laws, operation.name)(*term.arguments)
     return result
+
+
+def from_integer(value: Term, is_signed: bool, unknown: Callable[[Term], Term]) -> Term:
+    """The result depends on the number alone, not on its type, and has its sign."""
+    wide = t.resize(value, _WIDEST_INTEGER + 1, is_signed)
+    return f.with_sign(unknown(t.magnitude(wide)), t.is_negative(wide))
 
 
 class Laws:
