@@ -81,13 +81,15 @@ def clamp_before_operation(worklist: Worklist, select: Instruction) -> Value | N
     for limit in [bound, neighbour]:
         flagged: list[Instruction] = []
         if _apply(steps, limit, flagged) is select.operands[3 - side]:
-            for step in flagged:
-                step.drop_poison_generating()
-            for step in steps:
-                step.drop_undefined_behaviour_hints()
-                worklist.push(step)
             intrinsic = _KEEPS[predicate if side == 1 else predicates.swapped(predicate)]
-            clamped = worklist.builder(steps[0]).intrinsic(intrinsic, source.type, [source, limit])
-            worklist.set_operand(steps[0], 0, clamped)
-            return worklist.did("clamp before operation", steps[-1])
+            builder = worklist.builder(select)
+            result = builder.intrinsic(intrinsic, source.type, [source, limit])
+            for step in steps:
+                copy = step.clone()
+                copy.set_operand(0, result)
+                if step in flagged:
+                    copy.drop_poison_generating()
+                copy.drop_undefined_behaviour_hints()
+                result = builder.insert(copy)
+            return worklist.did("clamp before operation", result)
     return None

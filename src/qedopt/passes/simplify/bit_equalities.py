@@ -24,7 +24,13 @@ class _Reader:
         self.leaves: list[Value] = []
         self.reads: list[Value] = []
         self.disjoint: list[Instruction] = []
-        self.failed = False
+        self.repeats = False
+
+    def start_again(self) -> None:
+        """With the same leaves."""
+        self.reads.clear()
+        self.disjoint.clear()
+        self.repeats = False
 
     def table(self, value: Value, depth: int) -> int:
         if isinstance(value, Instruction) and value.opcode >= op.AND and value.opcode <= op.XOR and depth < _MAX_DEPTH:
@@ -36,7 +42,7 @@ class _Reader:
         constant = as_integer(value)
         if constant is not None and (constant.signed == 0 or constant.signed == -1) and not has_gaps(value):
             return constant.signed & _ALL_ROWS
-        self.failed |= value in self.reads
+        self.repeats |= value in self.reads
         self.reads.append(value)
         if value not in self.leaves:
             self.leaves.append(value)
@@ -57,11 +63,9 @@ def bitwise_covering_arm(select: Instruction, flagged: list[Instruction]) -> Val
     guarded = reader.table(select.operands[1 if is_equal else 2], 0)
     # The arm that is kept may not read a new leaf, which could be poison, or one twice, which could be undef.
     count = len(reader.leaves)
-    reader.reads.clear()
-    reader.disjoint.clear()
-    reader.failed = False
+    reader.start_again()
     differs = (reader.table(other, 0) ^ guarded) & ~unequal
-    if differs or reader.failed or len(reader.leaves) != count or count > len(_COLUMNS):
+    if differs or reader.repeats or len(reader.leaves) != count or count > len(_COLUMNS):
         return None
     flagged.extend(reader.disjoint)
     return other
