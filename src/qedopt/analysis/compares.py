@@ -16,13 +16,14 @@ from qedopt.analysis.patterns import (
     as_integer,
     as_operation,
     inverted_operand,
+    negated_operand,
     other_operand,
     second_condition,
     split_offset,
 )
 from qedopt.analysis.range_tracking import bounded, range_of, region_from
 from qedopt.analysis.sources import ALL_LANES, update_index
-from qedopt.domains import known_bits, known_transfer, predicates, ranges, regions
+from qedopt.domains import known_bits, known_transfer, predicates, range_transfer, ranges, regions
 from qedopt.domains.predicates import EQ, EQUAL, GREATER, LESS
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
@@ -308,17 +309,21 @@ def _share_an_order(first: int, second: int) -> bool:
 
 def _implied_by_numbers(known: Fact, predicate: int, left: Value, right: Value, same_undef: bool) -> bool | None:
     """By the range or the bits that the known compare leaves to `left`, or to what it adds a constant to."""
-    base, offset = (left, 0) if known.left is left or known.right is left else split_offset(left)
-    inverted = None if known.left is left or known.right is left else inverted_operand(left)
-    base = base if inverted is None else inverted
+    is_direct = known.left is left or known.right is left
+    base, offset = (left, 0) if is_direct else split_offset(left)
+    mirrored = None if is_direct else inverted_operand(left) or negated_operand(left)
+    base = base if mirrored is None else mirrored
     facts = None if base.is_constant else with_fact(None, base, known.predicate, known.left, known.right)
     if facts is None or not reads_alike(base, None, same_undef):
         return None
     fact = facts[0]
     width = common_width(left, right, None)
     region = region_from(fact, base, width, None, 0).offset(offset)
-    if inverted is not None:
-        region = ranges.interval(width, ~region.high, ~region.low)
+    if mirrored is not None and isinstance(left, Instruction):
+        start = ranges.single(width, 0 if left.opcode == op.SUB else -1)
+        region = range_transfer.arithmetic(op.SUB - op.ADD, start, region, False, left.flags & fl.NSW != 0)
+        if region.is_empty():
+            return None
     answer = regions.compare(predicate, region, range_of(right, width, ALL_LANES, None, MAX_DEPTH - 1))
     if answer is not None or base is not left or fact.left is base or compared_width(fact, base, width) == 0:
         return answer

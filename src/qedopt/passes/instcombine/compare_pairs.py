@@ -6,6 +6,8 @@ The one test is made afresh from values that both read, so it is poison only whe
 
 from __future__ import annotations
 
+from qedopt.analysis.declared import width_of
+from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.patterns import as_operation, second_condition
 from qedopt.domains import predicates, ranges
 from qedopt.domains.bits import is_power_of_two, mask
@@ -53,7 +55,7 @@ def split_differences(worklist: Worklist, compare: Instruction) -> Value | None:
     if not constants.is_zero(compare.operands[1]):
         return None
     pending = [compare.operands[0]]
-    differences: list[Instruction] = []
+    pairs: list[list[Value]] = []
     while pending:
         part = pending.pop()
         if not isinstance(part, Instruction) or part.use_count != 1:
@@ -61,11 +63,13 @@ def split_differences(worklist: Worklist, compare: Instruction) -> Value | None:
         if part.opcode == op.OR:
             pending += [part.operands[1], part.operands[0]]
         elif part.opcode == op.XOR or part.opcode == op.SUB:
-            differences.append(part)
+            pairs.append(part.operands)
+        elif part.opcode == op.PTRTOINT and width_of(part.operands[0], part) <= part.type.width:
+            pairs.append([part.operands[0], constants.zero(part.operands[0].type)])
         else:
             return None
     builder = worklist.builder(compare)
-    tests = [builder.compare(compare.predicate, part.operands[0], part.operands[1]) for part in differences]
+    tests = [builder.compare(compare.predicate, pair[0], pair[1]) for pair in pairs]
     result: Value = tests[0]
     for test in tests[1:]:
         result = _join(builder, result, test, compare.predicate == predicates.EQ, False)
@@ -87,15 +91,38 @@ def _merge_nested(worklist: Worklist, root: Instruction, inner: Value, outer: Va
     if second is None:
         return None
     for index in range(2):
-        merged = _merge(worklist, root, second if index else inner.operands[0], outer, truth)
+        half = second if index else inner.operands[0]
+        is_later = inner is not root.operands[0] and root.opcode == op.SELECT
+        is_logical = is_later or inner.opcode == op.SELECT
+        merged = _merge(worklist, root, half, outer, truth)
+        if merged is None and as_operation(half, op.ICMP) is not None and as_operation(outer, op.ICMP) is not None:
+            if (root.opcode != op.SELECT and not is_logical) or never_poison(half if is_later else outer, root):
+                merged = _merge_by_rules(worklist, root, inner, half, outer, truth)
         if merged is not None:
             rest = inner.operands[0] if index else second
-            is_later = inner is not root.operands[0] and root.opcode == op.SELECT
-            is_logical = is_later or inner.opcode == op.SELECT
             if index and not is_later:
                 return _join(worklist.builder(root), rest, merged, truth, is_logical)
             return _join(worklist.builder(root), merged, rest, truth, is_logical)
     return None
+
+
+def _merge_by_rules(
+    worklist: Worklist, root: Instruction, inner: Instruction, half: Value, outer: Value, truth: bool
+) -> Value | None:
+    """What the rules make of the two, if they stood side by side. Their old users let go meanwhile, for `oneuse`."""
+    half_index = inner.operands.index(half)
+    outer_index = root.operands.index(outer)
+    inner.set_operand(half_index, constants.poison(half.type))
+    root.set_operand(outer_index, constants.poison(half.type))
+    trial = Builder(root).binary(op.AND if truth else op.OR, half, outer)
+    worklist.bindings.start(trial)
+    merged = worklist.apply_rules(trial, True)
+    inner.set_operand(half_index, half)
+    root.set_operand(outer_index, outer)
+    if merged is not trial:
+        trial.erase()
+    worklist.bindings.start(root)
+    return merged
 
 
 def _merge(worklist: Worklist, root: Instruction, first: Value, second: Value, truth: bool) -> Value | None:

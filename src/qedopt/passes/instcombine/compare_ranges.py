@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from qedopt.analysis.conditions import facts_about
 from qedopt.analysis.patterns import as_integer
 from qedopt.analysis.range_tracking import bounds
 from qedopt.domains import predicates, ranges, regions
@@ -45,8 +46,6 @@ def _may_pull_back(operation: Instruction) -> bool:
 def _sharpen(worklist: Worklist, compare: Instruction, constant: ConstantInt) -> Value | None:
     """To an equality, if just one of the possible values passes, or just one fails."""
     value = compare.operands[0]
-    if value.use_count == 1 and isinstance(value, Instruction) and value.opcode == op.LOAD and not value.attachments:
-        return None
     user = compare.sole_user()
     if user is not None and user.opcode == op.SELECT and (user.operands[1] is value or user.operands[2] is value):
         return None
@@ -54,7 +53,12 @@ def _sharpen(worklist: Worklist, compare: Instruction, constant: ConstantInt) ->
     # A branch on the sign is cheaper than one on equality.
     if user is not None and user.opcode == op.BR and region.size() == sign_bit(region.width):
         return None
-    simplest = simplest_region(region, bounds(value, predicates.is_signed(compare.predicate), compare))
+    is_signed = predicates.is_signed(compare.predicate)
+    if facts_about(value, compare) is None:
+        possible = worklist.bindings.known_bits(value).to_range(is_signed)
+    else:
+        possible = bounds(value, is_signed, compare)
+    simplest = simplest_region(region, possible)
     if simplest == region:
         return None
     return worklist.did("icmp_sharpen", build_range_test(worklist.builder(compare), value, simplest))
@@ -104,11 +108,13 @@ def _before_sum(operation: Instruction, constant: ConstantInt, region: Range, co
 
 def _has_better_offset(region: Range, operation: Instruction, compare: Instruction) -> bool:
     """The canonical range test is a mask if it can be, and else `ult` of a sum."""
+    if predicates.is_signed(compare.predicate):
+        return False
     if operation.opcode == op.SUB or compare.predicate == predicates.UGT:
         return True
     for block in [region, region.complement()]:
         if block.size().bit_count() == 1 and block.low % block.size() == 0:
-            return compare.predicate == predicates.ULT
+            return True
     return False
 
 

@@ -2,12 +2,36 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.patterns import as_integer, negated_operand
+from qedopt.domains import predicates
+from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.compare_overflows import combine_overflow_check, combine_overflow_or_test
 from qedopt.passes.instcombine.compare_pairs import combine_compare_pair, split_differences
 from qedopt.passes.instcombine.compare_ranges import combine_compare_by_range
 from qedopt.passes.worklist import Worklist
+
+
+def is_selection_idiom(compare: Instruction) -> bool:
+    """Is its one user about to become a min, a max or an abs? A rewrite of the compare would hide that."""
+    select = compare.sole_user()
+    if select is None or select.opcode != op.SELECT or select.operands[0] is not compare:
+        return False
+    value = compare.operands[0]
+    if not isinstance(value, Instruction) or not value.type.is_integer or predicates.is_equality(compare.predicate):
+        return False
+    if select.operands[1] is not value and select.operands[2] is not value:
+        return False
+    other = select.operands[2 if select.operands[1] is value else 1]
+    if other is compare.operands[1]:
+        return True
+    bound = as_integer(compare.operands[1])
+    if bound is None or negated_operand(other) is not value or other.use_count > 1:
+        return False
+    return (compare.predicate == predicates.SLT and bound.signed == 0) or (
+        compare.predicate == predicates.SGT and bound.signed == -1
+    )
 
 
 def combine_compare(worklist: Worklist, compare: Instruction) -> Value | None:

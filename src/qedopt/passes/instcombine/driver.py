@@ -21,6 +21,7 @@ from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.instcombine.addresses import select_addresses
 from qedopt.passes.instcombine.aggregates import select_exchanged
+from qedopt.passes.instcombine.compares import is_selection_idiom
 from qedopt.passes.instcombine.dead_edges import empty_after, poison_phi_inputs
 from qedopt.passes.instcombine.dispatch import combine_in_code
 from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
@@ -49,6 +50,8 @@ class _Combiner(Worklist):
     def visit(self, instruction: Instruction) -> Value | None:
         self._tidy_operands(instruction)
         result = simplify_step(self, instruction)
+        if result is None and instruction.opcode == op.ICMP and is_selection_idiom(instruction):
+            return None
         if result is None and instruction.use_count:
             result = combine_logic_first(self, instruction) or self.apply_rules(instruction, True)
         if result is None:

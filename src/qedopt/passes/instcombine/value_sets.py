@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import final
 
-from qedopt.analysis.patterns import as_integer, as_operation, inverted_operand
+from qedopt.analysis.patterns import as_integer, as_operation, checked_call, checked_opcode, inverted_operand
 from qedopt.domains import predicates, ranges, regions
 from qedopt.domains.bits import is_power_of_two, mask, sign_bit
 from qedopt.domains.ranges import Range
-from qedopt.ir import constants, types
+from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
@@ -25,6 +25,10 @@ class RangeTest:
     def without_offset(self) -> RangeTest:
         """The same test of x, if the value is x plus a constant, or x under a mask of its high bits."""
         value = self.value
+        call = checked_call(value) if isinstance(value, Instruction) and value.opcode == op.EXTRACTVALUE else None
+        step = None if call is None else _checked_step(call)
+        if call is not None and step is not None:
+            return RangeTest(call.operands[0], self.region.offset(-step))
         if isinstance(value, Instruction) and (value.opcode == op.ADD or value.opcode == op.AND):
             constant = as_integer(value.operands[1])
             if constant is not None and value.opcode == op.ADD:
@@ -32,6 +36,33 @@ class RangeTest:
             if constant is not None and is_power_of_two(-constant.signed):
                 return RangeTest(value.operands[0], _rounded_up(self.region, -constant.signed))
         return self
+
+
+def _is_signed(call: Instruction) -> bool:
+    return call.operation == intrinsics.SADD_WITH_OVERFLOW or call.operation == intrinsics.SSUB_WITH_OVERFLOW
+
+
+def _checked_step(call: Instruction) -> int | None:
+    """The constant that a `with.overflow` call adds, in its own signedness."""
+    if not intrinsics.is_with_overflow(call.operation) or checked_opcode(call.operation) == op.MUL:
+        return None
+    constant = as_integer(call.operands[1])
+    if constant is None:
+        return None
+    number = constant.signed if _is_signed(call) else constant.value
+    return number if checked_opcode(call.operation) == op.ADD else -number
+
+
+def _overflow_test(flag: Instruction, truth: bool) -> RangeTest | None:
+    call = flag.operands[0]
+    step = _checked_step(call) if isinstance(call, Instruction) and flag.indices[0] == 1 else None
+    if step is None or not isinstance(call, Instruction):
+        return None
+    width = call.operands[0].type.width
+    is_signed = _is_signed(call)
+    low = ranges.least(width, is_signed) - step
+    fitting = ranges.clipped(width, low, low + mask(width), is_signed)
+    return RangeTest(call.operands[0], fitting.complement() if truth else fitting)
 
 
 def _rounded_up(region: Range, step: int) -> Range:
@@ -90,6 +121,8 @@ def as_range_test(condition: Value, truth: bool) -> RangeTest | None:
         truth = not truth
     if not isinstance(condition, Instruction):
         return None
+    if condition.opcode == op.EXTRACTVALUE:
+        return _overflow_test(condition, truth)
     if condition.opcode == op.TRUNC and condition.flags & (fl.NUW | fl.NSW):
         wide = condition.operands[0]
         return RangeTest(wide, regions.exact_region(predicates.NE if truth else predicates.EQ, 0, wide.type.width))

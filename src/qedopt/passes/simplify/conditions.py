@@ -8,11 +8,12 @@ from __future__ import annotations
 from qedopt.analysis.compares import decide_icmp, implied_condition
 from qedopt.analysis.definedness import BEING_DECIDED
 from qedopt.analysis.patterns import second_condition
-from qedopt.domains import predicates
-from qedopt.ir import constants
+from qedopt.analysis.range_tracking import constant_range
+from qedopt.domains import predicates, ranges, regions
+from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import Constant, ConstantInt
+from qedopt.ir.constants import Constant, ConstantAggregate, ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
@@ -27,7 +28,28 @@ def simplify_compare(compare: Instruction) -> Value | None:
         answer = _decide(compare, left, right)
     finally:
         BEING_DECIDED.remove(compare)
-    return None if answer is None else constants.boolean(compare.type, answer)
+    if answer is None:
+        return _decide_lanes(compare, right) if isinstance(right, ConstantAggregate) else None
+    return constants.boolean(compare.type, answer)
+
+
+def _decide_lanes(compare: Instruction, bounds: ConstantAggregate) -> Value | None:
+    """Against a constant that differs from lane to lane, so may the answer."""
+    left = compare.operands[0]
+    if not left.type.is_integer:
+        return None
+    possible = constant_range(left, compare)
+    if possible.is_full or possible.is_empty():
+        return None
+    lanes: list[Constant] = []
+    for bound in bounds.elements:
+        if not isinstance(bound, ConstantInt):
+            return None
+        answer = regions.compare(compare.predicate, possible, ranges.single(possible.width, bound.value))
+        if answer is None:
+            return None
+        lanes.append(constants.boolean(types.I1, answer))
+    return constants.aggregate(compare.type, lanes)
 
 
 def _decide(compare: Instruction, left: Value, right: Value) -> bool | None:
