@@ -29,8 +29,6 @@ def sink_subtraction(worklist: Worklist, root: Instruction) -> Value | None:
     negated = _negate(worklist, right, is_negation, 0)
     if not is_negation:
         return worklist.did("sink negation", worklist.builder(root).binary(op.ADD, negated, left))
-    if isinstance(negated, Instruction) and negated.use_count == 0 and negated.opcode == right.opcode == op.SUB:
-        negated.flags = root.flags & right.flags & fl.NSW
     return worklist.did("sink negation", negated)
 
 
