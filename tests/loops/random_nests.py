@@ -175,7 +175,7 @@ def random_nest(seed):
     return "\n".join([*lines, *writer.lines, f"  ret {type} {result}", "}", ""])
 
 
-def run(function, arguments, patience, cache):
+def run(function, arguments, patience, cache, steps=1500):
     """The outcome, or None if the run is undefined or does not end. `may_stop` returns `patience` times."""
     asked = []
 
@@ -185,7 +185,7 @@ def run(function, arguments, patience, cache):
             if len(asked) > patience:
                 raise Stop(EXITED, "stopped", 0)
 
-    outcome = interpret(function, arguments, external=external, step_limit=1500, record=True, cache=cache)
+    outcome = interpret(function, arguments, external=external, step_limit=steps, record=True, cache=cache)
     return outcome if outcome.kind in (RETURNED, EXITED) else None
 
 

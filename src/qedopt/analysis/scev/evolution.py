@@ -53,6 +53,9 @@ class ScalarEvolution:
         self._expressions: dict[Value, Expression] = {}
         self._values: dict[Expression, list[Instruction]] = {}
         self._value_flags: dict[Value, int] = {}
+        # Values that equal their expressions only while some flag makes them poison, and a count of such uses of flags.
+        self.conditional: set[Value] = set()
+        self.reliances = 0
         self._addresses: dict[Expression, Expression | None] = {}
         self._zeros: dict[Expression, int] = {}
         self._counts: dict[Loop, Counts] = {}
@@ -115,6 +118,7 @@ class ScalarEvolution:
 
     def _translate(self, instruction: Instruction) -> Expression:
         found: Expression | None = None
+        reliances = self.reliances
         if instruction.block.tree_enter >= 0:
             loop = self.nest.loop_of(instruction.block) if instruction.opcode == op.PHI else None
             if loop is not None and loop.header is instruction.block:
@@ -128,6 +132,10 @@ class ScalarEvolution:
         if found is None or found.is_too_large:
             found = self.table.unknown(instruction)
             self._value_flags.pop(instruction, 0)
+        elif self.reliances != reliances or (
+            self.conditional and not self.conditional.isdisjoint(instruction.operands)
+        ):
+            self.conditional.add(instruction)
         elif found.operands:
             self._values.setdefault(found, []).append(instruction)
         self._expressions[instruction] = found
@@ -183,7 +191,7 @@ class ScalarEvolution:
         return self.as_integer(self.of(value)) if values.is_tracked(value.type) else None
 
     def values_of(self, expression: Expression) -> list[Instruction]:
-        """The instructions that were found to have this expression. Some may have been erased."""
+        """Instructions that were found to have this expression, and are not `conditional`. Some may be erased."""
         return self._values.get(expression, [])
 
     def flags_unless_poison(self, value: Value) -> int:
@@ -197,6 +205,10 @@ class ScalarEvolution:
     def note_flags(self, value: Value, flags: int) -> None:
         if flags:
             self._value_flags[value] = self._value_flags.get(value, 0) | flags
+
+    def forget_flags(self, value: Value) -> None:
+        """For a value that is no longer poison where it wraps."""
+        self._value_flags.pop(value, 0)
 
     def may_be_poison(self, unknown: Expression) -> bool:
         return unknown.value is not None and not never_poison(unknown.value)
@@ -434,6 +446,17 @@ class ScalarEvolution:
         holds = prover.proves(predicate, first, second)
         prover.release()
         self._nesting -= 1
+        return holds
+
+    def sum_fits_at(self, left: Value, is_difference: bool, right: Value, is_signed: bool, point: Instruction) -> bool:
+        """Would nsw, or nuw, on their sum or difference just before `point` add no poison?"""
+        first = self.of(left)
+        second = self.of(right)
+        prover = Prover(self, self.guards.before(point), relevant_leaves(self, first, second))
+        prover.ranges.assume_flags(first, self.flags_unless_poison(left))
+        prover.ranges.assume_flags(second, self.flags_unless_poison(right))
+        holds = prover.result_fits(first, -1 if is_difference else 1, second, is_signed)
+        prover.release()
         return holds
 
     def decide(self, predicate: int, left: Value, right: Value, point: Instruction) -> bool | None:

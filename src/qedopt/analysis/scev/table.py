@@ -63,6 +63,10 @@ class Table:
             self._by_value[value] = found
         return found
 
+    def is_unknown_in(self, value: Value, parts: set[Expression]) -> bool:
+        found = self._by_value.get(value)
+        return found is not None and found in parts
+
     def node(self, kind: int, type: Type, operands: list[Expression], loop: Loop | None = None) -> Expression:
         """The node keeps the list."""
         key = kind + (type.width << 4) + (0 if loop is None else loop.start << 12)

@@ -205,6 +205,7 @@ def _extension(evolution: ScalarEvolution, cast: Instruction) -> Expression:
     if cast.flags & fl.NNEG and result.traits & ex.HAS_UNFOLDED:
         other = extended(evolution, source, cast.type, True, 0)
         if other.is_affine:
+            evolution.reliances += 1
             result = other
             is_signed = True
     if result.is_affine and evolution.of(source).is_affine and result.operands[0].size <= 2:
@@ -227,6 +228,7 @@ def extended(evolution: ScalarEvolution, value: Value, type: Type, is_signed: bo
             if start.is_invariant(loop):
                 wide_step = evolution.resize(narrow.operands[1], type, is_signed)
                 is_sure = narrow.flags & flag != 0 and start is evolution.resize(narrow.operands[0], type, is_signed)
+                evolution.reliances += not is_sure
                 return evolution.recurrence([start, wide_step], loop, NSW | flag if is_sure else 0)
     elif opcode >= op.ADD and opcode <= op.OR and (loop is not None or (opcode == op.SUB and is_signed)):
         flags = wrap_flags_of(value)
@@ -239,6 +241,7 @@ def extended(evolution: ScalarEvolution, value: Value, type: Type, is_signed: bo
             elif isinstance(amount, ConstantInt) and amount.value < narrow.width:
                 wide = evolution.multiply([left, evolution.constant(type, bit(amount.value))])
             if wide is not None and (loop is None or wide.loop is not None):
+                evolution.reliances += 1
                 return wide
     return evolution.resize(narrow, type, is_signed)
 

@@ -1,0 +1,1 @@
+"""indvars: simplifies the induction variables of loops, and what is computed from them."""

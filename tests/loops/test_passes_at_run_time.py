@@ -1,0 +1,43 @@
+"""The loop passes leave random loop nests doing what they did."""
+
+import random
+from collections import Counter
+
+from random_nests import random_inputs, random_nest, run
+
+import qedopt
+from qedopt.evaluate.representation import POISON
+
+PIPELINES = ["indvars", "indvars", "indvars,indvars,loop-deletion", "loop-deletion", "adce,simplifycfg,indvars"]
+
+
+def _observed(outcome):
+    return [outcome.kind, outcome.value] + [each for call in outcome.calls for each in (call.name, *call.arguments)]
+
+
+def check_nest(seed, tally, runs=8):
+    rng = random.Random(seed)
+    text = random_nest(seed)
+    before = qedopt.parse(text).function("f")
+    module = qedopt.parse(text)
+    pipeline = PIPELINES[seed % len(PIPELINES)]
+    qedopt.optimize(module, pipeline)
+    cache = {}
+    for arguments, patience in random_inputs(before, rng, runs):
+        expected = run(before, arguments, patience, cache)
+        if expected is not None:
+            found = run(module.function("f"), arguments, patience, cache, 10_000)
+            context = f"seed {seed}, {pipeline}, arguments {arguments}"
+            assert found is not None, context
+            assert len(_observed(found)) == len(_observed(expected)), context
+            for old, new in zip(_observed(expected), _observed(found), strict=True):
+                assert old is POISON or old == new, context
+            tally["runs"] += 1
+            tally["shorter"] += found.steps < expected.steps
+
+
+def test_behaviour_is_kept():
+    tally = Counter()
+    for seed in range(1000, 1200):
+        check_nest(seed, tally)
+    assert tally["shorter"] > 300, tally
