@@ -21,7 +21,7 @@ _ARITHMETIC: Final = ("add", "sub", "overflows", *_PRODUCTS)
 _MANY_PRODUCTS_WIDTH: Final = 6
 _CASES_AT_ONCE: Final = 16
 # How long a strategy may take before the next gets a turn, in seconds. The last round has all the time left.
-_TURNS: Final = (0.1, 0.4, 1.2, float("inf"))
+_TURNS: Final = (0.1, 0.4, 1.2, 3.0, 8.0, float("inf"))
 
 # How much longer a strategy may take at one typing than at the one before.
 _GROWTH: Final = 3
