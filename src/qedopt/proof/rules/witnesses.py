@@ -238,6 +238,9 @@ class _Maker:
         if type.is_floating:
             size = builder.intrinsic(intrinsics.FABS, type, [value])
             return builder.unary(op.FNEG, size) if self._bits(node) >> (type.width - 1) else size
+        earlier = [other for other in self._values.values() if other.type is type]
+        if earlier and vocabulary.IMPLIES_POISON in self._words and self._sometimes(0.7):
+            return builder.binary(op.XOR, self._random.choice(earlier), value)
         if type.width == 1 and vocabulary.IMPLIES in self._words:
             shared = function.value("Shared")
             limit = constants.integer(shared.type, self._random.randrange(2, 99))
