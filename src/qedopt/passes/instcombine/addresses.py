@@ -13,6 +13,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.layout import DataLayout
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.trial import simplify_with
 from qedopt.passes.simplify.pointers import address_reached, byte_count, stride_of
@@ -29,6 +30,8 @@ def combine_getelementptr(worklist: Worklist, gep: Instruction) -> Value | None:
     base = operands[0]
     index = operands[-1]
     if isinstance(index, ConstantInt) and base.type is gep.type:
+        if _is_final(gep, index, layout):
+            return None
         offset = layout.constant_offset(gep.element_type, operands)
         if offset is not None:
             return _combine_constant(worklist, gep, offset)
@@ -46,6 +49,16 @@ def combine_getelementptr(worklist: Worklist, gep: Instruction) -> Value | None:
         gep.flags |= fl.NUW
         return worklist.did("address flags", gep)
     return _merge_indices(worklist, gep)
+
+
+def _is_final(gep: Instruction, index: ConstantInt, layout: DataLayout) -> bool:
+    """The usual address of a field, once it has been rewritten."""
+    base = gep.operands[0]
+    if gep.flags != _IN_BOUNDS | fl.NUW or gep.details is not layout.byte_type:
+        return False
+    if isinstance(base, Instruction) and (base.opcode == op.GETELEMENTPTR or base.opcode == op.SELECT):
+        return False
+    return index.type.width == layout.index_width(base.type.address_space) and not index.type.is_vector
 
 
 def _sum_flags(first: Instruction, second: Instruction) -> int:

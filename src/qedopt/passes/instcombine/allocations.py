@@ -198,8 +198,6 @@ def _answer(user: Instruction, site: Instruction) -> Value:
 def combine_alloca(worklist: Worklist, alloca: Instruction) -> Value | None:
     count = alloca.operands[0]
     if count is not constants.integer(types.I32, 1) and not alloca.flags & fl.INALLOCA:
-        if constants.is_undef_or_poison(count):
-            return worklist.did("alloca of no size", constants.zero(alloca.type))
         if isinstance(count, ConstantInt) and count.value >> 63 == 0 and not alloca.element_type.contains_scalable():
             if count.value != 1:
                 alloca.details = types.array(alloca.element_type, count.value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.patterns import inverted_operand, second_condition
+from qedopt.analysis.patterns import inverted_operand, is_integer, second_condition
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_binary
 from qedopt.ir import constants, intrinsics
@@ -152,7 +152,9 @@ def swap_sides(choice: Instruction) -> None:
 def absorbs_not(user: Instruction, value: Value) -> bool:
     """A select that spells `&&` or `||` does not: it would lose that form."""
     if user.opcode == op.SELECT:
-        return user.operands[1] is not value and user.operands[2] is not value and _logical_operand(user) is None
+        if user.type.is_boolean and (is_integer(user.operands[1], -1) or is_integer(user.operands[2], 0)):
+            return False
+        return user.operands[1] is not value and user.operands[2] is not value
     return user.opcode == op.BR or inverted_operand(user) is value
 
 

@@ -12,8 +12,10 @@ from qedopt.passes.instsimplify import simplify
 
 
 def is_arithmetic_call(instruction: Instruction) -> bool:
-    """Is it an intrinsic that only computes on numbers, lane by lane?"""
+    """Is it an intrinsic that only computes on numbers, lane by lane, and is never undefined?"""
     operation = instruction.operation
+    if operation >= intrinsics.SDIV_FIX and operation <= intrinsics.UDIV_FIX_SAT:
+        return False
     return operation >= intrinsics.ABS and operation <= intrinsics.IS_FPCLASS and not instruction.site.bundles
 
 

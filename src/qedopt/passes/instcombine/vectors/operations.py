@@ -107,8 +107,6 @@ def _shuffle_last(worklist: Worklist, instruction: Instruction) -> Value | None:
     first = shuffles[0]
     source = first.operands[0].type
     # The operation will also run on the lanes that the shuffle drops.
-    if intrinsics.SDIV_FIX <= instruction.operation <= intrinsics.UDIV_FIX_SAT:
-        return None
     if op.is_division(instruction.opcode) and not is_safe_to_speculate(instruction):
         return None
     if len(shuffles) == 1 and source.count > instruction.type.count:
