@@ -1,0 +1,366 @@
+"""Calls of functions that are known only by their attributes, and accesses that are volatile or atomic."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Final, NamedTuple
+
+from qedopt.ir import attributes, intrinsics, types
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.attributes import READ, WRITE, AttributeSet
+from qedopt.ir.effects import memory_effects, metadata_string
+from qedopt.ir.function import Function
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.printer import numbered_operand_text
+from qedopt.ir.types import Type
+from qedopt.ir.values import InlineAssembly, Value
+from qedopt.proof.functions import library, promises
+from qedopt.proof.functions.annotations import require_dereferenceable
+from qedopt.proof.functions.constants import operand_lanes
+from qedopt.proof.functions.contents import Clobber, Unknown, UnknownSets, arbitrary, is_local
+from qedopt.proof.functions.events import HANG, UNWIND, Effects, Event, View
+from qedopt.proof.functions.objects import is_aligned
+from qedopt.proof.functions.side import Side
+from qedopt.proof.functions.state import State
+from qedopt.proof.functions.values import Lanes, lane_types, undefs_in, width_of
+from qedopt.proof.semantics.lanes import NO_PROVENANCE, PROVENANCE_WIDTH, Lane, UnsupportedError
+from qedopt.proof.smt import terms as t
+from qedopt.proof.smt.table import Term
+
+EXCEPTION: Final = types.struct([types.pointer(), types.integer(32)])
+_FUNCTION_PROMISES: Final = "nofree nosync nocallback norecurse speculatable returns_twice".split()
+_PARAMETER_PROMISES: Final = "captures noalias nofree initializes writable dead_on_return dead_on_unwind".split()
+_PLAIN_INTRINSICS: Final = (intrinsics.TRAP, intrinsics.UBSANTRAP, intrinsics.SIDEEFFECT)
+_WRITES_OWN_STATE: Final = attributes.ANY_WRITE & ~attributes.ARGUMENT_MEMORY & ~attributes.ERRNO_MEMORY
+
+
+class Answer(NamedTuple):
+    """What a callee did. If it neither returns nor unwinds, the run ends there."""
+
+    result: Lanes
+    returns: Term
+    unwinds: Term
+    exception: Lanes
+
+
+def new_event(side: Side, state: State, key: Hashable, action: str, lanes: Lanes, kinds: Sequence[Type]) -> Event:
+    return Event(key, action, side.guard, state.clock, state.span, side.instruction, lanes, tuple(kinds))
+
+
+def leave(side: Side, state: State, how: str, lanes: Lanes = (), type: Type = types.VOID) -> None:
+    """The function ends: it returns, unwinds or hangs."""
+    if side.guard is t.FALSE:
+        return
+    forbidding = {UNWIND: "nounwind", HANG: "willreturn"}.get(how, "noreturn")
+    if side.function.has_attribute(forbidding):
+        side.undefined_if(t.TRUE, f"the function is `{forbidding}`")
+        return
+    event = new_event(side, state, (how, type.text), how, lanes, lane_types(type))
+    if how != HANG:
+        event.view = View(state.shared, frozenset(), state.last_free)
+    side.trace.event(event)
+
+
+def catch(side: Side, state: State, pad: Instruction) -> None:
+    """An exception reaches a landing pad. The unwinder reads its clauses, so any but a plain cleanup is an event."""
+    if not pad.operands:
+        return
+    clauses = tuple(numbered_operand_text(clause) for clause in pad.operands)
+    side.approximate("the clauses of a landing pad are not modelled")
+    event = side.trace.event(new_event(side, state, (clauses, pad.flags), "catches an exception", (), ()))
+    side.guard = event.guard
+    state.tick(event.clock)
+
+
+def parameter_sets(call: Instruction, index: int) -> list[AttributeSet]:
+    callee = call.called_function
+    return [call.site.attributes.parameter(index), *([callee.attributes.parameter(index)] if callee else [])]
+
+
+def _effects(call: Instruction, arguments: Sequence[Lanes]) -> Effects:
+    memory = memory_effects(call)
+    accesses: list[int] = []
+    captures: list[bool] = []
+    promised = {name for name in _FUNCTION_PROMISES if call.has_function_attribute(name)}
+    if call.flags & (fl.TAIL | fl.MUSTTAIL):
+        promised.add("tail")
+    if call.result_attribute("noalias"):
+        promised.add("noalias")
+    for index, lanes in enumerate(arguments):
+        sets = parameter_sets(call, index)
+        is_copied = any(given.has("byval") for given in sets)
+        is_pointer = call.operands[index].type.is_pointer
+        access = READ if is_copied else memory & promises.parameter_access(*sets)
+        accesses += [access if is_pointer else 0] * len(lanes)
+        captures += [not is_copied and bool(promises.parameter_captures(*sets) & promises.PROVENANCE_CAPTURE)] * len(lanes)
+        promised |= {f"{index} {item.text}" for given in sets for item in given.items if item.name in _PARAMETER_PROMISES}
+    frees = bool(memory & _WRITES_OWN_STATE) and "nofree" not in promised
+    return Effects(memory, tuple(accesses), tuple(captures), frees, frozenset(promised))
+
+
+def _key(call: Instruction) -> Hashable:
+    """All that two calls must share, beside the address called."""
+    site = call.site
+    callee = call.callee
+    passing = [
+        sorted({item.text for given in parameter_sets(call, index) for item in given.items if item.name in promises.CONVENTIONS})
+        for index in range(site.argument_count)
+    ]
+    name: Hashable = None
+    if isinstance(callee, InlineAssembly):
+        name = (tuple(callee.options), callee.text, callee.constraints)
+    elif isinstance(callee, Function) and callee.is_reserved:
+        name = (callee.name, *(metadata_string(call, index) for index in range(site.argument_count)))
+    bundles = tuple((bundle.tag, bundle.size) for bundle in site.bundles)
+    kinds = tuple(operand.type.text for operand in call_operands(call))
+    return name, site.convention, call.type.text, site.signature.variadic, kinds, str(passing), bundles
+
+
+def call_operands(call: Instruction) -> list[Value]:
+    return call.operands[: call.site.argument_count + sum(bundle.size for bundle in call.site.bundles)]
+
+
+def _caveat(side: Side, call: Instruction, effects: Effects) -> str:
+    """Why the callee may not be free to do all that its attributes allow."""
+    callee = call.callee
+    if call.site.bundles or isinstance(callee, InlineAssembly):
+        return "inline assembly and operand bundles are not modelled"
+    if call.metadata("callees") or any(call.parameter_attribute(i, "byval") for i in range(call.site.argument_count)):
+        return "`byval` and `!callees` are modelled only in part"
+    if isinstance(callee, Function) and callee.intrinsic in _PLAIN_INTRINSICS:
+        return ""
+    if isinstance(callee, Function):
+        if callee.is_reserved or library.is_known(callee) or call.has_function_attribute("allockind"):
+            return f"the difference may rest on what @{callee.name} does"
+        if not callee.is_declaration and not side.world.options.ignores_bodies:
+            return f"the difference may rest on the body of @{callee.name}"
+    is_limited = effects.memory != attributes.ANY_MEMORY and effects.memory & attributes.ANY_WRITE
+    if is_limited and call.has_function_attribute("willreturn"):
+        return "a call with limited effects may have been moved or removed"
+    return ""
+
+
+def call_unknown(side: Side, state: State, call: Instruction, arguments: Sequence[Lanes]) -> Answer:
+    """`arguments` include the operands of bundles."""
+    callee = call.callee
+    kinds = [operand.type for operand in call_operands(call) if operand.type is not types.METADATA]
+    lanes = tuple(lane for argument in arguments for lane in argument)
+    name = numbered_operand_text(callee) if callee.is_constant else "a pointer"
+    event = new_event(side, state, _key(call), f"calls {name}", lanes, [s for kind in kinds for s in lane_types(kind)])
+    event.effects = _effects(call, arguments)
+    if not isinstance(callee, InlineAssembly) and not (isinstance(callee, Function) and callee.is_reserved):
+        event.callee = _called_address(side, state, call)
+    for index in range(call.site.argument_count):
+        copied = call.parameter_attribute(index, "byval")
+        if copied is not None and copied.type is not None:
+            length = t.constant(side.layout.size(copied.type), side.objects.width)
+            pointer = side.single(arguments[index][0], "the `byval` argument")
+            require_dereferenceable(side, state, pointer, call.operands[index].type, length, False, "the argument")
+    caveat = _caveat(side, call, event.effects)
+    if caveat:
+        side.approximate(caveat)
+    if "tail" in event.effects.promises:
+        side.approximate("a `tail` call may reach a local object", t.boolean(state.escaped or state.pointees(lanes)))
+    has_effect = event.effects.memory & attributes.ANY_WRITE or call.has_function_attribute("convergent")
+    if has_effect or (isinstance(callee, InlineAssembly) and "sideeffect" in callee.options):
+        answer = _happen(side, state, event, call.type)
+    else:
+        answer = _quiet(side, state, event, call)
+    return _held_to_attributes(side, state, call, answer, bool(has_effect))
+
+
+def _called_address(side: Side, state: State, call: Instruction) -> Lane:
+    address = side.single(operand_lanes(side, state, call.callee)[0], "the callee")
+    if not side.allows_null(call.callee.type.address_space):
+        side.undefined_if(side.objects.is_null(address), "the callee is null")
+    function = call.called_function
+    if function is None or function.convention != call.site.convention:
+        known = [found for found in side.objects.known.values() if found.signature]
+        signature = f"{call.site.convention} {call.site.signature}"
+        for found in known:
+            if found.signature != signature:
+                side.approximate("a callee has another signature", t.eq(address.bits, found.base))
+        if side.is_source:
+            side.world.indirect_callees.append((side.guard, address.bits))
+    return address
+
+
+def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Answer, has_effect: bool) -> Answer:
+    returns, unwinds = answer.returns, t.and_(t.not_(answer.returns), answer.unwinds)
+    hangs = t.and_(t.not_(answer.returns), t.not_(answer.unwinds))
+    must_end = side.function.has_attribute("willreturn") or (not has_effect and side.function.has_attribute("mustprogress"))
+    if call.has_function_attribute("willreturn") or must_end:
+        side.undefined_if(hangs, "the callee must return or unwind, and does not")
+        if call.has_function_attribute("nounwind"):
+            side.undefined_if(t.not_(returns), "the callee must return, and does not")
+            returns = t.TRUE
+    elif not has_effect:
+        with side.under(hangs):
+            leave(side, state, HANG)
+    if call.has_function_attribute("noreturn"):
+        side.undefined_if(returns, "a `noreturn` callee returns")
+        returns = t.FALSE
+    if call.has_function_attribute("nounwind"):
+        side.undefined_if(unwinds, "a `nounwind` callee unwinds")
+        unwinds = t.FALSE
+    elif call.opcode == op.CALL:
+        # After a callee that has seen all memory, there is nothing new to compare.
+        sees_all = has_effect and promises.other_access(memory_effects(call)) & READ
+        if side.function.has_attribute("nounwind"):
+            side.undefined_if(unwinds, "the function is `nounwind`")
+        elif side.world.has_handlers or not sees_all:
+            with side.under(unwinds):
+                side.approximate("the difference shows only if a callee unwinds", t.boolean(not side.world.has_handlers))
+                leave(side, state, UNWIND, answer.exception, EXCEPTION)
+    return answer._replace(returns=returns, unwinds=unwinds)
+
+
+def _set_view(state: State, event: Event) -> None:
+    effects = event.effects
+    if any(lane.provenance.undefs for lane in event.lanes):
+        raise UnsupportedError("a callee gets a pointer whose object depends on undef")
+    read = [lane for lane, access in zip(event.lanes, effects.accesses, strict=True) if access & READ]
+    reads_other = promises.other_access(effects.memory) & READ
+    if read or reads_other or effects.memory & attributes.ERRNO_MEMORY & attributes.ANY_READ:
+        seen = state.copy({})
+        seen.escape(state.pointees(event.lanes if reads_other else read))
+        only = None if reads_other else tuple(dict.fromkeys([*(lane.provenance for lane in read), *_errno(effects, READ)]))
+        event.view = View(seen.shared, seen.escaped, state.last_free, only)
+
+
+def _errno(effects: Effects, kind: int) -> list[Term]:
+    if effects.memory & attributes.ERRNO_MEMORY & (attributes.ANY_READ * kind):
+        return [t.zero_extend(t.variable("errno", PROVENANCE_WIDTH - 1), PROVENANCE_WIDTH)]
+    return []
+
+
+def _hand_over(side: Side, state: State, lanes: Lanes, effects: Effects) -> None:
+    """Let escape what the callee may keep, and hold the function to its own attributes."""
+    for lane, access, is_kept in zip(lanes, effects.accesses, effects.captures, strict=True):
+        if lane.provenance is NO_PROVENANCE:
+            continue
+        if is_kept:
+            state.escape(state.pointees([lane]), is_sure=lane.provenance.is_constant)
+            promises.capture(side, lane)
+        elif access & READ:
+            state.escape(held for number in state.pointees([lane]) for held in state.contents(number).pointees)
+
+
+def _answer(side: Side, name: Hashable, type: Type, escaped: frozenset[int], *inputs: Term) -> Answer:
+    def value(role: str, kind: Type) -> Lanes:
+        found = []
+        for index, scalar in enumerate(lane_types(kind)):
+            width = width_of(scalar, side.layout)
+            loose = [t.undef((role, index), width)] if side.world.options.undef_inputs and role == "result" else []
+            key = (name, role, index, scalar.text)
+            found.append(arbitrary(key, width, escaped if scalar.is_pointer else None, *inputs, *loose))
+        return tuple(found)
+
+    returns, unwinds = (t.apply((name, role), t.BOOLEAN, *inputs) for role in ("returns", "unwinds"))
+    return Answer(value("result", type), returns, unwinds, value("exception", EXCEPTION))
+
+
+def _happen(side: Side, state: State, event: Event, type: Type) -> Answer:
+    _set_view(state, event)
+    own_lanes = event.lanes
+    own_view = event.view
+    event = side.trace.event(event)
+    side.guard = event.guard
+    effects = event.effects
+    _hand_over(side, state, own_lanes, effects)
+    escaped = state.escaped
+    if event.view is not None and own_view is not None:
+        # Where a rewrite has changed what seems to escape, the callee still reaches only what it did.
+        escaped = event.view.escaped - (own_view.escaped - escaped)
+    clock = event.clock
+    state.tick(clock)
+    kind = UnknownSets if side.world.options.undef_inputs and not side.world.is_exact else Unknown
+    left = side.histories.make(kind, "call", escaped, (clock,))
+    written = [lane for lane, access in zip(own_lanes, effects.accesses, strict=True) if access & WRITE]
+    writes_other = promises.other_access(effects.memory) & WRITE
+    # Forgetting the past keeps terms small, and is safe when all of it has just been compared.
+    forgets = not side.world.is_exact and promises.other_access(effects.memory) == READ | WRITE
+    for number in sorted(state.pointees(written)):
+        state.private[number] = left if forgets else side.histories.make(Clobber, state.contents(number), None, left)
+    shared = [lane.provenance for lane in written if not state.is_private(lane.provenance)] + _errno(effects, WRITE)
+    if forgets:
+        state.shared = left
+    elif writes_other or shared:
+        state.shared = side.histories.make(Clobber, state.shared, None if writes_other else tuple(shared), left)
+    if effects.frees:
+        state.last_free = state.clock
+    answer = _answer(side, "call", type, escaped, clock)
+    if side.world.is_exact:
+        _note_freedom(side, state, event, written, t.or_(answer.returns, answer.unwinds))
+    elif side.restricts_memory:
+        promises.may_break(side, "a callee may do what the function's attributes forbid")
+    return answer
+
+
+def _note_freedom(side: Side, state: State, event: Event, written: list[Lane], goes_on: Term) -> None:
+    """Where the model lets a callee do more than a real one could."""
+    with side.under(goes_on):
+        unsure = t.or_(*(t.not_(state.has_escaped.get(number, t.FALSE)) for number in sorted(state.escaped)))
+        side.approximate("a local object is taken to have escaped", unsure)
+        for lane in written:
+            if state.pointees([lane]) and not lane.provenance.is_constant:
+                side.approximate("a callee gets one of several local objects")
+        if side.is_source and (side.restricts_memory or side.function.has_attribute("nofree")):
+            side.approximate("a callee may do what the function's attributes forbid")
+        if any("captures" not in promise and " " in promise for promise in event.effects.promises):
+            side.approximate("the attributes of a call's arguments are modelled only in part")
+    if side.restricts_memory and not side.is_source:
+        promises.may_break(side, "a callee may do what the function's attributes forbid")
+
+
+def _quiet(side: Side, state: State, event: Event, call: Instruction) -> Answer:
+    """A callee that writes nothing is a function of its arguments and of what it can read."""
+    _set_view(state, event)
+    own = event
+    event = side.trace.quiet_call(event)
+    _hand_over(side, state, own.lanes, own.effects)
+    memory = None if event.view is None else event.view.contents
+    name = (event.key, memory, tuple(lane for lane in event.lanes if undefs_in([lane])))
+    inputs = [] if event.callee is None else [event.callee.bits]
+    if event.effects.memory & ~attributes.ARGUMENT_MEMORY:
+        inputs.append(event.clock)
+    for lane in side.frozen(event.lanes):
+        inputs += [t.ite(lane.poison, t.constant(0, lane.bits.width), lane.bits), t.bit(lane.poison), lane.provenance]
+    if side.world.is_exact:
+        reason = "a call without effects is known only by its exact inputs"
+        varies = side.world.memories.setdefault((event.key, event.action), name) != name or bool(name[2])
+        if varies:
+            side.caveats.append(reason)
+        side.approximate(reason, t.or_(*(t.or_(lane.poison, is_local(lane.provenance)) for lane in event.lanes)))
+    if side.restricts_memory and event.effects.memory:
+        promises.may_break(side, "a callee may do what the function's attributes forbid")
+    if not call.has_function_attribute("speculatable"):
+        side.undefined_if(t.apply((name, "undefined"), t.BOOLEAN, *inputs), "the callee may be undefined here")
+    return _answer(side, name, call.type, state.escaped, *inputs)
+
+
+def ordered_access(side: Side, state: State, instruction: Instruction, operands: Sequence[Lanes]) -> Answer:
+    """A volatile access does anything to its own object. An atomic one, a fence or va_arg does anything at all."""
+    opcode = instruction.opcode
+    operands = list(operands)
+    place = int(opcode == op.STORE)
+    if operands:
+        operands[place] = (side.single(operands[place][0], "the address"),)
+        side.undefined_if(t.not_(is_aligned(operands[place][0].bits, instruction.align or 1)), "the address is not aligned")
+    lanes = tuple(lane for operand in operands for lane in operand)
+    kinds = [scalar for operand in instruction.operands for scalar in lane_types(operand.type)]
+    is_volatile = instruction.flags & (fl.VOLATILE | fl.ATOMIC) == fl.VOLATILE
+    key = (opcode, instruction.flags, instruction.predicate, instruction.sync_scope, instruction.type.text, *map(str, kinds))
+    event = new_event(side, state, key, f"does {'a volatile' if is_volatile else 'an ordered'} {op.NAMES[opcode]}", lanes, kinds)
+    accesses = [0] * len(lanes)
+    if operands:
+        accesses[sum(map(len, operands[:place]))] = READ if is_volatile and opcode == op.LOAD else READ | WRITE
+    memory = attributes.ARGUMENT_MEMORY | attributes.INACCESSIBLE_MEMORY if is_volatile else attributes.ANY_MEMORY
+    event.effects = Effects(memory, tuple(accesses), (True,) * len(lanes), not is_volatile)
+    if not is_volatile:
+        side.approximate("atomic accesses and va_arg are known only by their order")
+    answer = _happen(side, state, event, instruction.type)
+    if is_volatile:
+        side.approximate("what a volatile access does to memory is not modelled", answer.returns if opcode == op.STORE else t.FALSE)
+    return answer._replace(returns=answer.returns if is_volatile and opcode == op.STORE else t.TRUE, unwinds=t.FALSE)

@@ -1,0 +1,217 @@
+"""One of the two functions while it is encoded: its inputs, its choices, and what it has risked so far."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from qedopt.evaluate.choices import UNDEF, ZERO_SIGN
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.proof.functions.contents import Place, numbered
+from qedopt.proof.functions.events import Trace
+from qedopt.proof.functions.paths import Paths
+from qedopt.proof.functions.objects import AT_NULL, Objects
+from qedopt.proof.functions.shape import Shape
+from qedopt.proof.functions.values import Lanes, renamed, undefs_in
+from qedopt.proof.semantics.lanes import NO_PROVENANCE, Choices, Lane
+from qedopt.proof.smt import terms as t
+from qedopt.proof.smt.answers import Deadline
+from qedopt.proof.smt.table import Term
+from qedopt.proof.smt.walk import substitute
+
+_SOURCE: Final = "source"
+_TARGET: Final = "target"
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Options:
+    timeout: float = 10.0
+    undef_inputs: bool = False
+    loose_nsz: bool = False
+    # The rewrite did not look into any callee, so a counterexample may let a defined one do anything.
+    ignores_bodies: bool = False
+
+
+class Hazard(NamedTuple):
+    """When `guard` and `condition` hold, the behaviour is undefined. A doubtful one may not be real."""
+
+    guard: Term
+    condition: Term
+    instruction: Instruction | None
+    what: str
+    is_doubtful: bool = False
+
+
+class Step(NamedTuple):
+    """A value that was computed if `guard` holds. These are kept for counterexamples."""
+
+    guard: Term
+    value: Value
+    lanes: Lanes
+
+
+class World:
+    """What the two sides share."""
+
+    def __init__(
+        self,
+        source: Shape,
+        target: Shape,
+        partners: dict[Instruction, Instruction],
+        options: Options,
+        deadline: Deadline,
+        is_exact: bool,
+    ) -> None:
+        self.source = source
+        self.target = target
+        # For an alloca of the source, the one of the target that is the same object.
+        self.partners = partners
+        self.options = options
+        self.deadline = deadline
+        # Exact: each side makes its own choices. Otherwise the source copies the target's, which serves only to prove.
+        self.is_exact = is_exact
+        self.objects = Objects(source.layout, source.may_use_null or target.may_use_null)
+        self.paths = Paths()
+        self.has_handlers = source.has_handlers or target.has_handlers
+        # The provenances whose addresses were looked at, and the arguments that the source captured.
+        self.observed: list[Term] = []
+        self.captured: set[int] = set()
+        # The rest keeps a counterexample honest: the memory that each function without effects was called in, the
+        # arguments whose memory the caller ignores, and the guard of each indirect call and each access to an
+        # unknown object, with its address or its provenance.
+        self.memories: dict[Hashable, Hashable] = {}
+        self.forgotten: list[Term] = []
+        self.indirect_callees: list[tuple[Term, Term]] = []
+        self.unknown_accesses: list[tuple[Term, Term]] = []
+
+
+class Side(Choices):
+    def __init__(self, world: World, is_source: bool) -> None:
+        super().__init__(_SOURCE if is_source or not world.is_exact else _TARGET)
+        shape, other = (world.source, world.target) if is_source else (world.target, world.source)
+        self.world = world
+        self.objects = world.objects
+        self.histories = world.objects.histories
+        self.shape = shape
+        self.function = shape.function
+        self.other = other.function
+        self.layout = shape.layout
+        self.byte_width = shape.layout.byte_width
+        self.is_source = is_source
+        self.null_is_valid = self.function.has_attribute("null_pointer_is_valid")
+        # Arguments, allocas and constants.
+        self.fixed: dict[Value, Lanes] = {}
+        # The index of the argument that each provenance is that of, and the alignment that each alloca asked for.
+        self.argument_of: dict[Term, int] = {}
+        self.alignments: dict[int, int] = {}
+        # Where it is now.
+        self.guard = t.TRUE
+        self.instruction: Instruction | None = None
+        self.trace = Trace()
+        self.hazards: list[Hazard] = []
+        # Each is a guard, and what is true of the world under it.
+        self.assumptions: list[tuple[Term, Term]] = []
+        self.steps: list[Step] = []
+        # Why no counterexample can be trusted, whatever its path.
+        self.caveats: list[str] = []
+        self.has_odd_store = False
+        self.restricts_memory = False
+        # The accesses that carry aliasing metadata: the tags, the range, and whether it was written.
+        self.tagged: list[tuple[Hashable, Place, Term, bool]] = []
+
+    def count(self, what: Hashable) -> int:
+        """How many times this has been counted, now included."""
+        self._counts[what] = self._counts.get(what, 0) + 1
+        return self._counts[what]
+
+    def narrow(self, condition: Term) -> None:
+        self.guard = self.world.paths.step(self.guard, condition)
+
+    @contextmanager
+    def under(self, condition: Term) -> Iterator[None]:
+        guard = self.guard
+        self.narrow(condition)
+        yield
+        self.guard = guard
+
+    def anchor(self, role: Hashable, lanes: Lanes) -> Lanes:
+        return self.trace.anchor(self.guard, role, lanes)
+
+    def approximate(self, reason: str, condition: Term = t.TRUE) -> None:
+        if self.world.is_exact and condition is not t.FALSE:
+            super().approximate(reason, t.and_(self.guard, self._sampled_term(condition)))
+
+    def denormal_modes(self, type_name: str) -> tuple[str, str]:
+        attributes = self.function.attributes.function
+        text = (attributes.string("denormal-fp-math-f32") if type_name == "float" else None) or (
+            attributes.string("denormal-fp-math") or "ieee"
+        )
+        modes = text.split(",")
+        return modes[0], modes[-1]
+
+    def undefined_if(self, condition: Term, what: str) -> None:
+        if condition is not t.FALSE and self.guard is not t.FALSE:
+            self.hazards.append(Hazard(self.guard, self._sampled_term(condition), self.instruction, what))
+
+    def doubt(self, reason: str, condition: Term = t.TRUE) -> None:
+        """This may be undefined, for all that the model can tell: it stops a refutation, or in the target a proof."""
+        if self.is_source:
+            self.approximate(reason, condition)
+        elif condition is not t.FALSE:
+            self.hazards.append(Hazard(self.guard, self._sampled_term(condition), self.instruction, reason, True))
+
+    def assume(self, fact: Term) -> None:
+        """Something that is true of the world."""
+        if fact is not t.TRUE:
+            self.assumptions.append((self.guard, fact))
+
+    def sampled(self, lanes: Lanes) -> Lanes:
+        """One value out of a set, as an observer gets it."""
+        return self.frozen(lanes) if self.world.is_exact else lanes
+
+    def frozen(self, lanes: Lanes) -> Lanes:
+        return renamed(lanes, lambda variable: self.pick(UNDEF, variable.width, variable))
+
+    def _sampled_term(self, condition: Term) -> Term:
+        return self.sampled((Lane(condition),))[0].bits if condition.undefs else condition
+
+    def single(self, lane: Lane, what: str) -> Lane:
+        """The lane where poison and undef are undefined behaviour."""
+        if undefs_in((lane,)):
+            (other,) = self.sampled((lane,))
+            if self.world.is_exact:
+                (lane,) = self.sampled((lane,))
+            else:
+                (lane,) = renamed((lane,), lambda variable: t.variable(("pinned", variable), variable.width))
+            self.undefined_if(t.or_(other.poison, t.ne(other.bits, lane.bits)), f"{what} is undef")
+        if lane.poison is t.FALSE:
+            return lane
+        self.undefined_if(lane.poison, f"{what} is poison")
+        return Lane(lane.bits, t.FALSE, lane.provenance)
+
+    def favourable(self) -> list[Term]:
+        """The choices that are made so as to suit the rewrite."""
+        if self.is_source:
+            return list(self.made.values())
+        return [variable for key, variable in self.made.items() if key[0] == ZERO_SIGN and self.world.options.loose_nsz]
+
+    def with_real_signs(self, lanes: Lanes) -> Lanes:
+        """For a bit cast or a store, which never sees a zero's sign as the optimizer would like it."""
+        if self.is_source or not self.world.is_exact or not self.favourable():
+            return lanes
+        real = {variable: t.variable(("real", variable), t.BOOLEAN) for variable in self.favourable()}
+        return tuple(lane._replace(bits=substitute(lane.bits, real)) for lane in lanes)
+
+    def allows_null(self, address_space: int) -> bool:
+        return self.null_is_valid or address_space != 0
+
+    def null(self, address_space: int) -> Lane:
+        provenance = numbered(AT_NULL) if self.allows_null(address_space) else NO_PROVENANCE
+        return Lane(t.constant(0, self.objects.width), t.FALSE, provenance)
