@@ -24,6 +24,11 @@ _MOST_TAGGED: Final = 100
 _ALIASING: Final = "the difference may rest on aliasing that `noalias` or metadata rules out"
 
 
+def poisons_padding() -> Term:
+    """A store leaves padding undef, but some take it for poison. A counterexample must hold on that reading too."""
+    return t.variable("padding is poison", t.BOOLEAN)
+
+
 def place_of(side: Side, pointer: Lane, address_space: int = 0) -> Place:
     if side.allows_null(address_space):
         return Place(t.ite(side.objects.is_null(pointer), numbered(AT_NULL), pointer.provenance), pointer.bits)
@@ -74,7 +79,11 @@ def _note_unmodelled(side: Side, instruction: Instruction, place: Place, length:
     tags = tuple(instruction.metadata(kind) for kind in promises.UNMODELLED_METADATA)
     if not side.is_source or not any(tags):
         return
-    if len(side.tagged) > _MOST_TAGGED or instruction.metadata("invariant.load") or instruction.metadata("invariant.group"):
+    if (
+        len(side.tagged) > _MOST_TAGGED
+        or instruction.metadata("invariant.load")
+        or instruction.metadata("invariant.group")
+    ):
         side.approximate(_ALIASING)
         return
     for other_tags, other, other_length, other_writes in side.tagged:
@@ -117,7 +126,10 @@ def _write(
 ) -> None:
     """`pointees` are the private objects that the new bytes may point to."""
     if pointees and not all(state.is_private(leaf) for leaf in leaves(place.provenance)):
-        state.escape(pointees, is_sure=len(pointees) == 1 and not state.pointees([Lane(place.address, t.FALSE, place.provenance)]))
+        state.escape(
+            pointees,
+            is_sure=len(pointees) == 1 and not state.pointees([Lane(place.address, t.FALSE, place.provenance)]),
+        )
         pointees = frozenset()
     targets = homes(side, state, place)
     for condition, where, contents in targets:
@@ -140,7 +152,9 @@ def store(side: Side, state: State, pointer: Lane, pointer_type: Type, type: Typ
     place = check(side, state, pointer, pointer_type, t.constant(total, side.objects.width), align, WRITE)
     words = list(stored_words(side, type, side.with_real_signs(lanes) if type.is_floating else lanes))
     if sum(size for _, size, _ in words) < total:
-        fill(side, state, place, t.constant(total, side.objects.width), side.histories.make(Uninitialized))
+        is_poison = poisons_padding() if side.is_source and side.world.is_exact else t.FALSE
+        padding = side.histories.make(Filled, Lane(t.undef("padding", side.byte_width), is_poison))
+        fill(side, state, place, t.constant(total, side.objects.width), padding)
     for offset, size, lane in words:
         _store_word(side, state, place.after(offset), size, lane)
 
@@ -155,7 +169,9 @@ def _store_word(side: Side, state: State, place: Place, size: int, lane: Lane) -
 
 def fill(side: Side, state: State, place: Place, length: Term, pattern: Contents) -> None:
     make = side.histories.make
-    _write(side, state, place, frozenset(), lambda old, where, held: make(Copy, old, where, length, pattern, where, held))
+    _write(
+        side, state, place, frozenset(), lambda old, where, held: make(Copy, old, where, length, pattern, where, held)
+    )
 
 
 def copy(side: Side, state: State, destination: Place, start: Place, length: Term) -> None:
@@ -164,7 +180,9 @@ def copy(side: Side, state: State, destination: Place, start: Place, length: Ter
     for condition, _, contents in others:
         source = side.histories.merge(condition, contents, source)
     pointees = source.pointees - state.escaped
-    _write(side, state, destination, pointees, lambda old, where, held: make(Copy, old, where, length, source, start, held))
+    _write(
+        side, state, destination, pointees, lambda old, where, held: make(Copy, old, where, length, source, start, held)
+    )
 
 
 def poisoned_memory(side: Side) -> Contents:

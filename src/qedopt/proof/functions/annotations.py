@@ -90,7 +90,10 @@ def assume_bundle(side: Side, state: State, tag: str, type: Type, operands: list
         return
     what = "the subject of the assumption"
     subject = [side.single(lane, what) for lane in operands[0]]
-    numbers = [t.resize(side.single(lane, what).bits, side.objects.width, tag == "align" and index == 1) for index, (lane,) in enumerate(operands[1:])]
+    numbers = [
+        t.resize(side.single(lane, what).bits, side.objects.width, tag == "align" and index == 1)
+        for index, (lane,) in enumerate(operands[1:])
+    ]
     if tag == "nonnull":
         side.undefined_if(side.objects.is_null(subject[0]), f"{what} is null")
     elif tag == "dereferenceable":
@@ -100,4 +103,6 @@ def assume_bundle(side: Side, state: State, tag: str, type: Type, operands: list
         low_bits = t.plus(numbers[0], -1)
         is_power = t.and_(t.is_zero(t.bit_and(numbers[0], low_bits)), t.not_(t.is_zero(numbers[0])))
         # Only null has an alignment that is not a power of two.
-        side.undefined_if(t.not_(t.is_zero(t.ite(is_power, t.bit_and(address, low_bits), address))), f"{what} is not aligned")
+        side.undefined_if(
+            t.not_(t.is_zero(t.ite(is_power, t.bit_and(address, low_bits), address))), f"{what} is not aligned"
+        )

@@ -93,8 +93,12 @@ def _effects(call: Instruction, arguments: Sequence[Lanes]) -> Effects:
         is_pointer = call.operands[index].type.is_pointer
         access = READ if is_copied else memory & promises.parameter_access(*sets)
         accesses += [access if is_pointer else 0] * len(lanes)
-        captures += [not is_copied and bool(promises.parameter_captures(*sets) & promises.PROVENANCE_CAPTURE)] * len(lanes)
-        promised |= {f"{index} {item.text}" for given in sets for item in given.items if item.name in _PARAMETER_PROMISES}
+        captures += [not is_copied and bool(promises.parameter_captures(*sets) & promises.PROVENANCE_CAPTURE)] * len(
+            lanes
+        )
+        promised |= {
+            f"{index} {item.text}" for given in sets for item in given.items if item.name in _PARAMETER_PROMISES
+        }
     frees = bool(memory & _WRITES_OWN_STATE) and "nofree" not in promised
     return Effects(memory, tuple(accesses), tuple(captures), frees, frozenset(promised))
 
@@ -104,7 +108,14 @@ def _key(call: Instruction) -> Hashable:
     site = call.site
     callee = call.callee
     passing = [
-        sorted({item.text for given in parameter_sets(call, index) for item in given.items if item.name in promises.CONVENTIONS})
+        sorted(
+            {
+                item.text
+                for given in parameter_sets(call, index)
+                for item in given.items
+                if item.name in promises.CONVENTIONS
+            }
+        )
         for index in range(site.argument_count)
     ]
     name: Hashable = None
@@ -136,7 +147,8 @@ def _caveat(side: Side, call: Instruction, effects: Effects) -> str:
         if not callee.is_declaration and not side.world.options.ignores_bodies:
             return f"the difference may rest on the body of @{callee.name}"
     is_limited = effects.memory != attributes.ANY_MEMORY and effects.memory & attributes.ANY_WRITE
-    if is_limited and call.has_function_attribute("willreturn"):
+    is_repeatable = not effects.memory & attributes.ANY_READ & effects.memory >> 1
+    if is_limited and (is_repeatable or call.has_function_attribute("willreturn")):
         return "a call with limited effects may have been moved or removed"
     return ""
 
@@ -189,7 +201,9 @@ def _called_address(side: Side, state: State, call: Instruction) -> Lane:
 def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Answer, has_effect: bool) -> Answer:
     returns, unwinds = answer.returns, t.and_(t.not_(answer.returns), answer.unwinds)
     hangs = t.and_(t.not_(answer.returns), t.not_(answer.unwinds))
-    must_end = side.function.has_attribute("willreturn") or (not has_effect and side.function.has_attribute("mustprogress"))
+    must_end = side.function.has_attribute("willreturn") or (
+        not has_effect and side.function.has_attribute("mustprogress")
+    )
     if call.has_function_attribute("willreturn") or must_end:
         side.undefined_if(hangs, "the callee must return or unwind, and does not")
         if call.has_function_attribute("nounwind"):
@@ -207,11 +221,12 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
     elif call.opcode == op.CALL:
         # After a callee that has seen all memory, there is nothing new to compare.
         sees_all = has_effect and promises.other_access(memory_effects(call)) & READ
+        if not side.world.has_handlers and not side.other.has_attribute("nounwind"):
+            side.approximate("the difference shows only if a callee unwinds", unwinds)
         if side.function.has_attribute("nounwind"):
             side.undefined_if(unwinds, "the function is `nounwind`")
         elif side.world.has_handlers or not sees_all:
             with side.under(unwinds):
-                side.approximate("the difference shows only if a callee unwinds", t.boolean(not side.world.has_handlers))
                 leave(side, state, UNWIND, answer.exception, EXCEPTION)
     return answer._replace(returns=returns, unwinds=unwinds)
 
@@ -225,7 +240,9 @@ def _set_view(state: State, event: Event) -> None:
     if read or reads_other or effects.memory & attributes.ERRNO_MEMORY & attributes.ANY_READ:
         seen = state.copy({})
         seen.escape(state.pointees(event.lanes if reads_other else read))
-        only = None if reads_other else tuple(dict.fromkeys([*(lane.provenance for lane in read), *_errno(effects, READ)]))
+        only = (
+            None if reads_other else tuple(dict.fromkeys([*(lane.provenance for lane in read), *_errno(effects, READ)]))
+        )
         event.view = View(seen.shared, seen.escaped, state.last_free, only)
 
 
@@ -347,12 +364,23 @@ def ordered_access(side: Side, state: State, instruction: Instruction, operands:
     place = int(opcode == op.STORE)
     if operands:
         operands[place] = (side.single(operands[place][0], "the address"),)
-        side.undefined_if(t.not_(is_aligned(operands[place][0].bits, instruction.align or 1)), "the address is not aligned")
+        side.undefined_if(
+            t.not_(is_aligned(operands[place][0].bits, instruction.align or 1)), "the address is not aligned"
+        )
     lanes = tuple(lane for operand in operands for lane in operand)
     kinds = [scalar for operand in instruction.operands for scalar in lane_types(operand.type)]
     is_volatile = instruction.flags & (fl.VOLATILE | fl.ATOMIC) == fl.VOLATILE
-    key = (opcode, instruction.flags, instruction.predicate, instruction.sync_scope, instruction.type.text, *map(str, kinds))
-    event = new_event(side, state, key, f"does {'a volatile' if is_volatile else 'an ordered'} {op.NAMES[opcode]}", lanes, kinds)
+    key = (
+        opcode,
+        instruction.flags,
+        instruction.predicate,
+        instruction.sync_scope,
+        instruction.type.text,
+        *map(str, kinds),
+    )
+    event = new_event(
+        side, state, key, f"does {'a volatile' if is_volatile else 'an ordered'} {op.NAMES[opcode]}", lanes, kinds
+    )
     accesses = [0] * len(lanes)
     if operands:
         accesses[sum(map(len, operands[:place]))] = READ if is_volatile and opcode == op.LOAD else READ | WRITE
@@ -362,5 +390,7 @@ def ordered_access(side: Side, state: State, instruction: Instruction, operands:
         side.approximate("atomic accesses and va_arg are known only by their order")
     answer = _happen(side, state, event, instruction.type)
     if is_volatile:
-        side.approximate("what a volatile access does to memory is not modelled", answer.returns if opcode == op.STORE else t.FALSE)
+        side.approximate(
+            "what a volatile access does to memory is not modelled", answer.returns if opcode == op.STORE else t.FALSE
+        )
     return answer._replace(returns=answer.returns if is_volatile and opcode == op.STORE else t.TRUE, unwinds=t.FALSE)

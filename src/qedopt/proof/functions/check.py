@@ -1,7 +1,7 @@
 """Does the target refine the source? The calls that everything else uses.
 
-    verdict = check_function(source, target)
-    for verdict in check_modules(before, after, Options(timeout=5)): ...
+verdict = check_function(source, target)
+for verdict in check_modules(before, after, Options(timeout=5)): ...
 """
 
 from __future__ import annotations
@@ -43,7 +43,9 @@ def named_pairs(module: Module) -> list[Pair]:
     return [
         Pair(source.name, source, target)
         for source, target in found
-        if source.name.startswith("src") and isinstance(target, Function) and not (source.is_declaration or target.is_declaration)
+        if source.name.startswith("src")
+        and isinstance(target, Function)
+        and not (source.is_declaration or target.is_declaration)
     ]
 
 

@@ -53,7 +53,9 @@ def _constant_lanes(side: Side, state: State, constant: Constant) -> Lanes:
         return tuple(Lane(t.constant(0, width), t.TRUE) for width in widths)
     if constants.is_zero(constant):
         pairs = zip(scalars, widths, strict=True)
-        return tuple(side.null(kind.address_space) if kind.is_pointer else Lane(t.constant(0, width)) for kind, width in pairs)
+        return tuple(
+            side.null(kind.address_space) if kind.is_pointer else Lane(t.constant(0, width)) for kind, width in pairs
+        )
     if isinstance(constant, GlobalAlias) and not constant.is_ifunc and not constant.is_interposable:
         return operand_lanes(side, state, constant.target)
     if isinstance(constant, GlobalValue) and constant.linkage != "extern_weak":

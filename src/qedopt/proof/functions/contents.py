@@ -50,7 +50,7 @@ class Histories:
     def __init__(self, layout: DataLayout) -> None:
         self.byte_width = layout.byte_width
         self.big_endian = layout.big_endian
-        self._made: dict[Hashable, Contents] = {}
+        self._made: dict[tuple[object, ...], Contents] = {}
         self._read: dict[tuple[Contents, Place, int], Lane] = {}
         self.unboxed: frozenset[Contents] = frozenset()
 
@@ -62,7 +62,7 @@ class Histories:
         return made
 
     def make(self, kind: type[Kind], *parts: Any) -> Kind:
-        key = (kind, parts)
+        key: tuple[object, ...] = (kind, parts)
         if key not in self._made:
             self._made[key] = kind(*parts)
         found = self._made[key]
@@ -85,7 +85,9 @@ class Histories:
             contents = contents.previous
         key = (contents, place, size)
         if key not in self._read:
-            is_boxed = not (contents.has_undef or contents.pointees or contents in self.unboxed or contents.settles(place, size))
+            is_boxed = not (
+                contents.has_undef or contents.pointees or contents in self.unboxed or contents.settles(place, size)
+            )
             self._read[key] = self._boxed(*key) if is_boxed else contents.read(self, place, size)
         return self._read[key]
 
@@ -338,7 +340,10 @@ class Clobber(Write):
         self._inherit(previous, source)
 
     def _bytes(self, place: Place, size: int) -> list[Term]:
-        return [t.apply((self.source.name, "written"), t.BOOLEAN, *self.source.time, *place.after(index)) for index in range(size)]
+        return [
+            t.apply((self.source.name, "written"), t.BOOLEAN, *self.source.time, *place.after(index))
+            for index in range(size)
+        ]
 
     def _reaches(self, place: Place) -> Term:
         if self.provenances is None:

@@ -65,7 +65,9 @@ class Story:
                 lines.append(f"  {self._line(argument, argument_value(source, argument))}")
         runs = [self._steps(side) for side in (source, target)]
         known = dict(reversed(runs[0]))
-        parted = next((name for name, value in runs[1] if known.get(name, value) not in (value, "poison", "undef")), None)
+        parted = next(
+            (name for name, value in runs[1] if known.get(name, value) not in (value, "poison", "undef")), None
+        )
         for title, steps in zip(("source:", "target:"), runs, strict=True):
             if steps:
                 lines += [title, *(["  ..."] if len(steps) > _MOST_STEPS else [])]
@@ -89,10 +91,17 @@ class Story:
         else:
             assert fault.lane is not None
             kind = fault.events[0].types[fault.lane]
-            lines += [f"in scalar {fault.lane + 1} of {len(fault.events[0].lanes)}"] if len(fault.events[0].lanes) > 1 else []
+            lines += (
+                [f"in scalar {fault.lane + 1} of {len(fault.events[0].lanes)}"]
+                if len(fault.events[0].lanes) > 1
+                else []
+            )
         old, new = (self._scalar(kind, lane) for lane in fault.lanes)
         if old == new:
-            old, new = (f"{text}, of {self._object(lane.provenance)}" for text, lane in zip((old, new), fault.lanes, strict=True))
+            old, new = (
+                f"{text}, of {self._object(lane.provenance)}"
+                for text, lane in zip((old, new), fault.lanes, strict=True)
+            )
         return [*lines, f"source value: {old}", f"target value: {new}"]
 
     def _line(self, value: Value, lanes: Lanes) -> str:

@@ -14,7 +14,7 @@ from qedopt.ir.values import Argument
 from qedopt.proof.functions import calls, instructions, promises
 from qedopt.proof.functions.annotations import attribute_claims, claimed
 from qedopt.proof.functions.constants import operand_lanes
-from qedopt.proof.functions.contents import Unknown, UnknownSets, arbitrary
+from qedopt.proof.functions.contents import Unknown, UnknownSets, arbitrary, is_local
 from qedopt.proof.functions.events import RETURN, UNWIND
 from qedopt.proof.functions.side import OutOfTimeError, Side, Step
 from qedopt.proof.functions.state import State, merge_states
@@ -81,7 +81,10 @@ class Execution:
             if block in self._shape.loops and self._induction is not None:
                 self._induction.enter(block, state)
             elif block in self._shape.loops:
-                self._visits[block] = [(side.guard, state.copy()), *self._visits.get(block, [])[: _REMEMBERED_VISITS - 1]]
+                self._visits[block] = [
+                    (side.guard, state.copy()),
+                    *self._visits.get(block, [])[: _REMEMBERED_VISITS - 1],
+                ]
             self._block(block, state)
 
     def _start(self) -> State:
@@ -196,7 +199,11 @@ class Execution:
                     side.doubt("a `returned` argument may not be returned", differs)
         for lane in lanes:
             promises.capture(side, lane)
-        return claimed(side, state, function.return_type, lanes, attribute_claims(function.attributes.result), "the result")
+        claims = attribute_claims(function.attributes.result)
+        if any(name.startswith("dereferenceable") for name, _ in claims):
+            is_gone = t.and_(is_local(lanes[0].provenance), t.not_(t.is_zero(lanes[0].bits)))
+            side.undefined_if(is_gone, "the result points to a local object")
+        return claimed(side, state, function.return_type, lanes, claims, "the result")
 
     def _invoke(self, invoke: Instruction, state: State) -> None:
         side = self._side
@@ -228,11 +235,12 @@ class Execution:
         for phi in shape.code[successor]:
             if phi.opcode != op.PHI:
                 break
-            if phi in shape.live[successor]:
-                lanes = side.trace.anchor(guard, "phi", operand_lanes(side, state, phi.incoming_value(terminator.block)))
-                if phi.flags and not phi.type.is_aggregate:
-                    lanes = tuple(floats.under_flags(phi.type, phi.flags, lane, side) for lane in lanes)
-                values[phi] = lanes
+            lanes = side.trace.anchor(
+                guard, "phi", operand_lanes(side, state, phi.incoming_value(terminator.block))
+            )
+            if phi.flags and not phi.type.is_aggregate:
+                lanes = tuple(floats.under_flags(phi.type, phi.flags, lane, side) for lane in lanes)
+            values[phi] = lanes
         arrival = (guard, state.copy(values))
         round = self._round if successor in shape.before_loops else _AFTER_LOOPS
         if shape.rank[successor] <= shape.rank[terminator.block]:
@@ -268,5 +276,9 @@ def _repeats(earlier: Arrival, later: Arrival) -> Term:
         if lanes != old.values[key]:
             if undefs_in(lanes + old.values[key]):
                 return t.FALSE
-            same += [t.eq(*pair) for first, second in zip(lanes, old.values[key], strict=True) for pair in zip(first, second, strict=True)]
+            same += [
+                t.eq(*pair)
+                for first, second in zip(lanes, old.values[key], strict=True)
+                for pair in zip(first, second, strict=True)
+            ]
     return t.and_(*same)

@@ -108,7 +108,9 @@ class Facts:
         for _ in range(layers):
             definitions = [t.eq(box, t.opened(box)) for box in newest if box.op == "box"]
             parts += definitions
-            newest = {symbol: None for part in definitions for symbol in self._symbols_of(part) if symbol not in symbols}
+            newest = {
+                symbol: None for part in definitions for symbol in self._symbols_of(part) if symbol not in symbols
+            }
             symbols.update(dict.fromkeys(newest))
         if most_facts:
             self._index()

@@ -14,7 +14,7 @@ from qedopt.proof.functions.contents import differing_parts
 from qedopt.proof.functions.events import Event, Trace, View, any_place
 from qedopt.proof.functions.facts import Facts
 from qedopt.proof.functions.side import Side
-from qedopt.proof.functions.values import Lanes, refinement
+from qedopt.proof.functions.values import Lanes, leaves, refinement
 from qedopt.proof.semantics.lanes import Lane
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
@@ -32,6 +32,7 @@ class Follower(Trace):
         self.facts = facts
         self._source = source.trace
         self._objects = source.objects
+        self._arguments = source.argument_of
         self._keeps_own_values = keeps_own_values
         self._used: set[tuple[Term, Hashable, Lanes]] = set()
         self._matched: set[Event] = set()
@@ -53,7 +54,8 @@ class Follower(Trace):
             if old != new:
                 claims.setdefault(old.poison, []).append(refinement(old, new))
         return all(
-            self._prove(guard, t.and_(*parts), t.and_(given, t.not_(poison)), is_guess) for poison, parts in claims.items()
+            self._prove(guard, t.and_(*parts), t.and_(given, t.not_(poison)), is_guess)
+            for poison, parts in claims.items()
         )
 
     def memory_refines(
@@ -75,14 +77,21 @@ class Follower(Trace):
             alike = [option for option in options if [lane.bits.width for lane in option] == widths]
             guesses = [option for option in alike if all(a.bits is b.bits for a, b in zip(option, lanes, strict=True))]
             if not guesses:
-                guesses = [option for option in alike if (guard, role, option) not in self._used and _may_equal(option, lanes)]
+                guesses = [
+                    option for option in alike if (guard, role, option) not in self._used and _may_equal(option, lanes)
+                ]
                 guesses.sort(key=lambda option: option[0].provenance is not lanes[0].provenance)
             for option in guesses[:_MOST_GUESSES]:
-                if self.refines(guard, option, lanes, is_guess=True):
+                if not self._hides_argument(option, lanes) and self.refines(guard, option, lanes, is_guess=True):
                     lanes = option
                     break
         self._used.add((guard, role, lanes))
         return lanes
+
+    def _hides_argument(self, source: Lanes, target: Lanes) -> bool:
+        """Attributes forbid some uses of a pointer that they allow of poison, so there poison is not the worse."""
+        pairs = [(leaves(old.provenance), new.provenance) for old, new in zip(source, target, strict=True) if new.provenance is not old.provenance]
+        return any(leaf in self._arguments and leaf not in kept for kept, provenance in pairs for leaf in leaves(provenance))
 
     def quiet_call(self, event: Event) -> Event:
         alike = [other for other in self._source.quiet if other.key == event.key and other.callee == event.callee]
@@ -94,11 +103,17 @@ class Follower(Trace):
         return event
 
     def event(self, event: Event) -> Event:
-        alike = [other for other in self._by_key.get(event.key, []) if other.may_coincide(event) and _may_call_same(other, event)]
+        alike = [
+            other
+            for other in self._by_key.get(event.key, [])
+            if other.may_coincide(event) and _may_call_same(other, event)
+        ]
         for other in alike:
             if other.guard is event.guard and other.clock is event.clock:
                 return self._matching(other, event)
-        alike.sort(key=lambda other: (other in self._matched, other.guard is not event.guard, other.clock is not event.clock))
+        alike.sort(
+            key=lambda other: (other in self._matched, other.guard is not event.guard, other.clock is not event.clock)
+        )
         for other in alike[:_MOST_GUESSES]:
             if self._prove(event.guard, _coincide(other, event), is_guess=len(alike) > 1):
                 return self._matching(other, event)

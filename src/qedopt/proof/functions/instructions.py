@@ -15,7 +15,7 @@ from qedopt.proof.functions import access, calls, library, pointers, pure
 from qedopt.proof.functions.annotations import assume_bundle, attribute_claims, claimed, metadata_claims
 from qedopt.proof.functions.calls import Answer
 from qedopt.proof.functions.constants import operand_lanes
-from qedopt.proof.functions.contents import Filled, Place, Uninitialized
+from qedopt.proof.functions.contents import Filled, Place, Uninitialized, is_local
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.state import State
 from qedopt.proof.functions.values import Lanes, choose_lanes
@@ -79,7 +79,9 @@ def _access_cell(side: Side, state: State, instruction: Instruction) -> Lanes:
     cell = side.shape.cell_of[instruction]
     if instruction.opcode == op.LOAD:
         (lane,) = state.values[cell]
-        return _loaded(side, state, instruction, (lane if instruction.type.is_pointer else Lane(lane.bits, lane.poison),))
+        return _loaded(
+            side, state, instruction, (lane if instruction.type.is_pointer else Lane(lane.bits, lane.poison),)
+        )
     stored = instruction.operands[0]
     provenance = side.fixed[cell.alloca][0].provenance
     side.undefined_if(state.dead.get(provenance.data, t.FALSE), "the object is dead")
@@ -194,6 +196,9 @@ def _intrinsic(side: Side, state: State, call: Instruction, arguments: list[Lane
 def _transfer(side: Side, state: State, call: Instruction, arguments: Sequence[Lane]) -> None:
     length = t.resize(side.single(arguments[2], "the length").bits, side.objects.width)
     destination = access.check(side, state, arguments[0], call.operands[0].type, length, 1, WRITE)
+    if call.flags & fl.TAIL:
+        side.approximate("a `tail` call may reach a local object", t.or_(*(is_local(lane.provenance) for lane in arguments)))
+    side.approximate("a pointer to no bytes is poison", t.and_(t.is_zero(length), arguments[0].poison, t.boolean(side.is_source)))
     if t.is_zero(length) is t.TRUE:
         return
     if call.operation >= intrinsics.MEMSET:

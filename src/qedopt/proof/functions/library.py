@@ -56,10 +56,14 @@ def compute(side: Side, state: State, call: Instruction, arguments: Sequence[Lan
         return None
     kinds = [argument.type for argument in call.arguments]
     if math_name(call) in _EXACT_MATH:
-        return pure.lanewise(side, intrinsics.BY_STEM[math_name(call)], call.type, kinds, separate(arguments), call.flags)
+        return pure.lanewise(
+            side, intrinsics.BY_STEM[math_name(call)], call.type, kinds, separate(arguments), call.flags
+        )
     lanes = [argument[0] for argument in arguments]
     if name in ("abs", "labs", "llabs"):
-        (result,) = integers.intrinsic(intrinsics.ABS, [lanes[0].bits, t.constant(1, 1)], call.type.width, side.byte_width)
+        (result,) = integers.intrinsic(
+            intrinsics.ABS, [lanes[0].bits, t.constant(1, 1)], call.type.width, side.byte_width
+        )
         return (result.poisoned(lanes[0].poison),)
     if name in ("ffs", "ffsl", "ffsll"):
         position = t.resize(t.plus(integers.count_zeros(lanes[0].bits, False), 1), call.type.width)
@@ -70,13 +74,17 @@ def compute(side: Side, state: State, call: Instruction, arguments: Sequence[Lan
         return ()
     one = t.constant(1, side.objects.width)
     for index in range(_STRINGS.get(name, 0)):
-        require_dereferenceable(side, state, side.single(lanes[index], "the string"), kinds[index], one, False, "the string")
+        require_dereferenceable(
+            side, state, side.single(lanes[index], "the string"), kinds[index], one, False, "the string"
+        )
     if name in ("memcmp", "bcmp", "strncmp"):
         length = t.resize(side.single(lanes[2], "the length").bits, side.objects.width)
         needed = length if name != "strncmp" else t.zero_extend(t.bit(t.not_(t.is_zero(length))), one.width)
         places = [access.check(side, state, lanes[index], kinds[index], needed, 1, READ) for index in (0, 1)]
         if name != "strncmp" and length.is_constant and length.data <= _MOST_COMPARED:
-            rows = [[access.read(side, state, place.after(index), 1) for place in places] for index in range(length.data)]
+            rows = [
+                [access.read(side, state, place.after(index), 1) for place in places] for index in range(length.data)
+            ]
             return (_compared(side, rows, call.type.width, name == "memcmp"),)
     return _constant_length(side, state, lanes[0], call.type.width) if name == "strlen" else None
 

@@ -84,8 +84,11 @@ class Loops:
             raise NoProofError("a loop has several entries")
         event = side.trace.event(calls.new_event(side, state, LOOP, LOOP, (), ()))
         side.guard = event.guard
-        assigned = (cell for block in shape.loops[header] for step in shape.code[block] for cell in shape.assigned_cells(step))
-        variables = [variable for variable in dict.fromkeys([*header.phis(), *assigned]) if variable in state.values]
+        assigned = (
+            cell for block in shape.loops[header] for step in shape.code[block] for cell in shape.assigned_cells(step)
+        )
+        changed: list[Variable] = [*header.phis(), *assigned]
+        variables = [variable for variable in dict.fromkeys(changed) if variable in state.values]
         lessons = self._lessons.setdefault(header, set())
         partner = self._partner(event, state, lessons)
         self._escape_early(state, variables, lessons)
@@ -174,7 +177,9 @@ class Loops:
                 found.append((_WRITTEN, subject))
                 found += [(_UNDEF, subject)] if after.has_undef and not before.has_undef else []
                 found += [(_ESCAPES, number) for number in after.pointees - back.escaped]
-        found += [(_LIFETIME, number) for number, dead in back.dead.items() if dead is not head.dead.get(number, t.FALSE)]
+        found += [
+            (_LIFETIME, number) for number, dead in back.dead.items() if dead is not head.dead.get(number, t.FALSE)
+        ]
         return found + ([(_FREES, _SHARED)] if back.last_free is not head.last_free else [])
 
     def _guess_invariants(self, loop: Loop, lessons: set[tuple[str, Hashable]]) -> None:
@@ -243,7 +248,13 @@ class FollowingLoops(Loops):
             lanes = entry.values[variable]
             options = [other for other in partner.variables if _fits(theirs.values[other], lanes)]
             options = [other for other in options if ("differs", (variable, other)) not in lessons]
-            options.sort(key=lambda other: (-self._likeness(variable, other), other in loop.links.values(), theirs.values[other] != lanes))
+            options.sort(
+                key=lambda other: (
+                    -self._likeness(variable, other),
+                    other in loop.links.values(),
+                    theirs.values[other] != lanes,
+                )
+            )
             for other in options[:_MOST_PARTNERS]:
                 if self._follower.refines(guard, theirs.values[other], lanes, is_guess=True):
                     loop.links[variable] = other
@@ -268,7 +279,9 @@ class FollowingLoops(Loops):
 
     def _likeness(self, variable: Variable, other: Variable) -> int:
         if isinstance(variable, Cell) and isinstance(other, Cell):
-            return 2 * (self._side.world.partners.get(other.alloca) is variable.alloca and other.offset == variable.offset)
+            return 2 * (
+                self._side.world.partners.get(other.alloca) is variable.alloca and other.offset == variable.offset
+            )
         ours, theirs = (part.alloca.name if isinstance(part, Cell) else part.name for part in (variable, other))
         return (ours == theirs != "") + (ours.split(".")[0] == theirs.split(".")[0] != "")
 
@@ -283,7 +296,9 @@ class FollowingLoops(Loops):
             return False
         else:
             only = (numbered(subject),)
-            views = [View(state.contents(subject), frozenset([subject]), state.last_free, only) for state in (source, target)]
+            views = [
+                View(state.contents(subject), frozenset([subject]), state.last_free, only) for state in (source, target)
+            ]
         return self._follower.memory_refines(guard, views[0], views[1], is_guess=isinstance(subject, int))
 
     def check_links(self) -> bool:
@@ -298,7 +313,9 @@ class FollowingLoops(Loops):
             their_guard, theirs = self._source.back_edge(loop.partner) or (t.FALSE, state)
             if not self._follower.facts.prove(guard, t.and_(their_guard, t.eq(theirs.clock, state.clock))):
                 if loop.links and not all(self._likeness(*link) for link in loop.links.items()):
-                    self._lessons[header].add(("differs", next(link for link in loop.links.items() if not self._likeness(*link))))
+                    self._lessons[header].add(
+                        ("differs", next(link for link in loop.links.items() if not self._likeness(*link)))
+                    )
                     return False
                 raise NoProofError("the target may iterate where the source does not")
             if their_guard is t.FALSE:
@@ -306,9 +323,18 @@ class FollowingLoops(Loops):
             failed: list[Hashable] = [
                 (variable, other)
                 for variable, other in loop.links.items()
-                if not self._follower.refines(guard, theirs.values[other], state.values[variable], is_guess=len(loop.links) > 1 and not self._likeness(variable, other))
+                if not self._follower.refines(
+                    guard,
+                    theirs.values[other],
+                    state.values[variable],
+                    is_guess=len(loop.links) > 1 and not self._likeness(variable, other),
+                )
             ]
-            failed += [share for share in sorted(loop.shares, key=str) if not failed and not self._keeps(guard, *share, theirs, state)]
+            failed += [
+                share
+                for share in sorted(loop.shares, key=str)
+                if not failed and not self._keeps(guard, *share, theirs, state)
+            ]
             self._lessons[header].update(("differs", link) for link in failed)
             all_hold &= not failed
         return all_hold
@@ -319,4 +345,8 @@ def _fits(first: Lanes, second: Lanes) -> bool:
 
 
 def _is_object(value: object, lanes: Lanes) -> bool:
-    return bool(lanes) and lanes[0].provenance.is_constant and (not isinstance(value, Instruction) or value.opcode == op.ALLOCA)
+    return (
+        bool(lanes)
+        and lanes[0].provenance.is_constant
+        and (not isinstance(value, Instruction) or value.opcode == op.ALLOCA)
+    )

@@ -80,7 +80,9 @@ def _uses(shape: Shape, renaming: dict[Block, Block]) -> dict[Value, set[Hashabl
             elif opcode == op.STORE and isinstance(operands[0], Argument):
                 what = ("argument", operands[0].index)
             elif opcode == op.STORE and operands[0] in found and instruction in shape.cell_of:
-                held.update({user: operands[0] for user in shape.users[instruction.operands[1]] if user.opcode == op.LOAD})
+                held.update(
+                    {user: operands[0] for user in shape.users[instruction.operands[1]] if user.opcode == op.LOAD}
+                )
                 continue
             for index, operand in enumerate(operands):
                 if operand in found:

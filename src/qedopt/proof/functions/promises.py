@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir import attributes
+from qedopt.ir import attributes, intrinsics
 from qedopt.ir import flags as fl
-from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE, AttributeSet
 from qedopt.ir.function import Function
@@ -71,7 +70,12 @@ def restricts_more(target: Function, source: Function) -> bool:
     pairs = list(zip(_accesses(source), _accesses(target), strict=True))
     pairs.append((source.attributes.function.memory, target.attributes.function.memory))
     for index in range(len(source.arguments)):
-        pairs.append((parameter_captures(source.attributes.parameter(index)), parameter_captures(target.attributes.parameter(index))))
+        pairs.append(
+            (
+                parameter_captures(source.attributes.parameter(index)),
+                parameter_captures(target.attributes.parameter(index)),
+            )
+        )
     return any(old & ~new for old, new in pairs)
 
 
@@ -155,12 +159,17 @@ def unchecked_addition(source: Shape, target: Shape) -> str:
 
 
 def _calls_outside(shape: Shape) -> bool:
-    operations = (instruction.operation for code in shape.code.values() for instruction in code if not instruction.is_simple or instruction.opcode in _CALLS)
+    operations = (
+        instruction.operation
+        for code in shape.code.values()
+        for instruction in code
+        if not instruction.is_simple or instruction.opcode in _CALLS
+    )
     return any(operation < intrinsics.FIRST for operation in operations)
 
 
 def _unmodelled(shape: Shape) -> set[str]:
-    found = set()
+    found: set[str] = set()
     flags = 0
     for code in shape.code.values():
         for instruction in code:

@@ -159,7 +159,10 @@ class Shape:
 
 
 def is_lifetime_marker(instruction: Instruction) -> bool:
-    return instruction.opcode == op.CALL and instruction.operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END)
+    return instruction.opcode == op.CALL and instruction.operation in (
+        intrinsics.LIFETIME_START,
+        intrinsics.LIFETIME_END,
+    )
 
 
 def underlying(pointer: Value) -> Value:

@@ -12,8 +12,8 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.proof.functions.contents import Place, numbered
 from qedopt.proof.functions.events import Trace
-from qedopt.proof.functions.paths import Paths
 from qedopt.proof.functions.objects import AT_NULL, Objects
+from qedopt.proof.functions.paths import Paths
 from qedopt.proof.functions.shape import Shape
 from qedopt.proof.functions.values import Lanes, renamed, undefs_in
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, Choices, Lane

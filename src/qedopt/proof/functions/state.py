@@ -34,7 +34,9 @@ class State:
 
     def copy(self, values: dict[Hashable, Lanes] | None = None) -> State:
         kept = self.values.copy() if values is None else values
-        return replace(self, values=kept, private=self.private.copy(), dead=self.dead.copy(), has_escaped=self.has_escaped.copy())
+        return replace(
+            self, values=kept, private=self.private.copy(), dead=self.dead.copy(), has_escaped=self.has_escaped.copy()
+        )
 
     def tick(self, clock: Term) -> None:
         """An event has happened at that time."""

@@ -8,6 +8,7 @@ from typing import Final
 
 from qedopt.evaluate.choices import UNDEF
 from qedopt.ir.instruction import Instruction
+from qedopt.proof.functions.access import poisons_padding
 from qedopt.proof.functions.contents import FIRST_LOCAL, Place, is_local, numbered
 from qedopt.proof.functions.events import HANG, Event, any_place
 from qedopt.proof.functions.execution import Execution
@@ -80,12 +81,21 @@ class Comparison:
     def _differences(self, old: Event, new: Event, meets: Term, index: int) -> Iterator[Fault]:
         def fault(condition: Term, what: str, certain: Term | None = None, doubt: str = "") -> Fault:
             condition = t.and_(meets, condition)
-            return Fault(condition, what, new.instruction, t.and_(condition, t.TRUE if certain is None else certain), doubt, (old, new))
+            return Fault(
+                condition,
+                what,
+                new.instruction,
+                t.and_(condition, t.TRUE if certain is None else certain),
+                doubt,
+                (old, new),
+            )
 
         instead = f"the source {old.action}, but the target {new.action}"
         if old.key != new.key:
             same = old.action == new.action
-            yield fault(t.TRUE, f"the target {new.action} in another way" if same else instead, t.boolean(not same), instead)
+            yield fault(
+                t.TRUE, f"the target {new.action} in another way" if same else instead, t.boolean(not same), instead
+            )
             return
         if old.callee is not None and new.callee is not None and old.callee.bits is not new.callee.bits:
             yield fault(t.ne(old.callee.bits, new.callee.bits), instead)
@@ -107,11 +117,20 @@ class Comparison:
         if old.view.contents is not new.view.contents:
             place, counts = any_place(self.world.objects, index, old.view, new.view)
             self._places += [term for term in subterms(place) if term.op == "variable" and term.data[0] == "place"]
-            before, after = (self.world.objects.histories.word(view.contents, place, 1) for view in (old.view, new.view))
+            before, after = (
+                self.world.objects.histories.word(view.contents, place, 1) for view in (old.view, new.view)
+            )
             differs, certain = self._differs(before, after)
             is_real = [self.world.objects.within(*place, t.constant(1, place.address.width))]
+            # LLVM does not yet tell a pointer's bytes from those of its address.
+            is_real.append(t.or_(after.poison, t.ne(before.bits, after.bits), t.not_(t.is_zero(after.provenance))) if not undefs_in([before, after]) else t.TRUE)
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
-            found = fault(t.and_(counts, differs), f"memory differs when the target {new.action}", t.and_(certain, *is_real), "the memory that differs may be dead, or " + _OTHER_OBJECT)
+            found = fault(
+                t.and_(counts, differs),
+                f"memory differs when the target {new.action}",
+                t.and_(certain, *is_real),
+                "the memory that differs may be dead, or " + _OTHER_OBJECT,
+            )
             found.lanes, found.place = (before, after), place
             yield found
 
@@ -126,7 +145,11 @@ class Comparison:
         for _ in range(samples):
             (first,), (second,) = self.source.sampled((old,)), self.target.sampled((new,))
             differs.append(t.and_(t.not_(first.poison), t.not_(refinement(first, second))))
-            moved = t.and_(is_local(first.provenance), t.ne(first.provenance, second.provenance), t.not_(t.is_zero(second.provenance)))
+            moved = t.and_(
+                is_local(first.provenance),
+                t.ne(first.provenance, second.provenance),
+                t.not_(t.is_zero(second.provenance)),
+            )
             certain.append(t.and_(differs[-1], t.or_(second.poison, t.not_(moved))))
         return t.or_(*differs), t.or_(*certain)
 
@@ -147,7 +170,7 @@ class Comparison:
 
     def find_fault(self, deadline: Deadline) -> Answer:
         """Is there an input on which the model shows a fault? If not, the target is right within the bound."""
-        faulty = t.or_(*(fault.condition for fault in self.faults))
+        faulty = t.and_(t.or_(*(fault.condition for fault in self.faults)), t.not_(poisons_padding()))
         answer = self._solve(faulty, deadline)
         if not answer.is_unsat or not self._choices:
             return answer
@@ -171,7 +194,7 @@ class Comparison:
     def find_certain_fault(self, deadline: Deadline, wish: Term = t.TRUE) -> Answer:
         if self.source.caveats or self.target.caveats:
             return Answer("unsat")
-        exact = t.and_(*(t.not_(condition) for condition, _ in self._approximations))
+        exact = t.and_(poisons_padding(), *(t.not_(condition) for condition, _ in self._approximations))
         return self._solve(t.and_(t.or_(*(fault.certain for fault in self.faults)), exact, wish), deadline)
 
     def doubt_about(self, answer: Answer) -> str:
@@ -184,7 +207,7 @@ class Comparison:
 
     def is_complete(self, deadline: Deadline) -> bool:
         """Does every run end within the bound?"""
-        return solve(t.and_(self._defined, t.or_(self._source_cut, self._target_cut)), deadline).is_unsat
+        return solve(t.and_(self._defined, t.not_(poisons_padding()), t.or_(self._source_cut, self._target_cut)), deadline).is_unsat
 
 
 def _is_last(event: Event) -> bool:
