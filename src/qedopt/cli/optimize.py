@@ -18,6 +18,7 @@ from qedopt.passes.registry import PASSES
 _SWITCHES = {
     "disable-output": "print no IR",
     "disable-verify": "do not check that the input and the result are valid IR",
+    "verify": "prove what each pass did to each function, and stop at a refutation",
     "verify-each": "check that the IR is valid after every pass",
     "print-after-all": "print each function after each pass",
     "print-changed": "the same, if the pass changed it",
@@ -63,6 +64,14 @@ def _parser() -> argparse.ArgumentParser:
         "--nsz", "-nsz", choices=["strict", "loose"], default="strict", metavar="MODE", help="strict (default) or loose"
     )
     add("--rules", "-rules", action="append", default=[], metavar="FILE", help="add these rules, once they are proved")
+    add(
+        "--timeout",
+        "-timeout",
+        type=float,
+        default=10.0,
+        metavar="SECONDS",
+        help="for each proof of --verify (default: 10)",
+    )
     for name, text in _SWITCHES.items():
         add(f"-{name}", f"--{name}", action="store_true", help=text)
     build = "uncompiled" if runner_module.__file__.endswith(".py") else "compiled"
@@ -76,6 +85,8 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.output.endswith(".bc"):
         parser.error("qedopt cannot write bitcode yet: write a .ll file, and give it to llvm-as")
+    if not 0 < options.timeout < float("inf"):
+        parser.error("--timeout must be positive")
     if options.input == "-" and not arguments and sys.stdin.isatty():
         parser.print_help()
         return status.BAD_INPUT
@@ -93,7 +104,15 @@ def main(arguments: list[str]) -> int:
         from qedopt.driver.user_rules import add_rules
 
         is_proved = add_rules(runner, [read_input(name) for name in options.rules])
-    pieces = runner.run_text(source, path, options.whole_module)
+    if options.verify:
+        from qedopt.cli.validation import run_validated
+
+        pieces, outcome = run_validated(runner, source, path, options.whole_module, options.timeout)
+        if outcome == status.REFUTED:
+            return outcome
+        is_proved &= outcome == status.DONE
+    else:
+        pieces = runner.run_text(source, path, options.whole_module)
     if runner.skipped and not runner.optimized:
         tell("qedopt: note: every function is optnone; compile with -O2 -Xclang -disable-llvm-passes, not -O0")
     if not options.disable_output:

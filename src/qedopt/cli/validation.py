@@ -3,46 +3,85 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 
 from qedopt.cli.observers import tell
-from qedopt.driver.runner import Observer
-from qedopt.ir.cloning import copy_function
+from qedopt.driver.runner import Observer, Runner
+from qedopt.ir import opcodes as op
 from qedopt.ir.function import Function
+from qedopt.ir.values import Value
 from qedopt.passes.pipeline import Step
 from qedopt.proof.functions.check import Options, check_function
-from qedopt.proof.verdict import PROVED, REFUTED, Verdict, exit_status
+from qedopt.proof.verdict import PROVED, REFUTED, UNKNOWN, Verdict, exit_status
 
 
-class RefutedError(Exception):
-    """A pass has changed what a function does. The validator has said how."""
+class _RefutedError(Exception):
+    pass
 
 
-class Validator(Observer):
+def run_validated(
+    runner: Runner, source: bytes, path: str, whole_module: bool, timeout: float
+) -> tuple[list[str], int]:
+    """`runner.run_text`, and the exit status. After a refutation there is no text."""
+    validator = _Validator(timeout, runner.loose_nsz)
+    runner.observers.append(validator)
+    # The solvers must never see invalid IR.
+    runner.verify_each = runner.verify
+    pieces: list[str] = []
+    with suppress(_RefutedError):
+        pieces = runner.run_text(source, path, whole_module)
+    counts = Counter(verdict.verdict for verdict in validator.verdicts)
+    tell("qedopt: verify: " + (", ".join(f"{count} {kind}" for kind, count in counts.items()) or "nothing changed"))
+    return pieces, exit_status(validator.verdicts)
+
+
+class _Validator(Observer):
     def __init__(self, timeout: float, loose_nsz: bool) -> None:
-        self._options = Options(timeout, loose_nsz=loose_nsz, ignores_bodies=True)
+        self._timeout = timeout
+        self._loose_nsz = loose_nsz
         self._before: Function | None = None
-        self._verdicts: list[Verdict] = []
+        self.verdicts: list[Verdict] = []
 
     def before(self, step: Step, function: Function) -> None:
-        self._before = copy_function(function)
+        self._before = _snapshot(function)
 
     def after(self, step: Step, function: Function, changed: bool) -> None:
-        before, self._before = self._before, None
-        if before is None:
-            return
+        before = self._before
+        assert before is not None
         if changed:
-            verdict = check_function(before, function, self._options)
+            options = Options(self._timeout, loose_nsz=self._loose_nsz, ignores_bodies=not step.is_bottom_up)
+            verdict = check_function(before, function, options)
             verdict.name = f"{step.name} on @{function.name}"
-            self._verdicts.append(verdict)
-            if verdict.verdict != PROVED:
-                tell(f"qedopt: {verdict}")
+            self._note(verdict)
             if verdict.verdict == REFUTED:
                 tell(f"; before {step.name}:\n{before}\n; after {step.name}:\n{function}")
-                raise RefutedError
+                raise _RefutedError
         before.release_body()
 
-    def finish(self) -> int:
-        """Sum up, and give the exit status."""
-        counts = Counter(verdict.verdict for verdict in self._verdicts)
-        tell("qedopt: verify: " + (", ".join(f"{count} {kind}" for kind, count in counts.items()) or "nothing changed"))
-        return exit_status(self._verdicts)
+    def after_module_pass(self, step: Step, changed: bool) -> None:
+        if changed:
+            self._note(Verdict(step.name, UNKNOWN, "a pass over the whole module is not checked"))
+
+    def _note(self, verdict: Verdict) -> None:
+        self.verdicts.append(verdict)
+        if verdict.verdict != PROVED:
+            tell(f"qedopt: {verdict}")
+
+
+def _snapshot(function: Function) -> Function:
+    """A copy without debug records, which its module does not list."""
+    copy = Function(function.module, function.name, function.value_type, function.type.address_space)
+    copy.attributes, copy.convention, copy.personality = function.attributes, function.convention, function.personality
+    blocks = {block: copy.add_block(block.name) for block in function.blocks}
+    twins: dict[Value, Value] = dict(zip(function.arguments, copy.arguments, strict=True))
+    twins.update(blocks.items())
+    clones = {instruction: instruction.clone_with([]) for instruction in function.instructions}
+    twins.update(clones.items())
+    for original, twin in twins.items():
+        twin.name = original.name
+    for instruction, clone in clones.items():
+        blocks[instruction.block].append(clone)
+        clone.set_operands([twins.get(operand, operand) for operand in instruction.operands])
+        if clone.opcode == op.PHI:
+            clone.details = [blocks[block] for block in instruction.incoming]
+    return copy

@@ -33,6 +33,9 @@ class Observer:
     def after(self, step: Step, function: Function, changed: bool) -> None:
         pass
 
+    def after_module_pass(self, step: Step, changed: bool) -> None:
+        pass
+
 
 @final
 class _History:
@@ -101,7 +104,9 @@ class Runner:
     def _run_stages(self, module: Module, stages: list[list[Step]]) -> None:
         for stage in stages:
             if stage[0].is_module_pass:
-                _run_step(stage[0], module)
+                changed = _run_step(stage[0], module)
+                for observer in self.observers:
+                    observer.after_module_pass(stage[0], changed)
                 continue
             for function in callees_first(module) if _needs_module(stage) else module.functions:
                 self._run_function(function, stage)

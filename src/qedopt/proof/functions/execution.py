@@ -235,9 +235,7 @@ class Execution:
         for phi in shape.code[successor]:
             if phi.opcode != op.PHI:
                 break
-            lanes = side.trace.anchor(
-                guard, "phi", operand_lanes(side, state, phi.incoming_value(terminator.block))
-            )
+            lanes = side.trace.anchor(guard, "phi", operand_lanes(side, state, phi.incoming_value(terminator.block)))
             if phi.flags and not phi.type.is_aggregate:
                 lanes = tuple(floats.under_flags(phi.type, phi.flags, lane, side) for lane in lanes)
             values[phi] = lanes

@@ -90,8 +90,14 @@ class Follower(Trace):
 
     def _hides_argument(self, source: Lanes, target: Lanes) -> bool:
         """Attributes forbid some uses of a pointer that they allow of poison, so there poison is not the worse."""
-        pairs = [(leaves(old.provenance), new.provenance) for old, new in zip(source, target, strict=True) if new.provenance is not old.provenance]
-        return any(leaf in self._arguments and leaf not in kept for kept, provenance in pairs for leaf in leaves(provenance))
+        pairs = [
+            (leaves(old.provenance), new.provenance)
+            for old, new in zip(source, target, strict=True)
+            if new.provenance is not old.provenance
+        ]
+        return any(
+            leaf in self._arguments and leaf not in kept for kept, provenance in pairs for leaf in leaves(provenance)
+        )
 
     def quiet_call(self, event: Event) -> Event:
         alike = [other for other in self._source.quiet if other.key == event.key and other.callee == event.callee]

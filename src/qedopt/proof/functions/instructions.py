@@ -197,8 +197,12 @@ def _transfer(side: Side, state: State, call: Instruction, arguments: Sequence[L
     length = t.resize(side.single(arguments[2], "the length").bits, side.objects.width)
     destination = access.check(side, state, arguments[0], call.operands[0].type, length, 1, WRITE)
     if call.flags & fl.TAIL:
-        side.approximate("a `tail` call may reach a local object", t.or_(*(is_local(lane.provenance) for lane in arguments)))
-    side.approximate("a pointer to no bytes is poison", t.and_(t.is_zero(length), arguments[0].poison, t.boolean(side.is_source)))
+        side.approximate(
+            "a `tail` call may reach a local object", t.or_(*(is_local(lane.provenance) for lane in arguments))
+        )
+    side.approximate(
+        "a pointer to no bytes is poison", t.and_(t.is_zero(length), arguments[0].poison, t.boolean(side.is_source))
+    )
     if t.is_zero(length) is t.TRUE:
         return
     if call.operation >= intrinsics.MEMSET:

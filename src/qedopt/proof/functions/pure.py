@@ -74,9 +74,7 @@ def compute(side: Side, state: State, user: Instruction | ConstantExpression, op
     if intrinsics.REDUCE_ADD <= operation <= intrinsics.REDUCE_FMUL:
         step = _REDUCTIONS[operation - intrinsics.REDUCE_ADD]
         parts: list[Lanes] = [(lane,) for operand in operands for lane in operand]
-        total = reduce(
-            lambda left, right: lanewise(side, step, result, [result] * 2, [left, right], user.flags), parts
-        )
+        total = reduce(lambda left, right: lanewise(side, step, result, [result] * 2, [left, right], user.flags), parts)
         return (floats.under_flags(result, user.flags, total[0], side),)
     return _on_vectors(operation, user, operands)
 

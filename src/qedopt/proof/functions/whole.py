@@ -123,7 +123,11 @@ class Comparison:
             differs, certain = self._differs(before, after)
             is_real = [self.world.objects.within(*place, t.constant(1, place.address.width))]
             # LLVM does not yet tell a pointer's bytes from those of its address.
-            is_real.append(t.or_(after.poison, t.ne(before.bits, after.bits), t.not_(t.is_zero(after.provenance))) if not undefs_in([before, after]) else t.TRUE)
+            is_real.append(
+                t.or_(after.poison, t.ne(before.bits, after.bits), t.not_(t.is_zero(after.provenance)))
+                if not undefs_in([before, after])
+                else t.TRUE
+            )
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
             found = fault(
                 t.and_(counts, differs),
@@ -207,7 +211,9 @@ class Comparison:
 
     def is_complete(self, deadline: Deadline) -> bool:
         """Does every run end within the bound?"""
-        return solve(t.and_(self._defined, t.not_(poisons_padding()), t.or_(self._source_cut, self._target_cut)), deadline).is_unsat
+        return solve(
+            t.and_(self._defined, t.not_(poisons_padding()), t.or_(self._source_cut, self._target_cut)), deadline
+        ).is_unsat
 
 
 def _is_last(event: Event) -> bool:
