@@ -89,7 +89,7 @@ def cases():
             yield pytest.param(code, is_float, id=word.ENTRIES[code][0] + ("-fp" if is_float else ""))
 
 
-@pytest.mark.parametrize(("code", "is_float"), cases())
+@pytest.mark.parametrize(("code", "is_float"), list(cases()))
 def test_a_word_keeps_its_contract(code, is_float):
     generator = random.Random(code)
     rule, node = rule_about(code, is_float)
