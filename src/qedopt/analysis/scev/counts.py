@@ -58,7 +58,9 @@ def compute_counts(evolution: ScalarEvolution, loop: Loop) -> Counts:
     return counts
 
 
-def _least(evolution: ScalarEvolution, first: Expression, second: Expression, in_sequence: bool) -> Expression | None:
+def least_count(
+    evolution: ScalarEvolution, first: Expression, second: Expression, in_sequence: bool
+) -> Expression | None:
     type = types.integer(max(first.width, second.width))
     operands = [evolution.resize(first, type, False), evolution.resize(second, type, False)]
     found = evolution.extremum(ex.UMIN_SEQ if in_sequence else ex.UMIN, operands)
@@ -70,13 +72,13 @@ def _earlier(evolution: ScalarEvolution, first: ExitCount, second: ExitCount, in
         return second if first.is_never else first
     both = ExitCount()
     if first.exact is not None and second.exact is not None:
-        both.exact = _least(evolution, first.exact, second.exact, in_sequence)
+        both.exact = least_count(evolution, first.exact, second.exact, in_sequence)
     both.maximum = min(first.maximum, second.maximum)
     if both.maximum < 0:
         both.maximum = max(first.maximum, second.maximum)
     both.symbolic = first.symbolic or second.symbolic
     if first.symbolic is not None and second.symbolic is not None:
-        both.symbolic = _least(evolution, first.symbolic, second.symbolic, in_sequence) or first.symbolic
+        both.symbolic = least_count(evolution, first.symbolic, second.symbolic, in_sequence) or first.symbolic
     if both.maximum == 0 and both.symbolic is not None:
         return exactly(evolution.constant(both.symbolic.type, 0), 0)
     return both

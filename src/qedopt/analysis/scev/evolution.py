@@ -6,6 +6,7 @@ from typing import Final, final
 
 from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.loops import Behaviour, Loop, behaviour_of, loop_nest
+from qedopt.analysis.pointers import split_pointer
 from qedopt.analysis.scev import casts, operators, phis, polynomials, values
 from qedopt.analysis.scev import expressions as ex
 from qedopt.analysis.scev.counts import Counts, compute_counts
@@ -22,7 +23,7 @@ from qedopt.domains.ranges import Range
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.block import Block
-from qedopt.ir.constants import ConstantInt
+from qedopt.ir.constants import ConstantExpression, ConstantInt
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
@@ -85,6 +86,9 @@ class ScalarEvolution:
             raise TypeError(f"a value of type {value.type} has no scalar evolution")
         if isinstance(value, ConstantInt):
             return self.table.constant(value.type, value.value)
+        if isinstance(value, ConstantExpression) and value.opcode == op.GETELEMENTPTR:
+            base, offset = split_pointer(value, self.layout)
+            return self.plus(self.table.unknown(base), offset) if base.type is value.type else self.table.unknown(value)
         if not isinstance(value, Instruction) or self._nesting >= _MAX_NESTING:
             return self.table.unknown(value)
         self._nesting += 1

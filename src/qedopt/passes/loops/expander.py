@@ -82,7 +82,7 @@ class Expander:
         if part.loop is not None:
             if part.loop.preheader is None or part.loop.latch is None or part.loop.header.use_count != 2:
                 return -1
-            return 2 * len(part.operands) - 2 if tree.dominates(part.loop.header, point.block) else -1
+            return 2 * len(part.operands) - 2 if part.loop.contains(point.block) else -1
         if kind == ex.UDIV:
             divisor = part.operands[1]
             if evolution.range(divisor).contains(0) or self._poisonous_unknowns(divisor):

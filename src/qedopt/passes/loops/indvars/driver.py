@@ -12,8 +12,10 @@ from qedopt.analysis.scev.evolution import ScalarEvolution
 from qedopt.ir.function import Function
 from qedopt.passes.context import PassContext
 from qedopt.passes.loops.indvars.editor import Editor
+from qedopt.passes.loops.indvars.exit_tests import replace_exit_tests
 from qedopt.passes.loops.indvars.exit_values import rewrite_exit_values
 from qedopt.passes.loops.indvars.exits import fold_exits, predicate_exits
+from qedopt.passes.loops.indvars.floats import convert_float_counters
 from qedopt.passes.loops.indvars.merging import merge_variables
 from qedopt.passes.loops.indvars.users import simplify_users
 from qedopt.passes.loops.indvars.widening import widen_variables
@@ -50,8 +52,11 @@ def run(function: Function, context: PassContext) -> bool:
     if not loop_nest(function).loops:
         return False
     changed = prepare_loops(function)
+    rounds = _by_height(loop_nest(function))
+    everything = [loop for loops in rounds for loop in loops]
+    for loop in everything:
+        changed = convert_float_counters(loop) or changed
     editor = _new_editor(function, context)
-    rounds = _by_height(editor.evolution.nest)
     is_outdated = False
     for loops in rounds:
         if is_outdated:
@@ -60,14 +65,17 @@ def run(function: Function, context: PassContext) -> bool:
             editor = _new_editor(function, context)
             is_outdated = False
         for loop in loops:
-            merge_variables(editor, loop)
+            if editor.evolution.counts(loop).maximum != 0:
+                merge_variables(editor, loop)
             simplify_users(editor, loop)
             if rewrite_exit_values(editor, loop) and loop.parent is not None:
                 is_outdated = True
             fold_exits(editor, loop)
-            if widen_variables(editor, loop):
+            if editor.evolution.counts(loop).maximum != 0 and widen_variables(editor, loop):
                 merge_variables(editor, loop)
+    for loop in everything:
+        replace_exit_tests(editor, loop)
     # This changes how often loops run, so no question may follow it.
-    predicate_exits(editor, [loop for loops in rounds for loop in loops])
+    predicate_exits(editor, everything)
     editor.finish()
     return changed or editor.changed

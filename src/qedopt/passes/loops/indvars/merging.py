@@ -23,7 +23,7 @@ def merge_variables(editor: Editor, loop: Loop) -> None:
         if phi.use_count == 0:
             continue
         if update is start or update is phi:
-            editor.replace(phi, start, "variables merged")
+            editor.replace_variable(phi, start)
         elif is_tracked(phi.type) and evolution.of(phi).loop is loop:
             variables.append(phi)
             widths[phi.type] = phi.type.width

@@ -21,6 +21,7 @@ from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.loops.indvars.editor import Editor
+from qedopt.passes.loops.indvars.floats import remove_round_trips
 
 _CHOICES: Final = {
     intrinsics.SMAX: predicates.SGE,
@@ -64,6 +65,8 @@ class _Simplifier:
         operation = user.operation
         if operation >= intrinsics.SADD_WITH_OVERFLOW and operation <= intrinsics.UMUL_WITH_OVERFLOW:
             return self._unchecked(user)
+        if operation == op.SITOFP or operation == op.UITOFP:
+            remove_round_trips(self.editor, user)
         if not is_tracked(user.type):
             return []
         found = self._compare(user) if operation == op.ICMP else self._value(user, source)
@@ -145,6 +148,8 @@ class _Simplifier:
                 return source
             if operands.count(source) == len(operands):
                 return source
+        if operation == op.SELECT and isinstance(operands[0], ConstantInt):
+            return operands[2 if constants.is_zero(operands[0]) else 1]
         if op.is_division(operation):
             return self._division(user)
         if operation in _CHOICES:
