@@ -119,6 +119,24 @@ b:
   ret void
 }
 
+; CHECK-LABEL: @switch_on_a_flag(
+; CHECK: switch i1 %c, label %b
+; CHECK-NEXT: i1 true, label %a
+define void @switch_on_a_flag(i1 %c) {
+entry:
+  br i1 %c, label %early, label %join
+early:
+  br label %join
+join:
+  %flag = phi i32 [1, %early], [0, %entry]
+  switch i32 %flag, label %b [i32 1, label %a]
+a:
+  call void @use(i32 1)
+  ret void
+b:
+  ret void
+}
+
 ; CHECK-LABEL: @before_unreachable(
 ; CHECK-NEXT: call void @use
 ; CHECK-NEXT: unreachable

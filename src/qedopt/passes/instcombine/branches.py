@@ -6,7 +6,7 @@ from typing import Final
 
 from qedopt.analysis.patterns import inverted_operand, second_condition
 from qedopt.domains import predicates
-from qedopt.ir import constants
+from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
@@ -15,6 +15,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.dead_edges import cut_edges, erase_leading_to, only_way_out
 from qedopt.passes.instcombine.inversion import swap_sides
+from qedopt.passes.instcombine.phis import make_phi
 from qedopt.passes.worklist import Worklist
 
 _MAX_USES: Final = 64
@@ -116,11 +117,29 @@ def _case_before(operation: Instruction, case: ConstantInt) -> int | None:
     return None
 
 
+def _switch_on_flag(worklist: Worklist, switch: Instruction, phi: Instruction) -> Value | None:
+    """Front ends leave a scope through a switch on 0 or 1. As an i1, the phi may turn out to be a branch condition."""
+    if phi.use_count != 1 or phi.type is types.I1 or len(switch.operands) > 6:
+        return None
+    flags: list[Value] = []
+    for value in phi.operands + switch.operands[2::2]:
+        if not isinstance(value, ConstantInt) or value.value > 1:
+            return None
+        flags.append(constants.integer(types.I1, value.value))
+    count = len(phi.operands)
+    for index in range(count, len(flags)):
+        switch.set_operand(2 + 2 * (index - count), flags[index])
+    worklist.set_operand(switch, 0, make_phi(worklist, phi, flags[:count]))
+    return worklist.did("switch on a flag", switch)
+
+
 def combine_switch(worklist: Worklist, switch: Instruction) -> Value | None:
     """Undo a one-to-one operation on the condition by changing the cases."""
     condition = switch.operands[0]
     if not isinstance(condition, Instruction):
         return _cut_untaken(worklist, switch)
+    if condition.opcode == op.PHI:
+        return _switch_on_flag(worklist, switch, condition)
     if condition.opcode not in (op.ADD, op.SUB, op.XOR, op.SHL, op.ZEXT, op.SEXT) or len(switch.operands) == 2:
         return None
     source = condition.operands[-1 if condition.operands[0].is_constant else 0]

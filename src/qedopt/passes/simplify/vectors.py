@@ -17,6 +17,8 @@ from qedopt.passes.simplify.aggregates import may_stand_for
 # Longer vectors are not looked at lane by lane.
 MAX_LANES: Final = 256
 _MAX_STEPS: Final = 64
+# For a search that follows every lane.
+_MAX_SEARCH_STEPS: Final = 6
 POISON_LANE: Final = -1
 
 
@@ -134,7 +136,7 @@ def simplify_insertelement(insert: Instruction) -> Value | None:
 def _holds_in_place(source: Value, vector: Value, lane: int) -> bool:
     """Does the lane of `vector` come from the same lane of `source`, or is it poison?"""
     position = lane
-    for _ in range(_MAX_STEPS):
+    for _ in range(_MAX_SEARCH_STEPS + 1):
         if vector is source and position == lane:
             return True
         earlier, position = step_back(vector, position)
@@ -152,7 +154,7 @@ def same_in_lanes(vector: Value, lanes: int) -> Value | None:
             continue
         source = vector
         position = first
-        for _ in range(_MAX_STEPS):
+        for _ in range(_MAX_SEARCH_STEPS):
             earlier, position = step_back(source, position)
             if earlier is source:
                 break

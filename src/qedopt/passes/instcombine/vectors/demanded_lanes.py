@@ -19,7 +19,10 @@ from qedopt.passes.instcombine.vectors.building import is_lane_wise, is_poison_l
 from qedopt.passes.simplify.vectors import POISON_LANE, has_few_lanes, lane_index, same_in_lanes
 from qedopt.passes.worklist import Worklist
 
-_MAX_DEPTH: Final = 10
+# A chain of inserts does not branch, so it is followed further than other operations are.
+_MAX_DEPTH: Final = 64
+_BRANCH_DEPTH: Final = 8
+_MAX_USES: Final = 10
 
 
 def trim_operand(worklist: Worklist, user: Instruction, index: int, lanes: int, depth: int = 0) -> bool:
@@ -32,7 +35,7 @@ def trim_operand(worklist: Worklist, user: Instruction, index: int, lanes: int, 
         worklist.set_operand(user, index, found)
         return True
     if isinstance(value, Instruction) and value.use_count == 1 and depth < _MAX_DEPTH:
-        return trim(worklist, value, lanes, depth + 1)
+        return trim(worklist, value, lanes, depth + (1 if value.opcode == op.INSERTELEMENT else _BRANCH_DEPTH))
     return False
 
 
@@ -47,6 +50,8 @@ def _stand_in(value: Value, lanes: int) -> Value | None:
         return None if kept == value.elements else constants.aggregate(value.type, kept)
     if not isinstance(value, Instruction):
         return None
+    if value.opcode == op.INSERTELEMENT:
+        return value.operands[0] if lane_index(value) >= 0 and not lanes >> lane_index(value) & 1 else None
     if value.opcode == op.SELECT:
         for index in range(1, 3):
             if demanded_operand_lanes(value, index, lanes) == 0:
@@ -60,7 +65,7 @@ def _twin_on_splat(value: Value, user: Instruction) -> Value | None:
         return None
     for side in range(2):
         shared = value.operands[1 - side]
-        for twin in shared.users() if shared.use_count <= _MAX_DEPTH else []:
+        for twin in shared.users() if shared.use_count <= _MAX_USES else []:
             if twin.opcode != value.opcode or twin.flags & ~value.flags or twin is value:
                 continue
             for place in range(2):
@@ -110,9 +115,6 @@ def trim(worklist: Worklist, instruction: Instruction, lanes: int, depth: int = 
         return trim_operand(worklist, instruction, 2, lanes & possible_lanes(operands[1], False), depth)
     elif opcode != op.INSERTELEMENT and not is_lane_wise(instruction):
         return False
-    elif opcode == op.INSERTELEMENT and lane_index(instruction) >= 0:
-        # A chain of inserts is as long as the vector, and does not branch.
-        depth = max(0, depth - 1) if lanes >> lane_index(instruction) & 1 else depth
     for index in range(2 if opcode == op.SHUFFLEVECTOR else len(operands)):
         if operands[index].type.is_vector:
             changed |= trim_operand(

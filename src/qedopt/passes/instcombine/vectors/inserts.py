@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.analysis.patterns import as_operation, is_integer
 from qedopt.domains.bits import mask
 from qedopt.ir import constants, types
@@ -23,6 +25,9 @@ from qedopt.passes.instcombine.vectors.demanded_lanes import trim
 from qedopt.passes.instcombine.vectors.extracts import extracted_lane, widen_index
 from qedopt.passes.simplify.vectors import POISON_LANE, has_few_lanes, lane_index, splat_lane, splat_scalar
 from qedopt.passes.worklist import Worklist
+
+# Each constant moves down a chain one link at a time.
+_MAX_SORTED_LANES: Final = 32
 
 
 def combine_insertelement(worklist: Worklist, insert: Instruction) -> Value | None:
@@ -169,6 +174,8 @@ def _insert_constant(worklist: Worklist, insert: Instruction) -> Value | None:
     if below.opcode == op.INSERTELEMENT and lane_index(below) >= 0:
         other = below.operands[1]
         if not isinstance(other, Constant):
+            if count > _MAX_SORTED_LANES:
+                return None
             builder = worklist.builder(insert)
             first = builder.insert_element(below.operands[0], scalar, insert.operands[2])
             return worklist.did("insert constants first", builder.insert_element(first, other, below.operands[2]))
