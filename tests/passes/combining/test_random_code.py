@@ -4,7 +4,7 @@ import random
 import warnings
 
 import pytest
-from random_code import BUFFER_BYTES, LaneCode, MemoryCode
+from passes.combining.random_code import BUFFER_BYTES, LaneCode, MemoryCode
 
 import qedopt
 from qedopt.evaluate.interpreter.machine import interpret
