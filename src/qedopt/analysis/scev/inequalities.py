@@ -28,25 +28,27 @@ class Variable:
 class Form:
     """A constant plus multiples of variables, which are in the order of their indices. Immutable."""
 
-    def __init__(self, constant: int, variables: list[Variable], factors: list[int]) -> None:
+    def __init__(self, constant: int, variables: list[Variable], factors: list[int], low: int, high: int) -> None:
         self.constant = constant
         self.variables = variables
         self.factors = factors
-        self.low = constant
-        self.high = constant
-        for index in range(len(variables)):
-            factor = factors[index]
-            variable = variables[index]
-            self.low += factor * (variable.low if factor > 0 else variable.high)
-            self.high += factor * (variable.high if factor > 0 else variable.low)
+        # What the ranges of the variables alone say of it.
+        self.low = low
+        self.high = high
         # Is the search below a use of it?
         self.in_use = False
 
     def plus(self, amount: int) -> Form:
-        return Form(self.constant + amount, self.variables, self.factors) if amount else self
+        if amount == 0:
+            return self
+        return Form(self.constant + amount, self.variables, self.factors, self.low + amount, self.high + amount)
+
+    def taken_from(self, amount: int) -> Form:
+        factors = [-factor for factor in self.factors]
+        return Form(amount - self.constant, self.variables, factors, amount - self.high, amount - self.low)
 
     def times(self, scale: int) -> Form:
-        return Form(self.constant * scale, self.variables, [factor * scale for factor in self.factors])
+        return _form(self.constant * scale, self.variables, [factor * scale for factor in self.factors])
 
     def minus(self, other: Form) -> Form:
         return combine(self, 1, other, -1)
@@ -59,10 +61,32 @@ class Form:
 
 
 def constant_form(constant: int) -> Form:
-    return Form(constant, [], [])
+    return Form(constant, [], [], constant, constant)
+
+
+def _form(constant: int, variables: list[Variable], factors: list[int]) -> Form:
+    low = constant
+    high = constant
+    for index in range(len(variables)):
+        factor = factors[index]
+        variable = variables[index]
+        if factor == 1:
+            low += variable.low
+            high += variable.high
+        elif factor == -1:
+            low -= variable.high
+            high -= variable.low
+        else:
+            low += factor * (variable.low if factor > 0 else variable.high)
+            high += factor * (variable.high if factor > 0 else variable.low)
+    return Form(constant, variables, factors, low, high)
 
 
 def combine(first: Form, first_scale: int, second: Form, second_scale: int) -> Form:
+    if first_scale == 1 and not second.variables:
+        return first.plus(second_scale * second.constant)
+    if second_scale == 1 and not first.variables:
+        return second.plus(first_scale * first.constant)
     variables: list[Variable] = []
     factors: list[int] = []
     left = 0
@@ -82,7 +106,7 @@ def combine(first: Form, first_scale: int, second: Form, second_scale: int) -> F
         if factor:
             variables.append(variable)
             factors.append(factor)
-    return Form(first_scale * first.constant + second_scale * second.constant, variables, factors)
+    return _form(first_scale * first.constant + second_scale * second.constant, variables, factors)
 
 
 def _tightened(form: Form) -> Form:
@@ -94,7 +118,7 @@ def _tightened(form: Form) -> Form:
         divisor = math.gcd(divisor, factor)
     if divisor < 2:
         return form
-    return Form(form.constant // divisor, form.variables, [factor // divisor for factor in form.factors])
+    return _form(form.constant // divisor, form.variables, [factor // divisor for factor in form.factors])
 
 
 @final
@@ -109,13 +133,13 @@ class System:
     def variable(self, low: int, high: int) -> Form:
         made = Variable(len(self._variables), low, high)
         self._variables.append(made)
-        return Form(0, [made], [1])
+        return Form(0, [made], [1], low, high)
 
     def assume(self, form: Form) -> None:
         """That it is at least zero."""
         if form.low >= 0:
             return
-        form = _tightened(Form(form.constant, form.variables, form.factors))
+        form = _tightened(Form(form.constant, form.variables, form.factors, form.low, form.high))
         for index, variable in enumerate(form.variables):
             (variable.floors if form.factors[index] > 0 else variable.ceilings).append(form)
 
@@ -123,8 +147,17 @@ class System:
         """That it is at least zero."""
         if form.low >= 0:
             return True
+        if not self._has_bounds(form):
+            return False
         self._reserve = max(0, self._fuel - _FUEL_PER_PROOF)
-        return self._refutes(form.times(-1).plus(-1), _MAX_STEPS)
+        return self._refutes(form.taken_from(-1), _MAX_STEPS)
+
+    def _has_bounds(self, form: Form) -> bool:
+        """Is anything known that keeps the form from its least value?"""
+        for index, variable in enumerate(form.variables):
+            if variable.cases or (variable.floors if form.factors[index] > 0 else variable.ceilings):
+                return True
+        return False
 
     def release(self) -> None:
         """Break the cycles, since the collector may be off."""
@@ -147,7 +180,7 @@ class System:
         for result in results:
             if result.high < 0:
                 return True
-        rest = Form(form.constant, form.variables[:-1], form.factors[:-1])
+        rest = _form(form.constant, form.variables[:-1], form.factors[:-1])
         if variable.cases and variable.is_maximum == (factor > 0) and self._refutes_all(rest, variable, factor, steps):
             return True
         for index in range(len(bounds) - 1, -1, -1):

@@ -23,7 +23,7 @@ from qedopt.ir.instruction import Instruction
 if TYPE_CHECKING:
     from qedopt.analysis.scev.evolution import ScalarEvolution
 
-_MAX_GUARDS: Final = 40
+_MAX_GUARDS: Final = 24
 _MAX_FACTS: Final = 16
 _MAX_NESTING: Final = 12
 # Wider recurrences are not opened up. So no proof can rest on this stand-in for any number of iterations.
@@ -35,12 +35,11 @@ _ENDLESS: Final = 1 << 66
 class Fact:
     """A guard, as a compare of integer expressions."""
 
-    def __init__(self, predicate: int, left: Expression, right: Expression) -> None:
+    def __init__(self, predicate: int, left: Expression, right: Expression, guard: Guard | None) -> None:
         self.predicate = predicate
         self.left = left
         self.right = right
-        self.left_flags = 0
-        self.right_flags = 0
+        self.guard = guard
         self.leaves = left.leaves | right.leaves
 
 
@@ -53,16 +52,13 @@ def facts_of(evolution: ScalarEvolution, guard: Guard | None, leaves: int) -> li
         left = evolution.integer_of(guard.left)
         right = evolution.integer_of(guard.right)
         if left is not None and right is not None:
-            fact = Fact(guard.predicate, left, right)
-            fact.left_flags = evolution.flags_unless_poison(guard.left)
-            fact.right_flags = evolution.flags_unless_poison(guard.right)
-            facts.append(fact)
+            facts.append(Fact(guard.predicate, left, right, guard))
         guard = guard.rest
-    for _ in range(2):
-        for fact in facts:
-            if fact.leaves & leaves:
-                leaves |= fact.leaves
-    facts = [fact for fact in facts if fact.leaves & leaves][:_MAX_FACTS]
+    reached = leaves
+    for fact in facts:
+        if fact.leaves & leaves:
+            reached |= fact.leaves
+    facts = [fact for fact in facts if fact.leaves & leaves or fact.leaves & ~reached == 0][:_MAX_FACTS]
     facts.reverse()
     return facts
 
@@ -71,13 +67,16 @@ def ranges_given(evolution: ScalarEvolution, facts: list[Fact]) -> Ranges:
     ranges = Ranges(evolution, evolution.ranges)
     symbolic = 0
     for fact in facts:
-        ranges.assume_flags(fact.left, fact.left_flags)
-        ranges.assume_flags(fact.right, fact.right_flags)
+        if fact.guard is not None and fact.left.operands:
+            ranges.assume_flags(fact.left, evolution.flags_unless_poison(fact.guard.left))
+        if fact.guard is not None and fact.right.operands:
+            ranges.assume_flags(fact.right, evolution.flags_unless_poison(fact.guard.right))
         ranges.assume(fact.predicate, fact.left, fact.right)
         symbolic += not fact.right.is_constant
     if symbolic and len(facts) > 1:
         for fact in facts:
-            ranges.assume(fact.predicate, fact.left, fact.right)
+            if not fact.right.is_constant:
+                ranges.assume(fact.predicate, fact.left, fact.right)
     return ranges
 
 
@@ -105,7 +104,7 @@ class Prover:
 
     def assume(self, predicate: int, left: Expression, right: Expression) -> None:
         """One more fact, before any question."""
-        self.facts.append(Fact(predicate, left, right))
+        self.facts.append(Fact(predicate, left, right, None))
         self.ranges.assume(predicate, left, right)
 
     def decide(self, predicate: int, left: Expression, right: Expression) -> bool | None:
@@ -129,9 +128,9 @@ class Prover:
         for is_signed in (False, True):
             difference = self.exact(left, is_signed).minus(self.exact(right, is_signed))
             if predicate == predicates.EQ:
-                if self.system.proves(difference) and self.system.proves(difference.times(-1)):
+                if self.system.proves(difference) and self.system.proves(difference.taken_from(0)):
                     return True
-            elif self.system.proves(difference.plus(-1)) or self.system.proves(difference.times(-1).plus(-1)):
+            elif self.system.proves(difference.plus(-1)) or self.system.proves(difference.taken_from(-1)):
                 return True
         return False
 
@@ -161,7 +160,7 @@ class Prover:
         is_signed = predicates.is_signed(predicate)
         difference = self.exact(left, is_signed).minus(self.exact(right, is_signed))
         if predicates.outcomes(predicate) & predicates.LESS:
-            difference = difference.times(-1)
+            difference = difference.taken_from(0)
         return difference.plus(-1) if predicates.is_strict(predicate) else difference
 
     def _read_facts(self) -> None:
@@ -173,11 +172,18 @@ class Prover:
             if not predicates.is_equality(fact.predicate):
                 system.assume(self._margin(fact.predicate, fact.left, fact.right))
                 continue
-            if fact.right.is_constant and not fact.left.operands:
+            # The ranges have all that a constant says of anything but a recurrence.
+            if fact.right.is_constant and fact.left.last_loop is None:
                 continue
             for is_signed in (False, True):
+                if (
+                    is_signed
+                    and self.ranges.of(fact.left).is_non_negative()
+                    and self.ranges.of(fact.right).is_non_negative()
+                ):
+                    break
                 above = self.exact(fact.left, is_signed).minus(self.exact(fact.right, is_signed))
-                below = above.times(-1)
+                below = above.taken_from(0)
                 if fact.predicate == predicates.EQ:
                     system.assume(above)
                     system.assume(below)
@@ -205,14 +211,19 @@ class Prover:
         if found is None:
             found = known.get(expression) or self._variable(expression, is_signed)
         else:
-            self.system.assume(found.plus(-region.minimum(is_signed)))
-            self.system.assume(found.times(-1).plus(region.maximum(is_signed)))
+            self._confine(found, region.minimum(is_signed), region.maximum(is_signed))
         self._nesting -= 1
         known[expression] = found
         if has_known_sign:
             shift = 0 if region.is_non_negative() else bit(region.width)
             (self._unsigned if is_signed else self._signed)[expression] = found.plus(shift if is_signed else -shift)
         return found
+
+    def _confine(self, form: Form, low: int, high: int) -> None:
+        if form.low < low:
+            self.system.assume(form.plus(-low))
+        if form.high > high:
+            self.system.assume(form.taken_from(high))
 
     def _fitted(self, form: Form, width: int, is_signed: bool, searches: bool) -> Form | None:
         """The value of a type that is congruent to the form, if that is the form or a fixed distance from it."""
@@ -221,9 +232,9 @@ class Prover:
         turns = (form.low - low) >> width
         if turns == (form.high - low) >> width:
             return form.plus(-(turns << width))
-        if searches and self.system.proves(form.plus(-low)) and self.system.proves(form.times(-1).plus(high)):
-            return form
-        return None
+        if not searches or (form.low < low and not self.system.proves(form.plus(-low))):
+            return None
+        return form if form.high <= high or self.system.proves(form.taken_from(high)) else None
 
     def _opened(self, expression: Expression, is_signed: bool) -> Form | None:
         kind = expression.kind
@@ -326,7 +337,7 @@ class Prover:
                 self.system.assume(made.minus(self.exact(expression.operands[0], False)))
             elif as_signed and flags & ex.NSW and (step.is_non_negative() or step.signed_max() <= 0):
                 moved = made.minus(self.exact(expression.operands[0], True))
-                self.system.assume(moved if step.is_non_negative() else moved.times(-1))
+                self.system.assume(moved if step.is_non_negative() else moved.taken_from(0))
         elif as_signed and isinstance(expression.value, Instruction) and expression.value.is_attached:
             self._bound_signed_division(made, expression.value)
         return made
@@ -343,7 +354,7 @@ class Prover:
         remainder = combine(dividend, 1, made, -divisor)
         self.system.assume(remainder.plus(slack))
         if is_tight:
-            self.system.assume(remainder.times(-1).plus(divisor - 1))
+            self.system.assume(remainder.taken_from(divisor - 1))
 
     def _bound_signed_division(self, made: Form, division: Instruction) -> None:
         if division.opcode != op.SDIV and division.opcode != op.ASHR:

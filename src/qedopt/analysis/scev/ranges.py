@@ -51,6 +51,8 @@ class Ranges:
             self._changed(expression)
 
     def assume(self, predicate: int, left: Expression, right: Expression) -> None:
+        if predicate == predicates.NE and not right.is_constant and not left.is_constant:
+            return
         self._learn(left, allowed_region(predicate, self.of(right)))
         if not right.is_constant:
             self._learn(right, allowed_region(predicates.swapped(predicate), self.of(left)))

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from qedopt.analysis.loops import Loop, loop_nest
+from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.scev.evolution import ScalarEvolution
+from qedopt.domains import predicates
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.cfg import delete_blocks, make_unreachable, replace_with_jump
+from qedopt.ir.constants import ConstantInt
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord, Metadata, ValueMetadata
@@ -28,6 +31,25 @@ def _idle_loops(evolution: ScalarEvolution) -> set[Loop]:
         if loop.must_progress() or (found.issuperset(loop.children) and evolution.counts(loop).maximum >= 0):
             found.add(loop)
     return found
+
+
+def _may_leave_at_once(evolution: ScalarEvolution, loop: Loop) -> bool:
+    """A quick test that spares counting most loops. The cases that it misses, indvars turns into constant branches."""
+    for block in loop.exiting_blocks():
+        branch = block.terminator
+        if branch.opcode != op.BR:
+            continue
+        if branch.operands[0].is_constant:
+            return True
+        compare = as_operation(branch.operands[0], op.ICMP)
+        bound = None if compare is None else compare.operands[1]
+        if compare is not None and isinstance(bound, ConstantInt):
+            first = evolution.init(evolution.of(compare.operands[0]), loop)
+            if first is not None and first.is_constant:
+                truth = predicates.holds(compare.predicate, first.number, bound.value, first.width)
+                if not loop.contains(branch.block_operand(1 if truth else 2)):
+                    return True
+    return False
 
 
 def _exit_values(loop: Loop, exit: Block) -> list[Value] | None:
@@ -111,7 +133,7 @@ def run(function: Function, context: PassContext) -> bool:
     changed = prepare_loops(function)
     evolution = ScalarEvolution(function)
     loops = evolution.nest.loops
-    single = [loop for loop in loops if evolution.counts(loop).maximum == 0]
+    single = [loop for loop in loops if _may_leave_at_once(evolution, loop) and evolution.counts(loop).maximum == 0]
     idle = _idle_loops(evolution)
     # The last nest first, since it may hold the only uses of what earlier ones compute.
     pending = evolution.nest.outermost.copy()

@@ -11,6 +11,7 @@ from qedopt.analysis.scev.evolution import ScalarEvolution
 from qedopt.analysis.scev.expressions import NSW, NUW, Expression
 from qedopt.analysis.scev.operators import poison_sources
 from qedopt.domains.bits import is_power_of_two
+from qedopt.evaluate.folding import fold
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -122,6 +123,8 @@ class Expander:
             builder = Builder(point)
             found = self._build(expression, point, builder)
             self._note(builder)
+            if expression.scope is None and isinstance(found, Instruction):
+                found = fold(found) or found
             if isinstance(found, Instruction):
                 self._made.setdefault(expression, []).append(found)
         if isinstance(found, Instruction):

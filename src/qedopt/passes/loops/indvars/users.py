@@ -13,6 +13,7 @@ from qedopt.analysis.scev.prover import Prover
 from qedopt.analysis.scev.values import is_tracked
 from qedopt.domains import predicates
 from qedopt.domains.bits import bit
+from qedopt.domains.range_transfer import SUB, overflows
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -23,6 +24,7 @@ from qedopt.ir.values import Value
 from qedopt.passes.loops.indvars.editor import Editor
 from qedopt.passes.loops.indvars.floats import remove_round_trips
 
+_MAX_GUARDS: Final = 32
 _CHOICES: Final = {
     intrinsics.SMAX: predicates.SGE,
     intrinsics.SMIN: predicates.SLE,
@@ -85,20 +87,43 @@ class _Simplifier:
         evolution = self.evolution
         left = compare.operands[0]
         right = compare.operands[1]
-        answer = evolution.decide(compare.predicate, left, right, _common_point(self.editor, compare))
+        is_counted = self._is_counted_exit(compare)
+        point = _common_point(self.editor, compare)
+        answer = None if is_counted else evolution.decide(compare.predicate, left, right, point)
         if answer is not None:
             return constants.boolean(compare.type, answer)
         first = evolution.integer_of(left)
         second = evolution.integer_of(right)
         if first is None or second is None:
             return None
-        if not self._make_invariant(compare, 0) and not self._make_invariant(compare, 1):
+        if is_counted or not (self._make_invariant(compare, 0) or self._make_invariant(compare, 1)):
             if predicates.is_signed(compare.predicate):
                 if evolution.range(first).is_non_negative() and evolution.range(second).is_non_negative():
                     compare.predicate = predicates.to_unsigned(compare.predicate)
                     compare.flags |= fl.SAMESIGN
                     self.editor.did("compares made unsigned")
         return None
+
+    def _is_counted_exit(self, compare: Instruction) -> bool:
+        """Is it the loop's only exit test, and so sure to have both answers unless its count is zero?"""
+        branch = compare.sole_user()
+        exiting = self.loop.exiting_blocks()
+        if branch is None or len(exiting) != 1 or exiting[0].last is not branch:
+            return False
+        return self.evolution.counts(self.loop).exact is not None
+
+    def _passing_predicate(self, compare: Instruction) -> int:
+        """What holds of its operands whenever the backedge is taken, or 0."""
+        guard = self.evolution.guards.on_backedge(self.loop)
+        outside = self.evolution.guards.at_start(self.loop.header)
+        for _ in range(_MAX_GUARDS):
+            if guard is None or guard is outside:
+                break
+            if guard.left is compare.operands[0] and guard.right is compare.operands[1]:
+                if guard.predicate == compare.predicate or guard.predicate == predicates.inverse(compare.predicate):
+                    return guard.predicate
+            guard = guard.rest
+        return 0
 
     def _make_invariant(self, compare: Instruction, side: int) -> bool:
         """A compare that must pass for the loop to go on, and goes on passing if it did at first."""
@@ -109,25 +134,23 @@ class _Simplifier:
         if moving.loop is not loop or not fixed.is_invariant(loop) or moving.type.is_pointer:
             return False
         start = moving.operands[0]
-        predicate = predicates.swapped(compare.predicate) if side else compare.predicate
-        if predicates.is_equality(predicate):
+        passing = self._passing_predicate(compare)
+        if not passing or predicates.is_equality(passing):
             return False
-        for passing in (predicate, predicates.inverse(predicate)):
-            if not evolution.is_known_given(evolution.guards.on_backedge(loop), passing, moving, fixed):
-                continue
-            prover = Prover(evolution, evolution.guards.before(compare), relevant_leaves(evolution, moving, fixed))
-            prover.ranges.assume_flags(moving, evolution.flags_unless_poison(compare.operands[side]))
-            prover.assume(passing, start, fixed)
-            persists = prover.proves(passing, moving, fixed)
-            prover.release()
-            expander = self.editor.expander
-            if persists and expander.is_cheap(start, self.entry) and expander.is_cheap(fixed, self.entry):
-                self.editor.set_operand(compare, side, expander.expand(start, self.entry))
-                self.editor.set_operand(compare, 1 - side, expander.expand(fixed, self.entry))
-                compare.flags = 0
-                self.editor.did("compares made invariant")
-                return True
-        return False
+        passing = predicates.swapped(passing) if side else passing
+        prover = Prover(evolution, evolution.guards.before(compare), relevant_leaves(evolution, moving, fixed))
+        prover.ranges.assume_flags(moving, evolution.flags_unless_poison(compare.operands[side]))
+        prover.assume(passing, start, fixed)
+        persists = prover.proves(passing, moving, fixed)
+        prover.release()
+        expander = self.editor.expander
+        if not persists or not expander.is_cheap(start, self.entry) or not expander.is_cheap(fixed, self.entry):
+            return False
+        self.editor.set_operand(compare, side, expander.expand(start, self.entry))
+        self.editor.set_operand(compare, 1 - side, expander.expand(fixed, self.entry))
+        compare.flags = 0
+        self.editor.did("compares made invariant")
+        return True
 
     def _value(self, user: Instruction, source: Instruction) -> Value | None:
         evolution = self.evolution
@@ -207,9 +230,22 @@ class _Simplifier:
             return evolution.ranges.product_fits(operands, is_signed)
         if opcode == op.ADD and evolution.ranges.sum_fits(operands, is_signed):
             return True
+        if opcode == op.ADD and not is_signed and operands[1].is_constant and operands[1].signed < 0:
+            return False
+        if instruction.opcode != op.CALL and not self._needs_flags(instruction):
+            return (
+                opcode == op.SUB
+                and overflows(SUB, evolution.range(operands[0]), evolution.range(operands[1]), is_signed) is False
+            )
         return evolution.sum_fits_at(
             instruction.operands[0], opcode == op.SUB, instruction.operands[1], is_signed, instruction
         )
+
+    def _needs_flags(self, instruction: Instruction) -> bool:
+        """Is a search for a proof worth its time? It is for an increment, and for what may be widened."""
+        if instruction.type.width < self.evolution.layout.pointer_width():
+            return True
+        return instruction.flags == 0 and as_operation(instruction.operands[0], op.PHI) is not None
 
     def _infer_flags(self, instruction: Instruction) -> None:
         for flag in (NSW, NUW):
