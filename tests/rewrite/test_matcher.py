@@ -13,6 +13,7 @@ from qedopt.rewrite.matcher import build, matches
 from qedopt.rewrite.parser import parse_rules
 from qedopt.rewrite.rule_set import RuleSet, builtin_rule_set
 from qedopt.rewrite.tokens import RuleFile
+from qedopt.rewrite.tree import forms_of
 
 ARGUMENTS = "i8 %x, i8 %y, i1 %c, i16 %w, <2 x i8> %v, half %h"
 
@@ -105,14 +106,14 @@ def test_bswap_rules_need_the_usual_bytes(layout, expected):
 
 def test_the_tree_and_the_index_find_what_trying_every_rule_finds():
     rules = index.builtin_rules()
-    forms = [form for rule in rules for form in index.forms_of(rule)]
-    forms.sort(key=lambda form: form.source.creates_instructions)
+    forms = [form for rule in rules for form in forms_of(rule)]
+    forms.sort(key=lambda form: form.rule.creates_instructions)
     found = 0
     for witness in (each for rule in rules[::40] for each in itertools.islice(witnesses(rule, True), 3)):
         root = witness.root
         bindings = Bindings()
         bindings.start(root)
-        plain = next((form.source.rule for form in forms if matches(form.source.rule, form.swaps, bindings)), None)
+        plain = next((form.rule for form in forms if matches(form.rule, form.swaps, bindings)), None)
         fast = builtin_rule_set().find(root, False, bindings) or builtin_rule_set().find(root, True, bindings)
         assert repr(fast) == repr(plain)
         found += plain is not None

@@ -12,16 +12,17 @@ import sys
 import zlib
 from typing import Final, final
 
-from qedopt.rewrite import shapes
-from qedopt.rewrite.parser import parse_rules
+from qedopt.rewrite.parser import parse_one, parse_rules
 from qedopt.rewrite.syntax import Rule
 from qedopt.rewrite.tokens import RuleFile
-from qedopt.rewrite.tree import Form, RuleSource
+from qedopt.rewrite.tree import Form, Tree, forms_of, table_of
 
 _INDEX_NAME: Final = "rules.index"
-_SHAPING_CODE: Final = "ir/opcodes ir/intrinsics rewrite/parser rewrite/inference rewrite/shapes rewrite/index"
-# A file's number, the start and end of the rule, its choice, whether it creates instructions, and its forms.
-_Entry = tuple[int, int, int, int, bool, list[tuple[int, dict[int, int]]]]
+_SHAPING_CODE: Final = (
+    "ir/opcodes ir/intrinsics rewrite/parser rewrite/inference rewrite/shapes rewrite/tree rewrite/index"
+)
+# A form is stored as a file's number, the start and end of the rule, its choice, and its swaps.
+_PLACE_LENGTH: Final = 5
 
 
 def _path(*parts: str) -> str:
@@ -45,10 +46,16 @@ def builtin_rules() -> list[Rule]:
     return [rule for file in builtin_files() for rule in parse_rules(file)]
 
 
-def forms_of(rule: Rule) -> list[Form]:
-    source = RuleSource(rule.file, rule.start, rule.end, rule.choice, rule.creates_instructions)
-    source.parsed = rule
-    return [Form(source, swaps, shapes.shape_of(rule, swaps)) for swaps in shapes.commutations(rule)]
+def slot_of(operation: int, creates_instructions: bool) -> int:
+    """Each slot has a tree of its own."""
+    return 2 * operation + (1 if creates_instructions else 0)
+
+
+def forms_by_slot(rules: list[Rule]) -> dict[int, list[Form]]:
+    found: dict[int, list[Form]] = {}
+    for rule in rules:
+        found.setdefault(slot_of(rule.pattern.operation, rule.creates_instructions), []).extend(forms_of(rule))
+    return found
 
 
 @final
@@ -60,7 +67,7 @@ class BuiltinIndex:
             checksum = zlib.crc32(file.source, zlib.crc32(file.path.encode(), checksum))
         for module in _SHAPING_CODE.split():
             checksum = zlib.crc32(_read(_path(module + ".py")), checksum)
-        # The entries of each root operation, packed apart, so that only those in use are unpacked.
+        # The forms of each slot, packed apart, so that only those in use are unpacked.
         self.packed: dict[int, bytes] = {}
         with contextlib.suppress(OSError, EOFError, ValueError):
             stored_checksum, packed = marshal.loads(_read(_path("rewrite", _INDEX_NAME)))
@@ -70,13 +77,12 @@ class BuiltinIndex:
             self._make(checksum)
 
     def _make(self, checksum: int) -> None:
-        entries: dict[int, list[_Entry]] = {}
-        for number, file in enumerate(self.files):
-            for rule in parse_rules(file):
-                forms = [(form.swaps, form.shape) for form in forms_of(rule)]
-                entry = (number, rule.start, rule.end, rule.choice, rule.creates_instructions, forms)
-                entries.setdefault(rule.pattern.operation, []).append(entry)
-        self.packed = {operation: marshal.dumps(found) for operation, found in entries.items()}
+        for slot, forms in forms_by_slot([rule for file in self.files for rule in parse_rules(file)]).items():
+            places = [
+                (self.files.index(form.rule.file), form.rule.start, form.rule.end, form.rule.choice, form.swaps)
+                for form in forms
+            ]
+            self.packed[slot] = marshal.dumps(([number for place in places for number in place], table_of(forms)))
         scratch = _path("rewrite", f"{_INDEX_NAME}.{os.getpid()}")
         # A read-only install just makes it again next time.
         with contextlib.suppress(OSError):
@@ -84,10 +90,24 @@ class BuiltinIndex:
                 stream.write(marshal.dumps((checksum, self.packed)))
             os.replace(scratch, _path("rewrite", _INDEX_NAME))
 
-    def forms(self, operation: int) -> list[Form]:
-        entries: list[_Entry] = marshal.loads(self.packed[operation]) if operation in self.packed else []
-        found: list[Form] = []
-        for number, start, end, choice, creates_instructions, forms in entries:
-            source = RuleSource(self.files[number], start, end, choice, creates_instructions)
-            found += [Form(source, swaps, shape) for swaps, shape in forms]
-        return found
+    def tree(self, slot: int) -> Tree | None:
+        if slot not in self.packed:
+            return None
+        places, table = marshal.loads(self.packed[slot])
+        return Tree(len(places) // _PLACE_LENGTH, table, _Forms(self.files, places).form)
+
+
+@final
+class _Forms:
+    """Parses each rule when it is first needed."""
+
+    def __init__(self, files: list[RuleFile], places: list[int]) -> None:
+        self.files = files
+        self.places = places
+        self._rules: dict[tuple[int, int, int], Rule] = {}
+
+    def form(self, number: int) -> Form:
+        file, start, end, choice, swaps = self.places[number * _PLACE_LENGTH : (number + 1) * _PLACE_LENGTH]
+        if (file, start, choice) not in self._rules:
+            self._rules[file, start, choice] = parse_one(self.files[file], start, end, choice)
+        return Form(self._rules[file, start, choice], swaps)

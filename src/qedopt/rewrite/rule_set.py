@@ -6,12 +6,11 @@ from typing import Final, final
 
 from qedopt.ir import intrinsics
 from qedopt.ir.instruction import Instruction
-from qedopt.rewrite import shapes
 from qedopt.rewrite.bindings import Bindings
-from qedopt.rewrite.index import BuiltinIndex, forms_of
+from qedopt.rewrite.index import BuiltinIndex, forms_by_slot, slot_of
 from qedopt.rewrite.matcher import matches
 from qedopt.rewrite.syntax import Rule
-from qedopt.rewrite.tree import Tree
+from qedopt.rewrite.tree import Tree, table_of
 
 
 @final
@@ -19,33 +18,32 @@ class RuleSet:
     """`rules` come before those of `index`. Rules that create no instruction come before all that do."""
 
     def __init__(self, rules: list[Rule], index: BuiltinIndex | None) -> None:
-        self.rules = rules
         self.index = index
-        # By operation, and then by whether they create instructions.
-        self._trees: list[Tree | None] = [None] * (2 * intrinsics.LIMIT)
+        self._own_forms = forms_by_slot(rules)
+        self._trees: list[list[Tree] | None] = [None] * slot_of(intrinsics.LIMIT, False)
 
     def find(self, instruction: Instruction, creating: bool, bindings: Bindings) -> Rule | None:
         """The first rule that applies, of those that create instructions or of those that do not.
 
         Call `bindings.start` first, and again after any change to the function.
         """
-        operation = instruction.operation
-        slot = 2 * operation + (1 if creating else 0)
-        tree = self._trees[slot]
-        if tree is None:
-            tree = self._plant(operation, creating)
-            self._trees[slot] = tree
-        for form in tree.candidates(instruction):
-            rule = form.source.rule
-            if matches(rule, form.swaps, bindings) and (rule.gate is None or rule.gate(bindings)):
-                return rule
+        slot = slot_of(instruction.operation, creating)
+        trees = self._trees[slot]
+        if trees is None:
+            trees = self._plant(slot)
+            self._trees[slot] = trees
+        for tree in trees:
+            for form in tree.candidates(instruction):
+                rule = form.rule
+                if matches(rule, form.swaps, bindings) and (rule.gate is None or rule.gate(bindings)):
+                    return rule
         return None
 
-    def _plant(self, operation: int, creating: bool) -> Tree:
-        forms = [form for rule in self.rules if rule.pattern.operation == operation for form in forms_of(rule)]
-        if self.index is not None:
-            forms += self.index.forms(operation)
-        return Tree([form for form in forms if form.source.creates_instructions == creating], shapes.ROOT)
+    def _plant(self, slot: int) -> list[Tree]:
+        forms = self._own_forms.get(slot)
+        trees = [] if forms is None else [Tree(len(forms), table_of(forms), forms.__getitem__)]
+        builtin = None if self.index is None else self.index.tree(slot)
+        return trees if builtin is None else [*trees, builtin]
 
 
 _BUILTIN: Final[list[RuleSet]] = []

@@ -1,25 +1,39 @@
 """The forms that a pattern can take, one for each way of commuting it, as the decision tree sees them.
 
-A shape maps paths to what must be there. The root is path 1; below path p, operand i is 4p + i and the predicate
-4p + 3. What must be there is an operation, a predicate, or one of the kinds of constant below.
+A path leads to a value: the root is path 1, and operand i below path p is 4p + i. A test asks one thing about the value
+at a path, and gives a key. A shape maps tests to the keys that they must give.
 """
 
 from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.domains import predicates
+from qedopt.ir import types
 from qedopt.ir.constants import ConstantAggregate, ConstantFloat, ConstantInt, ConstantZero, Poison, Undef
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.values import Value
+from qedopt.ir.types import Type
 from qedopt.rewrite import operations, syntax, vocabulary
-from qedopt.rewrite.syntax import Node, Rule
+from qedopt.rewrite.syntax import Node, Rule, TypeClass
 
 ROOT: Final = 1
-PREDICATE: Final = 3
-_MAX_PATH: Final = 4**4
+_PATH_BITS: Final = 8
+_MAX_PATH: Final = 1 << _PATH_BITS
 
-# What a value is, if it is no instruction. A pattern asks for a set of these, as a negative number.
+# What a test asks. Tests run in the order of their numbers, so a path is known to exist before it is followed.
+KIND: Final = 0
+PREDICATE: Final = 1
+FLAGS: Final = 2
+TYPE: Final = 3
+# And from here on, whether it is the value at another path: that path is added to this.
+SAME_AS: Final = 4
+_ASPECT_BITS: Final = _PATH_BITS + 1
+_LAST: Final = 1 << (_ASPECT_BITS + _PATH_BITS)
+
+# The key of an instruction is twice its operation, and one more if it has one use. These are the keys of other
+# values, negated. A pattern asks for a set of them.
 _ZERO: Final = 1
 _ONE: Final = 2
 _ALL_ONES: Final = 4
@@ -34,10 +48,28 @@ _ANYTHING_ELSE: Final = 1024
 _LITERALS: Final = {0: _ZERO, 1: _ONE | _TRUE, -1: _ALL_ONES | _TRUE}
 _KEYWORDS: Final = {"null": _NULL, "undef": _UNDEF, "poison": _POISON}
 
+# The flags of integer operations. The others are rare enough to leave to the matcher.
+_FLAG_BITS: Final = 6
+TESTED_FLAGS: Final = (1 << _FLAG_BITS) - 1
+# A kind of type, beside those of `syntax`.
+_BOOLEANS: Final = syntax.ANY + 1
 
-def key_of(value: Value) -> int:
+
+def _test(path: int, aspect: int) -> int:
+    return (path << _ASPECT_BITS) + aspect + (_LAST if aspect >= SAME_AS else 0)
+
+
+def path_of(test: int) -> int:
+    return test % _LAST >> _ASPECT_BITS
+
+
+def aspect_of(test: int) -> int:
+    return test % (1 << _ASPECT_BITS)
+
+
+def kind_key(value: object) -> i64:
     if isinstance(value, Instruction):
-        return value.operation
+        return 2 * value.operation + (1 if value.use_count == 1 else 0)
     if isinstance(value, ConstantInt):
         if value.signed == -1:
             return -_TRUE if value.type.width == 1 else -_ALL_ONES
@@ -51,30 +83,63 @@ def key_of(value: Value) -> int:
     return -_UNDEF if isinstance(value, Undef) else -_POISON if isinstance(value, Poison) else -_ANYTHING_ELSE
 
 
-def accepts(wanted: int, key: int) -> bool:
-    return wanted == key if wanted >= 0 or key >= 0 else -wanted & -key != 0
+def type_key(type: Type) -> i64:
+    if type.lane_kind == types.INTEGER:
+        return _BOOLEANS if type.width == 1 else syntax.INTEGERS
+    if type.lane_kind == types.POINTER:
+        return syntax.POINTERS
+    return syntax.OTHERS if type.format is None else syntax.FLOATS
+
+
+def _type_keys(wanted: TypeClass) -> int:
+    if wanted.fixed is not None:
+        return type_key(wanted.fixed)
+    return wanted.kinds | (_BOOLEANS if wanted.kinds & syntax.INTEGERS and wanted.min_width <= 1 else 0)
+
+
+def accepts(test: int, wanted: int, key: int) -> bool:
+    aspect = aspect_of(test)
+    if aspect == KIND:
+        return -wanted & -key != 0 if wanted < 0 and key < 0 else wanted >= 0 and key in (wanted, wanted | 1)
+    if aspect == FLAGS:
+        return key & (wanted >> _FLAG_BITS) == wanted & TESTED_FLAGS
+    return wanted & key != 0 if aspect == TYPE else wanted == key
 
 
 def shape_of(rule: Rule, swaps: int) -> dict[int, int]:
     shape: dict[int, int] = {}
-    _describe(rule.pattern, ROOT, swaps, shape)
-    del shape[ROOT]
+    _describe(rule.pattern, ROOT, swaps, shape, {})
+    del shape[_test(ROOT, KIND)]
+    # Few rules are about booleans or pointers alone, but they are the ones that would be tried most in vain.
+    first = rule.pattern.children[1 if swaps & 1 else 0]
+    for node, path in [(rule.pattern, ROOT), (first, 4 * ROOT)]:
+        keys = _type_keys(node.type)
+        if (node is rule.pattern or node.type is not rule.pattern.type) and keys & syntax.INTEGERS == 0:
+            shape[_test(path, TYPE)] = keys
     return shape
 
 
-def _describe(node: Node, path: int, swaps: int, shape: dict[int, int]) -> None:
-    if node.kind == syntax.VALUE or path >= _MAX_PATH:
+def _describe(node: Node, path: int, swaps: int, shape: dict[int, int], places: dict[int, int]) -> None:
+    if path >= _MAX_PATH:
         return
-    if node.kind != syntax.OPERATION:
-        shape[path] = -_constant_kinds(node)
+    if node.kind != syntax.VALUE and node.kind != syntax.OPERATION:
+        shape[_test(path, KIND)] = -_constant_kinds(node)
         return
-    shape[path] = node.operation
+    other = places.setdefault(node.slot, path)
+    if other != path:
+        shape[_test(max(path, other), SAME_AS + min(path, other))] = 1
+    if node.kind == syntax.VALUE:
+        return
+    shape[_test(path, KIND)] = 2 * node.operation + (1 if node.one_use else 0)
+    mentioned = (node.required_flags | node.forbidden_flags) & TESTED_FLAGS
+    if mentioned:
+        shape[_test(path, FLAGS)] = mentioned << _FLAG_BITS | node.required_flags & TESTED_FLAGS
     swapped = swaps >> node.slot & 1 == 1
     if node.predicate is not None and node.predicate.kind == syntax.PREDICATE:
         predicate = node.predicate.number
-        shape[4 * path + PREDICATE] = predicates.swapped(predicate) if swapped else predicate
+        shape[_test(path, PREDICATE)] = predicates.swapped(predicate) if swapped else predicate
     for index, child in enumerate(node.children):
-        _describe(child, 4 * path + (1 - index if swapped and index < 2 else index), swaps, shape)
+        _describe(child, 4 * path + (1 - index if swapped and index < 2 else index), swaps, shape, places)
 
 
 def _constant_kinds(node: Node) -> int:

@@ -8,10 +8,10 @@ from typing import Final
 
 from qedopt.proof.rules.witnesses import Witness, witnesses
 from qedopt.rewrite.bindings import Bindings
-from qedopt.rewrite.index import forms_of
 from qedopt.rewrite.matcher import matches
 from qedopt.rewrite.rule_set import RuleSet
 from qedopt.rewrite.syntax import Rule
+from qedopt.rewrite.tree import forms_of
 
 _TRIES: Final = 600
 
