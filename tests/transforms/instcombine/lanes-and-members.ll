@@ -101,3 +101,13 @@ define <2 x i8> @masks_that_decide(ptr %p, <2 x i8> %v) {
   %r = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr align 2 %p, <2 x i1> splat (i1 true), <2 x i8> %v)
   ret <2 x i8> %r
 }
+
+; CHECK-LABEL: @shared_sign_of_zero_is_chosen_once(
+; CHECK: shufflevector <2 x float> %a, <2 x float> %b
+define <2 x float> @shared_sign_of_zero_is_chosen_once(<2 x float> %v, <2 x float> %w, ptr %p) {
+  %a = fneg nsz <2 x float> %v
+  %b = fneg nsz <2 x float> %w
+  store <2 x float> %b, ptr %p
+  %r = shufflevector <2 x float> %a, <2 x float> %b, <2 x i32> <i32 1, i32 2>
+  ret <2 x float> %r
+}

@@ -13,7 +13,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.vectors.building import constant_lanes, filler, is_blend
+from qedopt.passes.instcombine.vectors.building import constant_lanes, filler, is_blend, is_shared_choice
 from qedopt.passes.simplify.vectors import POISON_LANE
 from qedopt.passes.worklist import Worklist
 
@@ -78,7 +78,7 @@ def _as_identity(form: _Form, shuffle: Instruction) -> _Form | None:
 def blend_operations(worklist: Worklist, shuffle: Instruction, indices: list[int]) -> Value | None:
     first = shuffle.operands[0]
     second = shuffle.operands[1]
-    if not is_blend(indices, first.type.count):
+    if not is_blend(indices, first.type.count) or is_shared_choice(first) or is_shared_choice(second):
         return None
     first_forms = _forms(first)
     second_forms = _forms(second)

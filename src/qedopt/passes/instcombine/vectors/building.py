@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from qedopt.ir import constants, types
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
 from qedopt.ir.constants import Constant, Poison
@@ -99,3 +100,8 @@ def is_poison_lane(vector: Value, lane: int) -> bool:
 def filler(opcode: int, type: Type, is_right: bool) -> Constant:
     """A constant for a lane whose result is not used. A divisor must not be poison, nor a dividend that may meet -1."""
     return constants.integer(type, 1 if is_right else 0) if op.is_division(opcode) else constants.poison(type)
+
+
+def is_shared_choice(value: Value) -> bool:
+    """It chooses the sign of a zero and has other uses, so a copy of it could choose differently than they see."""
+    return isinstance(value, Instruction) and value.flags & fl.NSZ != 0 and value.use_count > 1

@@ -22,6 +22,7 @@ from qedopt.passes.instcombine.vectors.building import (
     is_blend,
     is_lane_wise,
     is_run_from,
+    is_shared_choice,
     mask_of,
     permute,
     redo,
@@ -157,6 +158,8 @@ def _shuffle_before_operation(worklist: Worklist, shuffle: Instruction, indices:
     if not isinstance(first, Instruction) or not isinstance(second, Instruction) or not is_lane_wise(first):
         return None
     if first.operation != second.operation or (first.use_count > 1 and second.use_count > 1):
+        return None
+    if is_shared_choice(first) or is_shared_choice(second):
         return None
     if not op.is_cast(first.opcode) and first.operation != op.FNEG and first.operation != intrinsics.FABS:
         return None
