@@ -11,11 +11,14 @@ from typing import Final
 from mypy_extensions import i64
 
 from qedopt.domains import predicates
+from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.constants import ConstantAggregate, ConstantFloat, ConstantInt, ConstantZero, Poison, Undef
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.rewrite import operations, syntax, vocabulary
+from qedopt.rewrite.bindings import Bindings
+from qedopt.rewrite.conditions import evaluate
 from qedopt.rewrite.syntax import Node, Rule, TypeClass
 
 ROOT: Final = 1
@@ -44,7 +47,11 @@ _LANES: Final = 64
 _NULL: Final = 128
 _UNDEF: Final = 256
 _POISON: Final = 512
-_ANYTHING_ELSE: Final = 1024
+_POWER_OF_TWO: Final = 1024
+_SIGN_BIT: Final = 2048
+_ANYTHING_ELSE: Final = 4096
+# What a pattern asks for where any value will do that is not a plain constant.
+_NO_NUMBER: Final = 0
 _LITERALS: Final = {0: _ZERO, 1: _ONE | _TRUE, -1: _ALL_ONES | _TRUE}
 _KEYWORDS: Final = {"null": _NULL, "undef": _UNDEF, "poison": _POISON}
 
@@ -73,7 +80,11 @@ def kind_key(value: object) -> i64:
     if isinstance(value, ConstantInt):
         if value.signed == -1:
             return -_TRUE if value.type.width == 1 else -_ALL_ONES
-        return -_ZERO if value.signed == 0 else -_ONE if value.signed == 1 else -_OTHER_INTEGER
+        if 0 <= value.signed <= 1:
+            return -_ONE if value.signed else -_ZERO
+        if value.value & (value.value - 1):
+            return -_OTHER_INTEGER
+        return -_POWER_OF_TWO if value.signed > 0 else -_SIGN_BIT
     if isinstance(value, ConstantZero):
         return -_NULL
     if isinstance(value, ConstantFloat):
@@ -99,57 +110,110 @@ def _type_keys(wanted: TypeClass) -> int:
 
 def accepts(test: int, wanted: int, key: int) -> bool:
     aspect = aspect_of(test)
+    if aspect == KIND and wanted == _NO_NUMBER:
+        return key > 0 or key == -_ANYTHING_ELSE
     if aspect == KIND:
         return -wanted & -key != 0 if wanted < 0 and key < 0 else wanted >= 0 and key in (wanted, wanted | 1)
     if aspect == FLAGS:
         return key & (wanted >> _FLAG_BITS) == wanted & TESTED_FLAGS
+    if aspect == PREDICATE:
+        return wanted >> key & 1 == 1
     return wanted & key != 0 if aspect == TYPE else wanted == key
 
 
 def shape_of(rule: Rule, swaps: int) -> dict[int, int]:
     shape: dict[int, int] = {}
-    _describe(rule.pattern, ROOT, swaps, shape, {})
+    _describe(rule.pattern, ROOT, swaps, _conjuncts(rule.condition), shape, {})
     del shape[_test(ROOT, KIND)]
-    # Few rules are about booleans or pointers alone, but they are the ones that would be tried most in vain.
-    first = rule.pattern.children[1 if swaps & 1 else 0]
-    for node, path in [(rule.pattern, ROOT), (first, 4 * ROOT)]:
-        keys = _type_keys(node.type)
-        if (node is rule.pattern or node.type is not rule.pattern.type) and keys & syntax.INTEGERS == 0:
-            shape[_test(path, TYPE)] = keys
+    if rule.pattern.predicate is None:
+        _describe_type(rule.pattern, ROOT, shape)
     return shape
 
 
-def _describe(node: Node, path: int, swaps: int, shape: dict[int, int], places: dict[int, int]) -> None:
+def _describe_type(node: Node, path: int, shape: dict[int, int]) -> None:
+    """Few rules are about booleans or pointers alone, but they are the ones that would be tried most in vain."""
+    keys = _type_keys(node.type)
+    if keys in (_BOOLEANS, syntax.POINTERS) and path < _MAX_PATH:
+        shape[_test(path, TYPE)] = keys
+
+
+def _conjuncts(condition: Node | None) -> list[Node]:
+    if condition is not None and condition.kind == syntax.FUNCTION and condition.operation == vocabulary.BOTH:
+        return _conjuncts(condition.children[0]) + _conjuncts(condition.children[1])
+    return [] if condition is None else [condition]
+
+
+def _is_call(node: Node, word: int) -> bool:
+    return node.kind == syntax.FUNCTION and node.operation == word
+
+
+def _mentions_only_predicate(node: Node, slot: int) -> bool:
+    if node.kind == syntax.FUNCTION:
+        is_logic = vocabulary.BOTH <= node.operation <= vocabulary.IS_EQUALITY
+        return is_logic and all(_mentions_only_predicate(child, slot) for child in node.children)
+    return node.kind == syntax.PREDICATE_VARIABLE and node.slot == slot
+
+
+def _allowed_predicates(compare: Node, wanted: Node, conjuncts: list[Node]) -> list[int]:
+    """As the pattern sees them. It is empty if any will do."""
+    if wanted.kind == syntax.PREDICATE:
+        return [wanted.number]
+    demands = [conjunct for conjunct in conjuncts if _mentions_only_predicate(conjunct, compare.slot)]
+    bindings = Bindings()
+    bindings.make_room(compare.slot + 1)
+    allowed: list[int] = []
+    for predicate in predicates.ICMP_BY_NAME.values() if demands and compare.operation == op.ICMP else []:
+        bindings.predicates[compare.slot] = predicate
+        if all(evaluate(demand, bindings) for demand in demands):
+            allowed.append(predicate)
+    return allowed
+
+
+def _describe(
+    node: Node, path: int, swaps: int, conjuncts: list[Node], shape: dict[int, int], places: dict[int, int]
+) -> None:
     if path >= _MAX_PATH:
         return
     if node.kind != syntax.VALUE and node.kind != syntax.OPERATION:
-        shape[_test(path, KIND)] = -_constant_kinds(node)
+        shape[_test(path, KIND)] = -_constant_kinds(node, conjuncts)
         return
     other = places.setdefault(node.slot, path)
     if other != path:
         shape[_test(max(path, other), SAME_AS + min(path, other))] = 1
     if node.kind == syntax.VALUE:
+        for denied in [conjunct.children[0] for conjunct in conjuncts if _is_call(conjunct, vocabulary.NOT)]:
+            if _is_call(denied, vocabulary.IS_CONSTANT) and denied.children[0].slot == node.slot:
+                shape[_test(path, KIND)] = _NO_NUMBER
         return
     shape[_test(path, KIND)] = 2 * node.operation + (1 if node.one_use else 0)
     mentioned = (node.required_flags | node.forbidden_flags) & TESTED_FLAGS
     if mentioned:
         shape[_test(path, FLAGS)] = mentioned << _FLAG_BITS | node.required_flags & TESTED_FLAGS
     swapped = swaps >> node.slot & 1 == 1
-    if node.predicate is not None and node.predicate.kind == syntax.PREDICATE:
-        predicate = node.predicate.number
-        shape[_test(path, PREDICATE)] = predicates.swapped(predicate) if swapped else predicate
+    allowed = [] if node.predicate is None else _allowed_predicates(node, node.predicate, conjuncts)
+    if allowed:
+        shape[_test(path, PREDICATE)] = sum([1 << (predicates.swapped(each) if swapped else each) for each in allowed])
+    if node.operation == op.ICMP or op.is_cast(node.operation):
+        _describe_type(node.children[0], 4 * path, shape)
     for index, child in enumerate(node.children):
-        _describe(child, 4 * path + (1 - index if swapped and index < 2 else index), swaps, shape, places)
+        _describe(child, 4 * path + (1 - index if swapped and index < 2 else index), swaps, conjuncts, shape, places)
 
 
-def _constant_kinds(node: Node) -> int:
+def _constant_kinds(node: Node, conjuncts: list[Node]) -> int:
     if node.kind == syntax.KEYWORD:
         return _KEYWORDS[node.name]
     if node.kind == syntax.FLOAT:
         return _FLOAT | _LANES
     if node.kind == syntax.INTEGER:
-        return _LITERALS.get(node.number, _OTHER_INTEGER | _ALL_ONES) | _LANES
-    return _ZERO | _ONE | _ALL_ONES | _TRUE | _OTHER_INTEGER | _FLOAT | _LANES
+        return _LITERALS.get(node.number, _OTHER_INTEGER | _ALL_ONES | _POWER_OF_TWO | _SIGN_BIT) | _LANES
+    for conjunct in conjuncts:
+        if conjunct.children and conjunct.children[0].kind == node.kind and conjunct.children[0].slot == node.slot:
+            if _is_call(conjunct, vocabulary.IS_POWER_OF_TWO):
+                return _ONE | _TRUE | _POWER_OF_TWO | _SIGN_BIT | _LANES
+            if _is_call(conjunct, vocabulary.COMPARE) and conjunct.number == predicates.EQ:
+                if _is_call(conjunct.children[1], vocabulary.INT_MIN):
+                    return _TRUE | _SIGN_BIT | _LANES
+    return _ZERO | _ONE | _ALL_ONES | _TRUE | _POWER_OF_TWO | _SIGN_BIT | _OTHER_INTEGER | _FLOAT | _LANES
 
 
 def commutations(rule: Rule) -> list[int]:
