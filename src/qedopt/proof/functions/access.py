@@ -56,6 +56,13 @@ def check(side: Side, state: State, pointer: Lane, type: Type, length: Term, ali
         writable = side.objects.over_leaves(place.provenance, side.objects.is_writable, {})
         side.undefined_if(t.not_(writable), "the memory is read-only")
         side.undefined_if(state.is_dead(place.provenance), "the object is dead")
+        index = side.argument_of.get(place.provenance)
+        if (
+            index is not None
+            and side.world.is_exact
+            and side.function.attributes.parameter(index).has("dead_on_return")
+        ):
+            side.dead_writes.append((side.guard, place, length))
     if side.restricts_memory:
         promises.access(side, place.provenance, kind, t.TRUE)
     if side.world.is_exact and side.instruction is not None:
@@ -72,7 +79,7 @@ def _note_unmodelled(side: Side, instruction: Instruction, place: Place, length:
             side.approximate("an access counts on more alignment than its alloca has")
         for provenance, index in side.argument_of.items():
             attributes = side.function.attributes.parameter(index)
-            if leaf is not provenance and attributes.has("noalias"):
+            if leaf is not provenance and not provenance.is_constant and attributes.has("noalias"):
                 side.approximate(_ALIASING, t.eq(leaf, provenance))
             if attributes.has("initializes"):
                 side.approximate("`initializes` is not modelled", t.eq(leaf, provenance))

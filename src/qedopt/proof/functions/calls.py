@@ -15,22 +15,21 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.printer import numbered_operand_text
 from qedopt.ir.types import Type
 from qedopt.ir.values import InlineAssembly, Value
-from qedopt.proof.functions import library, promises
-from qedopt.proof.functions.annotations import require_dereferenceable
+from qedopt.proof.functions import access, library, promises
 from qedopt.proof.functions.constants import operand_lanes
-from qedopt.proof.functions.contents import Clobber, Unknown, UnknownSets, arbitrary, is_local
+from qedopt.proof.functions.contents import Clobber, Copy, Unknown, UnknownSets, arbitrary, is_local
 from qedopt.proof.functions.events import HANG, UNWIND, Effects, Event, View
 from qedopt.proof.functions.objects import is_aligned
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.state import State
-from qedopt.proof.functions.values import Lanes, lane_types, undefs_in, width_of
+from qedopt.proof.functions.values import Lanes, lane_types, separate, undefs_in, width_of
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, PROVENANCE_WIDTH, Lane, UnsupportedError
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
 
-EXCEPTION: Final = types.struct([types.pointer(), types.integer(32)])
 _FUNCTION_PROMISES: Final = "nofree nosync nocallback norecurse speculatable returns_twice".split()
 _PARAMETER_PROMISES: Final = "captures noalias nofree initializes writable dead_on_return dead_on_unwind".split()
+_LARGEST_COPY: Final = 512
 _PLAIN_INTRINSICS: Final = (intrinsics.TRAP, intrinsics.UBSANTRAP, intrinsics.SIDEEFFECT)
 _WRITES_OWN_STATE: Final = attributes.ANY_WRITE & ~attributes.ARGUMENT_MEMORY & ~attributes.ERRNO_MEMORY
 
@@ -58,7 +57,11 @@ def leave(side: Side, state: State, how: str, lanes: Lanes = (), type: Type = ty
         return
     event = new_event(side, state, (how, type.text), how, lanes, lane_types(type))
     if how != HANG:
-        event.view = View(state.shared, frozenset(), state.last_free)
+        left = state.shared
+        for guard, place, length in side.dead_writes:
+            spoilt = side.histories.make(Copy, left, place, length, access.poisoned_memory(side), place, frozenset())
+            left = side.histories.merge(guard, spoilt, left)
+        event.view = View(left, frozenset(), state.last_free)
     side.trace.event(event)
 
 
@@ -79,7 +82,7 @@ def parameter_sets(call: Instruction, index: int) -> list[AttributeSet]:
 
 
 def _effects(call: Instruction, arguments: Sequence[Lanes]) -> Effects:
-    memory = memory_effects(call)
+    memory = memory_effects(call) & library.memory_effects(call)
     accesses: list[int] = []
     captures: list[bool] = []
     promised = {name for name in _FUNCTION_PROMISES if call.has_function_attribute(name)}
@@ -89,13 +92,17 @@ def _effects(call: Instruction, arguments: Sequence[Lanes]) -> Effects:
         promised.add("noalias")
     for index, lanes in enumerate(arguments):
         sets = parameter_sets(call, index)
-        is_copied = any(given.has("byval") for given in sets)
-        is_pointer = call.operands[index].type.is_pointer
-        access = READ if is_copied else memory & promises.parameter_access(*sets)
-        accesses += [access if is_pointer else 0] * len(lanes)
-        captures += [not is_copied and bool(promises.parameter_captures(*sets) & promises.PROVENANCE_CAPTURE)] * len(
-            lanes
+        if _copied_type(call, index) is not None:
+            accesses += [0] * len(lanes)
+            captures += [True] * len(lanes)
+            continue
+        allowed = (
+            memory & promises.parameter_access(*sets)
+            if call.operands[index].type.is_pointer or call.operands[index].type.is_aggregate
+            else 0
         )
+        accesses += [allowed] * len(lanes)
+        captures += [bool(promises.parameter_captures(*sets) & promises.PROVENANCE_CAPTURE)] * len(lanes)
         promised |= {
             f"{index} {item.text}" for given in sets for item in given.items if item.name in _PARAMETER_PROMISES
         }
@@ -137,8 +144,8 @@ def _caveat(side: Side, call: Instruction, effects: Effects) -> str:
     callee = call.callee
     if call.site.bundles or isinstance(callee, InlineAssembly):
         return "inline assembly and operand bundles are not modelled"
-    if call.metadata("callees") or any(call.parameter_attribute(i, "byval") for i in range(call.site.argument_count)):
-        return "`byval` and `!callees` are modelled only in part"
+    if call.metadata("callees"):
+        return "`!callees` is not modelled"
     if isinstance(callee, Function) and callee.intrinsic in _PLAIN_INTRINSICS:
         return ""
     if isinstance(callee, Function):
@@ -156,19 +163,21 @@ def _caveat(side: Side, call: Instruction, effects: Effects) -> str:
 def call_unknown(side: Side, state: State, call: Instruction, arguments: Sequence[Lanes]) -> Answer:
     """`arguments` include the operands of bundles."""
     callee = call.callee
-    kinds = [operand.type for operand in call_operands(call) if operand.type is not types.METADATA]
+    kinds: list[Type] = []
+    arguments = list(arguments)
+    for index, operand in enumerate(call_operands(call)):
+        copied = _copied_type(call, index)
+        if copied is not None:
+            arguments[index] = _copy_of(side, state, arguments[index][0], operand.type, side.layout.size(copied))
+            kinds += [side.layout.byte_type] * len(arguments[index])
+        elif operand.type is not types.METADATA:
+            kinds += lane_types(operand.type)
     lanes = tuple(lane for argument in arguments for lane in argument)
     name = numbered_operand_text(callee) if callee.is_constant else "a pointer"
-    event = new_event(side, state, _key(call), f"calls {name}", lanes, [s for kind in kinds for s in lane_types(kind)])
+    event = new_event(side, state, _key(call), f"calls {name}", lanes, kinds)
     event.effects = _effects(call, arguments)
     if not isinstance(callee, InlineAssembly) and not (isinstance(callee, Function) and callee.is_reserved):
         event.callee = _called_address(side, state, call)
-    for index in range(call.site.argument_count):
-        copied = call.parameter_attribute(index, "byval")
-        if copied is not None and copied.type is not None:
-            length = t.constant(side.layout.size(copied.type), side.objects.width)
-            pointer = side.single(arguments[index][0], "the `byval` argument")
-            require_dereferenceable(side, state, pointer, call.operands[index].type, length, False, "the argument")
     caveat = _caveat(side, call, event.effects)
     if caveat:
         side.approximate(caveat)
@@ -180,6 +189,19 @@ def call_unknown(side: Side, state: State, call: Instruction, arguments: Sequenc
     else:
         answer = _quiet(side, state, event, call)
     return _held_to_attributes(side, state, call, answer, bool(has_effect))
+
+
+def _copied_type(call: Instruction, index: int) -> Type | None:
+    copied = call.parameter_attribute(index, "byval")
+    return None if copied is None else copied.type
+
+
+def _copy_of(side: Side, state: State, pointer: Lane, type: Type, size: int) -> Lanes:
+    """What a `byval` argument passes is the bytes."""
+    if size > _LARGEST_COPY:
+        raise UnsupportedError("a `byval` argument is too large")
+    place = access.check(side, state, pointer, type, t.constant(size, side.objects.width), 1, READ)
+    return tuple(lane for (lane,) in separate([(access.read(side, state, place.after(i), 1),) for i in range(size)]))
 
 
 def _called_address(side: Side, state: State, call: Instruction) -> Lane:
@@ -204,6 +226,8 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
     must_end = side.function.has_attribute("willreturn") or (
         not has_effect and side.function.has_attribute("mustprogress")
     )
+    if library.only_reads(call):
+        return answer._replace(returns=t.TRUE, unwinds=t.FALSE)
     if call.has_function_attribute("willreturn") or must_end:
         side.undefined_if(hangs, "the callee must return or unwind, and does not")
         if call.has_function_attribute("nounwind"):
@@ -227,7 +251,7 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
             side.undefined_if(unwinds, "the function is `nounwind`")
         elif side.world.has_handlers or not sees_all:
             with side.under(unwinds):
-                leave(side, state, UNWIND, answer.exception, EXCEPTION)
+                leave(side, state, UNWIND, answer.exception, side.world.exception_type)
     return answer._replace(returns=returns, unwinds=unwinds)
 
 
@@ -235,7 +259,7 @@ def _set_view(state: State, event: Event) -> None:
     effects = event.effects
     if any(lane.provenance.undefs for lane in event.lanes):
         raise UnsupportedError("a callee gets a pointer whose object depends on undef")
-    read = [lane for lane, access in zip(event.lanes, effects.accesses, strict=True) if access & READ]
+    read = [lane for lane, allowed in zip(event.lanes, effects.accesses, strict=True) if allowed & READ]
     reads_other = promises.other_access(effects.memory) & READ
     if read or reads_other or effects.memory & attributes.ERRNO_MEMORY & attributes.ANY_READ:
         seen = state.copy({})
@@ -254,13 +278,13 @@ def _errno(effects: Effects, kind: int) -> list[Term]:
 
 def _hand_over(side: Side, state: State, lanes: Lanes, effects: Effects) -> None:
     """Let escape what the callee may keep, and hold the function to its own attributes."""
-    for lane, access, is_kept in zip(lanes, effects.accesses, effects.captures, strict=True):
+    for lane, allowed, is_kept in zip(lanes, effects.accesses, effects.captures, strict=True):
         if lane.provenance is NO_PROVENANCE:
             continue
         if is_kept:
             state.escape(state.pointees([lane]), is_sure=lane.provenance.is_constant)
             promises.capture(side, lane)
-        elif access & READ:
+        elif allowed & READ:
             state.escape(held for number in state.pointees([lane]) for held in state.contents(number).pointees)
 
 
@@ -275,7 +299,7 @@ def _answer(side: Side, name: Hashable, type: Type, escaped: frozenset[int], *in
         return tuple(found)
 
     returns, unwinds = (t.apply((name, role), t.BOOLEAN, *inputs) for role in ("returns", "unwinds"))
-    return Answer(value("result", type), returns, unwinds, value("exception", EXCEPTION))
+    return Answer(value("result", type), returns, unwinds, value("exception", side.world.exception_type))
 
 
 def _happen(side: Side, state: State, event: Event, type: Type) -> Answer:
@@ -294,7 +318,7 @@ def _happen(side: Side, state: State, event: Event, type: Type) -> Answer:
     state.tick(clock)
     kind = UnknownSets if side.world.options.undef_inputs and not side.world.is_exact else Unknown
     left = side.histories.make(kind, "call", escaped, (clock,))
-    written = [lane for lane, access in zip(own_lanes, effects.accesses, strict=True) if access & WRITE]
+    written = [lane for lane, allowed in zip(own_lanes, effects.accesses, strict=True) if allowed & WRITE]
     writes_other = promises.other_access(effects.memory) & WRITE
     # Forgetting the past keeps terms small, and is safe when all of it has just been compared.
     forgets = not side.world.is_exact and promises.other_access(effects.memory) == READ | WRITE

@@ -8,7 +8,8 @@ from typing import Final
 
 from qedopt.evaluate.initializers import is_uniform, pieces
 from qedopt.ir import constants, types
-from qedopt.ir.constants import Constant, ConstantExpression, ConstantFloat, ConstantInt, Poison, Undef
+from qedopt.ir.block import Block
+from qedopt.ir.constants import BlockAddress, Constant, ConstantExpression, ConstantFloat, ConstantInt, Poison, Undef
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
 from qedopt.ir.module import Module
@@ -60,6 +61,9 @@ def _constant_lanes(side: Side, state: State, constant: Constant) -> Lanes:
         return operand_lanes(side, state, constant.target)
     if isinstance(constant, GlobalValue) and constant.linkage != "extern_weak":
         return (_global_object(side, state, constant).pointer,)
+    if isinstance(constant, BlockAddress) and constant.block is not None and constant.block.name:
+        if constant.function.name == side.function.name:
+            return (block_address(side, constant.block),)
     if isinstance(constant, ConstantExpression):
         return pure.compute(side, state, constant, [operand_lanes(side, state, part) for part in constant.operands])
     members = [constants.element(constant, index) for index in range(type.length)] if type.kind > types.POINTER else []
@@ -67,6 +71,16 @@ def _constant_lanes(side: Side, state: State, constant: Constant) -> Lanes:
         raise UnsupportedError(f"the constant {operand_text(constant)} is not modelled")
     parts = separate([operand_lanes(side, state, member) for member in members if member is not None])
     return tuple(lane for part in parts for lane in part)
+
+
+def block_address(side: Side, block: Block) -> Lane:
+    """Blocks of the same name are taken to have the same address, which only a proof may rely on."""
+    if not block.name:
+        raise UnsupportedError("the address of a block without a name is not modelled")
+    side.caveats.append("the addresses of blocks are modelled only in part")
+    key = ("block", block.name)
+    made = side.objects.get(key) or side.objects.add(key, "%" + block.name, t.constant(0, side.objects.width), 1, False)
+    return made.pointer
 
 
 def _counterpart(value: GlobalValue, module: Module) -> GlobalValue | None:

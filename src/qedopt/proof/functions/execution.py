@@ -13,7 +13,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Argument
 from qedopt.proof.functions import calls, instructions, promises
 from qedopt.proof.functions.annotations import attribute_claims, claimed
-from qedopt.proof.functions.constants import operand_lanes
+from qedopt.proof.functions.constants import block_address, operand_lanes
 from qedopt.proof.functions.contents import Unknown, UnknownSets, arbitrary, is_local
 from qedopt.proof.functions.events import RETURN, UNWIND
 from qedopt.proof.functions.side import OutOfTimeError, Side, Step
@@ -105,8 +105,7 @@ class Execution:
                     made = side.objects.add(key, f"%{argument.name or argument.number}", size, align, True)
                     made.contents = side.histories.make(kind, key, frozenset())
                 lanes = (made.pointer,)
-                if side.restricts_memory:
-                    promises.may_break(side, "attributes about a `byval` argument's memory are not modelled")
+                side.argument_of[lanes[0].provenance] = argument.index
             elif argument.type.kind == types.POINTER:
                 self._note_pointer(argument, lanes[0].provenance)
             side.fixed[argument] = claimed(side, state, argument.type, lanes, attribute_claims(given), "an argument")
@@ -150,6 +149,15 @@ class Execution:
             self._edge(terminator, terminator.block_operand(0), side.guard, state)
         elif opcode in (op.BR, op.SWITCH):
             for successor, condition in self._conditions(terminator, state).items():
+                self._edge(terminator, successor, side.world.paths.step(side.guard, condition), state)
+        elif opcode == op.INDIRECTBR:
+            address = side.single(operand_lanes(side, state, terminator.operands[0])[0], "the address")
+            leads = {
+                block: t.eq(address.provenance, block_address(side, block).provenance)
+                for block in terminator.successors()
+            }
+            side.undefined_if(t.not_(t.or_(*leads.values())), "the address is none of the branch's")
+            for successor, condition in leads.items():
                 self._edge(terminator, successor, side.world.paths.step(side.guard, condition), state)
         elif opcode == op.RET:
             calls.leave(side, state, RETURN, self._result(terminator, state), side.function.return_type)

@@ -14,7 +14,7 @@ from qedopt.proof.functions.contents import differing_parts
 from qedopt.proof.functions.events import Event, Trace, View, any_place
 from qedopt.proof.functions.facts import Facts
 from qedopt.proof.functions.side import Side
-from qedopt.proof.functions.values import Lanes, leaves, refinement
+from qedopt.proof.functions.values import Lanes, leaves, refinement, renamed, undefs_in
 from qedopt.proof.semantics.lanes import Lane
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
@@ -50,7 +50,7 @@ class Follower(Trace):
 
     def refines(self, guard: Term, source: Lanes, target: Lanes, given: Term = t.TRUE, is_guess: bool = False) -> bool:
         claims: dict[Term, list[Term]] = {}
-        for old, new in zip(source, target, strict=True):
+        for old, new in zip(_imitating(source, target), target, strict=True):
             if old != new:
                 claims.setdefault(old.poison, []).append(refinement(old, new))
         return all(
@@ -149,6 +149,22 @@ class Follower(Trace):
         if not self.refines(event.guard, other.lanes, event.lanes, given, is_guess):
             return False
         return self.memory_refines(event.guard, other.view, event.view, given, is_guess)
+
+
+def _imitating(source: Lanes, target: Lanes) -> Lanes:
+    """The source with a guess for each undef that the target lacks. Any guess is one of the values that it may have."""
+    if source == target or not undefs_in(source):
+        return source
+    theirs = undefs_in(target)
+    spare = [variable for variable in theirs if variable not in undefs_in(source)]
+    guesses = {variable: variable for variable in theirs}
+    for old, new in zip(source, target, strict=True):
+        for variable in undefs_in([old]):
+            if variable not in guesses and variable.width == new.bits.width:
+                guesses[variable] = new.bits
+            elif variable not in guesses:
+                guesses[variable] = next((other for other in spare if other.width == variable.width), variable)
+    return renamed(source, guesses.__getitem__)
 
 
 def _coincide(other: Event, event: Event) -> Term:

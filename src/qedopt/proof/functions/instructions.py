@@ -11,7 +11,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE
 from qedopt.ir.instruction import Instruction
-from qedopt.proof.functions import access, calls, library, pointers, pure
+from qedopt.proof.functions import access, calls, constrained, heap, library, pointers, pure, variadic
 from qedopt.proof.functions.annotations import assume_bundle, attribute_claims, claimed, metadata_claims
 from qedopt.proof.functions.calls import Answer
 from qedopt.proof.functions.constants import operand_lanes
@@ -42,7 +42,7 @@ def execute(side: Side, state: State, instruction: Instruction) -> Lanes:
     if instruction in side.shape.cell_of:
         return _access_cell(side, state, instruction)
     if opcode == op.LANDINGPAD:
-        if instruction.type.text != calls.EXCEPTION.text:
+        if instruction.type.text != side.world.exception_type.text:
             raise UnsupportedError(f"a landing pad of type {instruction.type} is not modelled")
         return state.values.pop(IN_FLIGHT)
     operands = [operand_lanes(side, state, operand) for operand in instruction.operands]
@@ -58,6 +58,8 @@ def execute(side: Side, state: State, instruction: Instruction) -> Lanes:
         stored, address = instruction.operands
         access.store(side, state, pointer, address.type, stored.type, value, instruction.align)
         return ()
+    if opcode == op.VA_ARG and variadic.is_modelled(side):
+        return variadic.compute(side, state, instruction, operands)
     if opcode not in _ORDERED:
         raise UnsupportedError(f"{op.NAMES[opcode]} is not modelled")
     answer = calls.ordered_access(side, state, instruction, operands)
@@ -141,13 +143,16 @@ def call(side: Side, state: State, call: Instruction) -> Answer:
         arguments.append(claimed(side, state, operand.type, lanes, claims, f"argument {index + 1}"))
     result = _intrinsic(side, state, call, arguments) if operation >= intrinsics.FIRST else None
     if operation < intrinsics.FIRST:
-        result = library.compute(side, state, call, arguments)
+        result = heap.compute(side, state, call, arguments)
+        result = library.compute(side, state, call, arguments) if result is None else result
     if result is not None:
         if call.has_function_attribute("noreturn"):
             side.undefined_if(t.TRUE, "a `noreturn` callee returns")
         return _gives(result)
     answer = calls.call_unknown(side, state, call, arguments)
     with side.under(answer.returns):
+        side.approximate("the difference may rest on a `noalias` result", t.boolean(call.result_attribute("noalias")))
+        library.assume_length(side, state, call, arguments, answer.result)
         library.assume_allocation(side, state, call, arguments, answer.result)
     for index, lanes in enumerate(arguments[: call.site.argument_count]):
         if call.parameter_attribute(index, "returned") and call.operands[index].type is call.type:
@@ -162,8 +167,6 @@ def call(side: Side, state: State, call: Instruction) -> Answer:
 def call_result(side: Side, state: State, call: Instruction, answer: Answer) -> Lanes:
     callee = call.called_function
     claims = attribute_claims(call.site.attributes.result, *([callee.attributes.result] if callee else []))
-    if call.result_attribute("noalias"):
-        side.approximate("the difference may rest on a `noalias` result")
     return claimed(side, state, call.type, answer.result, claims + metadata_claims(call), "the result of the call")
 
 
@@ -173,7 +176,7 @@ def _gives(result: Lanes) -> Answer:
 
 def _intrinsic(side: Side, state: State, call: Instruction, arguments: list[Lanes]) -> Lanes | None:
     operation = call.operation
-    if pure.is_pure_intrinsic(operation) and not call.has_function_attribute("strictfp"):
+    if pure.is_pure_intrinsic(operation):
         return pure.compute(side, state, call, arguments[: call.site.argument_count])
     if operation == intrinsics.ASSUME:
         condition = side.single(arguments[0][0], "the assumption")
@@ -183,6 +186,10 @@ def _intrinsic(side: Side, state: State, call: Instruction, arguments: list[Lane
             assume_bundle(side, state, bundle.tag, call.operands[start].type, arguments[start : start + bundle.size])
             start += bundle.size
         return ()
+    if operation in variadic.OPERATIONS and variadic.is_modelled(side):
+        return variadic.compute(side, state, call, arguments)
+    if operation == intrinsics.CONSTRAINED:
+        return constrained.compute(side, state, call, arguments)
     if operation == intrinsics.IS_CONSTANT:
         return (Lane(side.pick(UNSPECIFIED, 1)),)
     if intrinsics.is_memory_transfer_or_set(operation) and constants.is_zero(call.operands[3]):

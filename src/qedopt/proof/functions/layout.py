@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import Final
 
 from qedopt.ir import types
 from qedopt.ir.types import Type
@@ -11,6 +12,8 @@ from qedopt.proof.functions.values import Lanes, lane_types, separate, width_of
 from qedopt.proof.semantics.lanes import Lane
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
+
+_ODD_SIZE: Final = "memory holds a value that is not a whole number of bytes"
 
 
 def regrouped(side: Side, lanes: Lanes, width: int) -> Lanes:
@@ -65,12 +68,13 @@ def loaded_lanes(side: Side, type: Type, word_at: Callable[[int, int], Lane]) ->
     for offset, unit in _units(side, type):
         word = word_at(offset, side.layout.store_size(unit))
         width = side.layout.bit_size(unit)
-        if width < word.bits.width or side.has_odd_store:
-            side.approximate("memory holds a value that is not a whole number of bytes")
+        side.approximate(_ODD_SIZE, t.boolean(side.has_odd_store))
         if width < word.bits.width:
             bits = t.truncate(word.bits, width)
             padding = t.extract(word.bits, width, word.bits.width - width)
-            word = Lane(bits, t.or_(word.poison, t.ne(padding, _padding(bits, word.bits.width))))
+            is_foreign = t.ne(padding, _padding(bits, word.bits.width))
+            side.approximate(_ODD_SIZE, is_foreign)
+            word = Lane(bits, t.or_(word.poison, is_foreign))
         elif unit.kind != types.POINTER:
             word = Lane(word.bits, word.poison)
         parts.append(regrouped(side, (word,), width_of(unit.scalar, side.layout)))

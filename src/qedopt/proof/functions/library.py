@@ -8,7 +8,7 @@ from typing import Final
 from qedopt.evaluate.library import is_library_function, library_name, math_name
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
-from qedopt.ir.attributes import READ
+from qedopt.ir.attributes import ANY_MEMORY, ANY_READ, ARGUMENT_MEMORY, READ
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.proof.functions import access, pure
@@ -40,6 +40,9 @@ _STRINGS: Final = {
     **dict.fromkeys("strlen strchr strrchr strdup puts printf atoi".split(), 1),
     **dict.fromkeys("strcmp strcpy stpcpy strcat strstr sprintf".split(), 2),
 }
+_READERS: Final = (
+    "strlen strnlen strcmp strncmp memcmp bcmp strchr strrchr memchr memrchr strstr strspn strcspn".split()
+)
 _MOST_COMPARED: Final = 32
 _LONGEST_STRING: Final = 256
 
@@ -47,6 +50,15 @@ _LONGEST_STRING: Final = 256
 def is_known(function: Function) -> bool:
     name = function.name.removesuffix("_unlocked").removesuffix("64")
     return is_library_function(function) or name in _NAMES or name.startswith(_PREFIXES)
+
+
+def only_reads(call: Instruction) -> bool:
+    """Does it read its arguments, return, and do nothing else?"""
+    return library_name(call) in _READERS
+
+
+def memory_effects(call: Instruction) -> int:
+    return ARGUMENT_MEMORY & ANY_READ if only_reads(call) else ANY_MEMORY
 
 
 def compute(side: Side, state: State, call: Instruction, arguments: Sequence[Lanes]) -> Lanes | None:
@@ -86,6 +98,9 @@ def compute(side: Side, state: State, call: Instruction, arguments: Sequence[Lan
                 [access.read(side, state, place.after(index), 1) for place in places] for index in range(length.data)
             ]
             return (_compared(side, rows, call.type.width, name == "memcmp"),)
+        if places[0] == places[1] and side.is_source:
+            side.approximate("memory that is compared with itself may hold poison")
+            return (Lane(t.constant(0, call.type.width)),)
     return _constant_length(side, state, lanes[0], call.type.width) if name == "strlen" else None
 
 
@@ -115,6 +130,15 @@ def _constant_length(side: Side, state: State, string: Lane, width: int) -> Lane
         if byte.bits.data == 0:
             return (Lane(t.constant(length, width)),)
     return None
+
+
+def assume_length(side: Side, state: State, call: Instruction, arguments: Sequence[Lanes], result: Lanes) -> None:
+    """strlen gives 0 for the empty string only."""
+    if library_name(call) == "strlen":
+        place = access.place_of(side, side.single(arguments[0][0], "the string"))
+        first = side.single(access.read(side, state, place, 1), "the first character")
+        side.undefined_if(result[0].poison, "the string holds poison")
+        side.assume(t.eq(t.is_zero(result[0].bits), t.is_zero(first.bits)))
 
 
 def assume_allocation(side: Side, state: State, call: Instruction, arguments: Sequence[Lanes], result: Lanes) -> None:

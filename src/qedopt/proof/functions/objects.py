@@ -26,6 +26,7 @@ class Object:
     size: Term
     # What a local object holds at first, and a constant always. Others are in the shared memory.
     contents: Contents | None = None
+    is_heap: bool = False
     # The signature, if it is a function.
     signature: str = ""
 

@@ -115,7 +115,7 @@ def capture(side: Side, pointer: Lane, only_address: bool = False) -> None:
     """The pointer, or its address, becomes known outside the function."""
     for leaf in leaves(pointer.provenance):
         index = side.argument_of.get(leaf)
-        if index is None:
+        if index is None or leaf.is_constant:
             continue
         allowed = parameter_captures(side.function.attributes.parameter(index))
         reason = "a `captures` attribute may be broken"

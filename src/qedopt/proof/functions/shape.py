@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from qedopt.evaluate.library import library_name
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -63,6 +64,9 @@ class Shape:
         code = [instruction for block in self.blocks for instruction in self.code[block]]
         kinds = {value.type for instruction in code for value in (instruction, *instruction.operands)}
         kinds.update(step.element_type for step in code if step.opcode in (op.ALLOCA, op.GETELEMENTPTR))
+        self.private_allocations = {call for call in code if call.opcode == op.CALL and self._stays_private(call)}
+        self.has_va_arg = any(instruction.opcode == op.VA_ARG for instruction in code)
+        self.exception_type = next((pad.type for pad in code if pad.opcode == op.LANDINGPAD), None)
         self.has_handlers = any(instruction.opcode in (op.INVOKE, op.RESUME) for instruction in code)
         self.is_scalable = any(kind.contains_scalable() for kind in kinds) or any(
             instruction.operation == intrinsics.VSCALE for instruction in code
@@ -85,6 +89,25 @@ class Shape:
                 found.add(block)
                 blocks += self.predecessors[block]
         return found
+
+    def _stays_private(self, call: Instruction) -> bool:
+        """Is it a malloc or a calloc, run at most once, whose result is only accessed, compared and freed?"""
+        if library_name(call) not in ("malloc", "calloc") or any(
+            call.block in blocks for blocks in self.loops.values()
+        ):
+            return False
+        addresses = [call]
+        for address in addresses:
+            for user in self.users.get(address, []):
+                if user.opcode == op.GETELEMENTPTR:
+                    addresses.append(user)
+                elif user.opcode in (op.LOAD, op.STORE):
+                    if not user.is_simple or (user.opcode == op.STORE and user.operands[0] is address):
+                        return False
+                elif user.opcode != op.ICMP and not intrinsics.is_memory_transfer_or_set(user.operation):
+                    if user.opcode != op.CALL or library_name(user) != "free":
+                        return False
+        return True
 
     def has_lifetime(self, alloca: Instruction) -> bool:
         return any(user.operation == intrinsics.LIFETIME_START for user in self.users.get(alloca, []))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from qedopt.evaluate.choices import UNDEF, ZERO_SIGN
+from qedopt.ir import types
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.proof.functions.contents import Place, numbered
@@ -79,10 +80,13 @@ class World:
         self.is_exact = is_exact
         self.objects = Objects(source.layout, source.may_use_null or target.may_use_null)
         self.paths = Paths()
+        self.exception_type = source.exception_type or target.exception_type or types.pointer()
         self.has_handlers = source.has_handlers or target.has_handlers
         # The provenances whose addresses were looked at, and the arguments that the source captured.
         self.observed: list[Term] = []
         self.captured: set[int] = set()
+        # Why finding no fault would not be a proof.
+        self.gaps: list[str] = []
         # The rest keeps a counterexample honest: the memory that each function without effects was called in, the
         # arguments whose memory the caller ignores, and the guard of each indirect call and each access to an
         # unknown object, with its address or its provenance.
@@ -122,6 +126,8 @@ class Side(Choices):
         # Why no counterexample can be trusted, whatever its path.
         self.caveats: list[str] = []
         self.has_odd_store = False
+        # The guard and the range of each write through an argument that is `dead_on_return`.
+        self.dead_writes: list[tuple[Term, Place, Term]] = []
         self.restricts_memory = False
         # The accesses that carry aliasing metadata: the tags, the range, and whether it was written.
         self.tagged: list[tuple[Hashable, Place, Term, bool]] = []

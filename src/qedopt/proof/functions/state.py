@@ -89,7 +89,7 @@ class State:
     def _is_gone(self, leaf: Term, counts_stack: bool) -> Term:
         known = self.objects.of(leaf)
         if known is not None:
-            return self.dead.get(known.number, t.FALSE) if counts_stack else t.FALSE
+            return self.dead.get(known.number, t.FALSE) if counts_stack or known.is_heap else t.FALSE
         numbers = [number for number in sorted(self.escaped) if number in self.dead] if counts_stack else []
         ended = (t.and_(t.eq(leaf, numbered(number)), self.dead[number]) for number in numbers)
         return t.or_(t.ule(self.objects.death(leaf), self.last_free), *ended)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from qedopt.evaluate.choices import UNDEF
+from qedopt.ir.attributes import READ
 from qedopt.ir.instruction import Instruction
 from qedopt.proof.functions.access import poisons_padding
 from qedopt.proof.functions.contents import FIRST_LOCAL, Place, is_local, numbered
@@ -99,11 +100,17 @@ class Comparison:
             return
         if old.callee is not None and new.callee is not None and old.callee.bits is not new.callee.bits:
             yield fault(t.ne(old.callee.bits, new.callee.bits), instead)
+        goes_on = t.or_(*(t.apply(("call", role), t.BOOLEAN, old.clock) for role in ("returns", "unwinds")))
         if old.effects != new.effects:
             reason = "the target changes the attributes of a call"
-            self._approximations.append((meets, reason))
+            self._approximations.append((t.and_(meets, goes_on), reason))
             if not new.effects.allows(old.effects) or old.effects.captures != new.effects.captures:
-                yield fault(t.TRUE, reason, t.FALSE, reason)
+                yield fault(
+                    t.TRUE,
+                    "the target promises more of a callee than the source does",
+                    self._may_read(old, new),
+                    reason,
+                )
         for position, pair in enumerate(zip(old.lanes, new.lanes, strict=True)):
             differs, certain = self._differs(*pair)
             found = fault(differs, f"the target {new.action} with a different value", certain, _OTHER_OBJECT)
@@ -112,7 +119,6 @@ class Comparison:
         if old.view is None or new.view is None:
             return
         if old.view.escaped != new.view.escaped:
-            goes_on = t.or_(*(t.apply(("call", role), t.BOOLEAN, old.clock) for role in ("returns", "unwinds")))
             self._approximations.append((t.and_(meets, goes_on), "the two sides let different objects escape"))
         if old.view.contents is not new.view.contents:
             place, counts = any_place(self.world.objects, index, old.view, new.view)
@@ -128,6 +134,7 @@ class Comparison:
                 if not undefs_in([before, after])
                 else t.TRUE
             )
+            is_real.append(t.boolean(old.effects.memory == new.effects.memory))
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
             found = fault(
                 t.and_(counts, differs),
@@ -137,6 +144,20 @@ class Comparison:
             )
             found.lanes, found.place = (before, after), place
             yield found
+
+    def _may_read(self, old: Event, new: Event) -> Term:
+        """Can the callee read through an argument where the target says that it does not?"""
+        objects = self.world.objects
+        rows = zip(old.lanes, old.effects.accesses, new.effects.accesses, strict=False)
+        lanes = [lane for lane, before, after in rows if before & ~after & READ and not undefs_in([lane])]
+        one = t.constant(1, objects.width)
+        return t.or_(
+            *(
+                t.and_(t.not_(lane.poison), objects.within(lane.provenance, lane.bits, one))
+                for lane in lanes
+                if lane.bits.width == one.width
+            )
+        )
 
     def _differs(self, old: Lane, new: Lane) -> tuple[Term, Term]:
         """When the target's value is not allowed, and when that is not for want of pairing objects rightly."""
@@ -175,6 +196,9 @@ class Comparison:
     def find_fault(self, deadline: Deadline) -> Answer:
         """Is there an input on which the model shows a fault? If not, the target is right within the bound."""
         faulty = t.and_(t.or_(*(fault.condition for fault in self.faults)), t.not_(poisons_padding()))
+        return self._search(faulty, deadline)
+
+    def _search(self, faulty: Term, deadline: Deadline) -> Answer:
         answer = self._solve(faulty, deadline)
         if not answer.is_unsat or not self._choices:
             return answer
@@ -193,13 +217,13 @@ class Comparison:
             return "no counterexample was found, but an argument may be undef in part"
         if self._compares_sets and any(key[0] != UNDEF for key in self.source.made):
             return "the target may be undef where the source has chosen a value"
-        return ""
+        return next(iter(self.world.gaps), "")
 
     def find_certain_fault(self, deadline: Deadline, wish: Term = t.TRUE) -> Answer:
         if self.source.caveats or self.target.caveats:
             return Answer("unsat")
         exact = t.and_(poisons_padding(), *(t.not_(condition) for condition, _ in self._approximations))
-        return self._solve(t.and_(t.or_(*(fault.certain for fault in self.faults)), exact, wish), deadline)
+        return self._search(t.and_(t.or_(*(fault.certain for fault in self.faults)), exact, wish), deadline)
 
     def doubt_about(self, answer: Answer) -> str:
         """What keeps a fault in this model from being a counterexample."""

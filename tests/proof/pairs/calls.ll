@@ -1,0 +1,118 @@
+declare void @use(i8)
+declare void @take(ptr)
+declare i8 @pure(i8) memory(none) nounwind willreturn
+declare i32 @personality(...)
+@g = global i8 0
+define i8 @five() {
+  ret i8 5
+}
+
+define void @src_refuted_order() {
+  call void @use(i8 1)
+  call void @use(i8 2)
+  ret void
+}
+define void @tgt_refuted_order() {
+  call void @use(i8 2)
+  call void @use(i8 1)
+  ret void
+}
+
+define void @src_refuted_late_store() {
+  store i8 1, ptr @g
+  call void @use(i8 1)
+  ret void
+}
+define void @tgt_refuted_late_store() {
+  call void @use(i8 1)
+  store i8 1, ptr @g
+  ret void
+}
+
+; The call may not return.
+define i8 @src_refuted_early_division(i8 %x) {
+  call void @use(i8 %x)
+  %y = udiv i8 1, %x
+  ret i8 %y
+}
+define i8 @tgt_refuted_early_division(i8 %x) {
+  %y = udiv i8 1, %x
+  call void @use(i8 %x)
+  ret i8 %y
+}
+
+define void @src_proved_sunk(i1 %c) {
+  br i1 %c, label %a, label %b
+a:
+  call void @use(i8 1)
+  ret void
+b:
+  call void @use(i8 0)
+  ret void
+}
+define void @tgt_proved_sunk(i1 %c) {
+  %x = zext i1 %c to i8
+  call void @use(i8 %x)
+  ret void
+}
+
+define i8 @src_proved_pure(i8 %x) {
+  %a = call i8 @pure(i8 %x)
+  call void @use(i8 0)
+  %b = call i8 @pure(i8 %x)
+  ret i8 %b
+}
+define i8 @tgt_proved_pure(i8 %x) {
+  %a = call i8 @pure(i8 %x)
+  call void @use(i8 0)
+  ret i8 %a
+}
+
+define i8 @src_refuted_escaped() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  call void @take(ptr %a)
+  %x = load i8, ptr %a
+  ret i8 %x
+}
+define i8 @tgt_refuted_escaped() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  call void @take(ptr %a)
+  ret i8 1
+}
+
+define void @src_proved_idle_pad() personality ptr @personality {
+  invoke void @use(i8 1) to label %done unwind label %pad
+done:
+  ret void
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+}
+define void @tgt_proved_idle_pad() personality ptr @personality {
+  call void @use(i8 1)
+  ret void
+}
+
+define void @src_refuted_lost_cleanup() personality ptr @personality {
+  invoke void @use(i8 1) to label %done unwind label %pad
+done:
+  ret void
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  store i8 1, ptr @g
+  resume { ptr, i32 } %e
+}
+define void @tgt_refuted_lost_cleanup() personality ptr @personality {
+  call void @use(i8 1)
+  ret void
+}
+
+define i8 @src_undecided_inlined() {
+  %x = call i8 @five()
+  ret i8 %x
+}
+define i8 @tgt_undecided_inlined() {
+  ret i8 5
+}

@@ -1,0 +1,138 @@
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare ptr @malloc(i64)
+declare void @free(ptr)
+@table = constant [4 x i8] c"\01\02\04\08"
+
+define i8 @src_proved_forward(ptr %p, ptr %q) {
+  store i8 1, ptr %p
+  %r = getelementptr i8, ptr %p, i64 1
+  store i8 2, ptr %r
+  %x = load i8, ptr %p
+  ret i8 %x
+}
+define i8 @tgt_proved_forward(ptr %p, ptr %q) {
+  %r = getelementptr i8, ptr %p, i64 1
+  store i8 2, ptr %r
+  store i8 1, ptr %p
+  ret i8 1
+}
+
+define i8 @src_refuted_alias(ptr %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  %x = load i8, ptr %p
+  ret i8 %x
+}
+define i8 @tgt_refuted_alias(ptr %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  ret i8 1
+}
+
+define i8 @src_undecided_noalias(ptr noalias %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  %x = load i8, ptr %p
+  ret i8 %x
+}
+define i8 @tgt_undecided_noalias(ptr noalias %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  ret i8 1
+}
+
+define i32 @src_refuted_alignment(ptr %p, ptr %q) {
+  %x = load i32, ptr %p, align 2
+  ret i32 %x
+}
+define i32 @tgt_refuted_alignment(ptr %p, ptr %q) {
+  %x = load i32, ptr %p, align 4
+  ret i32 %x
+}
+
+define i8 @src_proved_table(i8 %i) {
+  %at = getelementptr i8, ptr @table, i8 %i
+  %x = load i8, ptr %at
+  ret i8 %x
+}
+define i8 @tgt_proved_table(i8 %i) {
+  %x = shl i8 1, %i
+  ret i8 %x
+}
+
+define i8 @src_refuted_uninitialized() {
+  %a = alloca i8
+  %x = load i8, ptr %a
+  ret i8 %x
+}
+define i8 @tgt_refuted_uninitialized() {
+  ret i8 poison
+}
+
+define i8 @src_refuted_thawed() {
+  %x = freeze i8 undef
+  ret i8 %x
+}
+define i8 @tgt_refuted_thawed() {
+  ret i8 undef
+}
+
+define i8 @src_proved_dead_allocation(i8 %x) {
+  %m = call ptr @malloc(i64 1)
+  store i8 %x, ptr %m
+  %y = load i8, ptr %m
+  call void @free(ptr %m)
+  ret i8 %y
+}
+define i8 @tgt_proved_dead_allocation(i8 %x) {
+  ret i8 %x
+}
+
+define i8 @src_refuted_use_after_free() {
+  ret i8 poison
+}
+define i8 @tgt_refuted_use_after_free() {
+  %m = call ptr @malloc(i64 1)
+  call void @free(ptr %m)
+  %y = load i8, ptr %m
+  ret i8 %y
+}
+
+; One poison byte spoils the other, but LLVM does this on purpose.
+define void @src_undecided_copy_as_integer(ptr %p, ptr %q) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 2, i1 false)
+  ret void
+}
+define void @tgt_undecided_copy_as_integer(ptr %p, ptr %q) {
+  %x = load i16, ptr %q, align 1
+  store i16 %x, ptr %p, align 1
+  ret void
+}
+
+define void @src_refuted_volatile(ptr %p, ptr %q) {
+  %x = load volatile i8, ptr %p
+  ret void
+}
+define void @tgt_refuted_volatile(ptr %p, ptr %q) {
+  ret void
+}
+
+define i8 @src_proved_atomic(ptr %p, ptr %q) {
+  %x = atomicrmw add ptr %p, i8 1 seq_cst
+  %y = add i8 %x, %x
+  ret i8 %y
+}
+define i8 @tgt_proved_atomic(ptr %p, ptr %q) {
+  %x = atomicrmw add ptr %p, i8 1 seq_cst
+  %y = shl i8 %x, 1
+  ret i8 %y
+}
+
+define i8 @src_undecided_weaker_order(ptr %p, ptr %q) {
+  %x = load atomic i8, ptr %p seq_cst, align 1
+  ret i8 %x
+}
+define i8 @tgt_undecided_weaker_order(ptr %p, ptr %q) {
+  %x = load atomic i8, ptr %p monotonic, align 1
+  ret i8 %x
+}
