@@ -1,0 +1,1 @@
+"""Alias analysis. Start at `queries.AliasAnalysis`."""
