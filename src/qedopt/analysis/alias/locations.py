@@ -21,7 +21,7 @@ _MAX_SIZE_BITS: Final = 60
 
 @final
 class Location:
-    """`tags` is the metadata of the access, for its !tbaa, !alias.scope and !noalias."""
+    """A known `size` is exact, not a bound. `tags` is the metadata of the access, for its !tbaa and scopes."""
 
     def __init__(self, pointer: Value, size: int, tags: Attachment | None = None) -> None:
         self.pointer = pointer

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.alias.locations import access_size
 from qedopt.analysis.allocations import object_size
 from qedopt.analysis.declared import null_is_valid
-from qedopt.analysis.local_aliasing import access_size
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op

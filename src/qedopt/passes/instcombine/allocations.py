@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Final, final
 
 from qedopt.analysis import allocations
+from qedopt.analysis.alias.objects import hides_address, is_constant_memory, underlying_object
 from qedopt.analysis.bit_tracking import known_alignment
 from qedopt.analysis.declared import null_is_valid
-from qedopt.analysis.local_aliasing import hides_address, is_constant_memory, underlying_object
 from qedopt.analysis.speculation import is_dereferenceable
 from qedopt.domains import predicates
 from qedopt.ir import attributes, constants, intrinsics, types

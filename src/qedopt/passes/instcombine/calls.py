@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.alias.objects import is_constant_memory
 from qedopt.analysis.allocations import allocates, freed_pointer
 from qedopt.analysis.declared import null_is_valid
-from qedopt.analysis.local_aliasing import is_constant_memory
 from qedopt.analysis.pointers import declared_alignment, split_pointer
 from qedopt.analysis.speculation import is_sanitized
 from qedopt.domains.bits import mask

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.alias.locations import access_size, location_of
+from qedopt.analysis.alias.objects import is_same_address, underlying_object
+from qedopt.analysis.alias.queries import AliasAnalysis
 from qedopt.analysis.allocations import object_size
 from qedopt.analysis.declared import attribute_of, null_is_valid
-from qedopt.analysis.local_aliasing import access_size, is_same_address, may_modify, underlying_object
 from qedopt.analysis.pointers import declared_alignment, split_pointer
 from qedopt.analysis.speculation import is_dereferenceable, is_sanitized
 from qedopt.analysis.splats import splat_value
@@ -114,10 +116,11 @@ def _forward(worklist: Worklist, load: Instruction) -> Value | None:
 
 
 def _is_unchanged_since(earlier: Instruction, load: Instruction) -> bool:
-    size = access_size(load.type, load.layout)
+    aliases = AliasAnalysis(load.function, True)
+    location = location_of(load)
     between = earlier.next
     while between is not None and between is not load:
-        if between.opcode > op.ALLOCA and may_modify(between, load.operands[0], size):
+        if between.opcode > op.ALLOCA and aliases.may_write(between, location):
             return False
         between = between.next
     return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.local_aliasing import is_constant_memory, is_same_address
+from qedopt.analysis.alias.objects import is_constant_memory, is_same_address
 from qedopt.ir import constants, metadata
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op

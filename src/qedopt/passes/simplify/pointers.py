@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.alias.objects import underlying_object
 from qedopt.analysis.allocations import allocates, object_size
 from qedopt.analysis.bit_tracking import known_bits
 from qedopt.analysis.declared import null_is_valid
-from qedopt.analysis.local_aliasing import underlying_object
 from qedopt.analysis.patterns import as_integer, as_operation
 from qedopt.analysis.pointers import cannot_share_an_address, is_own_object, split_pointer
 from qedopt.domains import predicates
