@@ -51,10 +51,10 @@ class _Writer:
         return self.rng.choice([" nsw", " nsw", " nuw", " nuw nsw"]) if self.rng.random() < self.flag_share else ""
 
     def widen(self, value):
-        return self.emit(f"{self.rng.choice(['sext', 'zext'])} {self.type} {value} to {self.wide}")
+        return self.emit(f"{self.rng.choice(['sext', 'zext'] * 4 + ['zext nneg'])} {self.type} {value} to {self.wide}")
 
     def compare(self, left, right):
-        predicate = self.rng.choice(PREDICATES)
+        predicate = "samesign " * (self.rng.random() < self.flag_share / 8) + self.rng.choice(PREDICATES)
         if self.rng.random() < 0.2:
             left, right = right, left
         if self.rng.random() < 0.15:
@@ -73,10 +73,28 @@ class _Writer:
         if self.observes:
             self.lines.append(f"  call void @see.{type}({type} {value})")
 
+    def diamond(self, left, right):
+        top, side, join = self.block, self.name("side"), self.name("join")
+        self.lines.append(f"  br i1 {self.compare(left, right)}, label %{side}, label %{join}")
+        self.start(side)
+        self.observe("i1", self.compare(self.emit(f"add {self.type} {left}, {self.constant()}"), right))
+        self.lines.append(f"  br label %{join}")
+        self.start(join)
+        return self.emit(f"phi {self.type} [ {left}, %{side} ], [ {right}, %{top} ]")
+
+    def checked(self, left, right):
+        """The result and the overflow bit."""
+        pair = f"{{ {self.type}, i1 }}"
+        stem = self.rng.choice("su") + self.rng.choice(["add", "add", "sub", "mul"])
+        call = self.emit(f"call {pair} @llvm.{stem}.with.overflow({self.type} {left}, {self.type} {right})")
+        parts = [self.emit(f"extractvalue {pair} {call}, {index}") for index in range(2)]
+        self.observe("i1", parts[1])
+        return parts
+
     def compute(self, values):
         rng, type = self.rng, self.type
         left, right = self.pick(values, 0), self.pick(values, 0.5)
-        kind = rng.randrange(13)
+        kind = rng.randrange(17)
         if kind < 4:
             opcode = rng.choice(["add", "add", "sub", "mul"])
             if rng.random() < 0.3:
@@ -96,8 +114,20 @@ class _Writer:
             wide = self.emit(f"add {self.wide} {self.widen(left)}, {self.widen(right)}")
             self.observe(self.wide, wide)
             values.append(self.emit(f"trunc {self.wide} {wide} to {type}"))
-        else:
+        elif kind < 13:
             self.observe("i1", self.compare(left, right))
+        elif kind == 13:
+            values.append(self.diamond(left, right))
+        elif kind == 14:
+            values.append(self.checked(left, right)[0])
+        elif kind == 15:
+            amount = rng.randrange(1, self.width)
+            shifted = self.emit(f"shl {type} {left}, {rng.randrange(amount, self.width)}")
+            if rng.random() < 0.5:
+                shifted = self.emit(f"add {type} {shifted}, {self.constant()}")
+            values.append(self.emit(f"{rng.choice(['ashr', 'lshr', 'or disjoint'])} {type} {shifted}, {amount}"))
+        elif rng.random() < 0.3:
+            self.lines.append(f"  call void @llvm.assume(i1 {self.compare(left, right)})")
         if rng.random() < self.stop_share:
             self.lines.append("  call void @may_stop()")
 
@@ -113,7 +143,8 @@ class _Writer:
         starts = [self.pick(outer, 0.5) for _ in range(rng.randint(1, 3))]
         bounds = [self.pick(outer, 0.3), self.pick(outer, 0.3)]
         leaving = []
-        if rng.random() < 0.5:
+        is_guarded = rng.random() < 0.5
+        if is_guarded:
             self.lines.append(f"  br i1 {self.compare(starts[0], bounds[0])}, label %{entry}, label %{exit}")
             leaving.append(f"[ {self.pick(outer)}, %{self.block} ]")
         else:
@@ -125,10 +156,14 @@ class _Writer:
         phis = ["%" + self.name("i") for _ in starts]
         values = outer + phis
 
-        def leave(tested, stay):
-            condition = self.condition(tested, bounds if rng.random() < 0.85 else values)
-            targets = [stay, exit] if rng.random() < 0.7 else [exit, stay]
-            self.lines.append(f"  br i1 {condition}, label %{targets[0]}, label %{targets[1]}")
+        def leave(tested, stay, overflow=None):
+            if rng.random() < 0.05:
+                case = f"{type} {self.constant()}, label %{exit}"
+                self.lines.append(f"  switch {type} {rng.choice(tested)}, label %{stay} [ {case} ]")
+            else:
+                condition = overflow or self.condition(tested, bounds if rng.random() < 0.85 else values)
+                targets = [stay, exit] if rng.random() < (0.1 if overflow else 0.7) else [exit, stay]
+                self.lines.append(f"  br i1 {condition}, label %{targets[0]}, label %{targets[1]}")
             leaving.append(f"[ {self.pick(values, 0.1)}, %{self.block} ]")
 
         early = rng.choice([0, 0, 1, 1, 2])
@@ -143,12 +178,15 @@ class _Writer:
             step = rng.choice(["1", "1", "-1", self.constant(), self.pick(outer), self.pick(values)])
             opcode = rng.choice(["add"] * 8 + ["sub", "sub", "mul", "lshr"])
             updates.append(self.emit(f"{opcode}{'' if opcode == 'lshr' else self.flags()} {type} {phi}, {step}"))
+        overflow = None
+        if rng.random() < 0.08:
+            updates[0], overflow = self.checked(phis[0], self.constant())
         values += updates
         if rng.random() < 0.1:
             updates[-1] = rng.choice(values)
         self.statements(values, 3)
         if not early or rng.random() < 0.4:
-            leave(rng.choice([updates[:1], updates[:1], phis, values]), header)
+            leave(rng.choice([updates[:1], updates[:1], phis, values]), header, overflow)
         else:
             self.lines.append(f"  br label %{header}")
         self.lines[place:place] = [f"  %{self.name('again')} = phi i1 [ false, %{entry} ], [ true, %{self.block} ]"] + [
@@ -157,6 +195,8 @@ class _Writer:
         ]
         self.start(exit)
         outer.append(self.emit(f"phi {type} {', '.join(leaving)}"))
+        if not is_guarded and rng.random() < 0.3:
+            outer.append(phis[0])
 
 
 def random_nest(seed):

@@ -90,7 +90,7 @@ class _Claims:
         running = []
         for value, result in outcome.values:
             result = result if isinstance(result, int) else None
-            if not isinstance(value, Instruction):
+            if not isinstance(value, Instruction) or value not in self.expressions:
                 moment.values[value] = result
                 continue
             is_header = value.name.startswith("again")

@@ -167,8 +167,8 @@ class _ConditionReader:
         first = evolution.after_loops(evolution.of(left), self.place)
         second = evolution.after_loops(evolution.of(right), self.place)
         test = ExitTest(evolution, self.loop, is_alone)
-        test.left_flags = evolution.flags_unless_poison(left) if first is evolution.of(left) else 0
-        test.right_flags = evolution.flags_unless_poison(right) if second is evolution.of(right) else 0
+        test.left_flags = evolution.flags_unless_poison(left) if first.loop is evolution.of(left).loop else 0
+        test.right_flags = evolution.flags_unless_poison(right) if second.loop is evolution.of(right).loop else 0
         found = test.solve(staying, first, second)
         if found.maximum < 0 and isinstance(right, ConstantInt) and self._shifts_out(staying, left, right):
             found = test.at_most(evolution.constant(types.I32, right.type.width), right.type.width)

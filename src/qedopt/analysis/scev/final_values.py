@@ -43,7 +43,12 @@ class FinalValues(Rewriter):
         return None if count is None else self.visit(count)
 
     def visit_recurrence(self, recurrence: Expression) -> Expression:
-        iteration = self._last_iteration(recurrence.loop)
+        loop = recurrence.loop
+        if loop is not None and self.place is not None and loop.includes(self.place):
+            # The loops that its operands use have ended before it starts, so it keeps its values and its flags.
+            same = self.rebuild(recurrence)
+            return self.evolution.flagged(same, recurrence.flags) if same.loop is loop else same
+        iteration = self._last_iteration(loop)
         if iteration is None:
             return recurrence
         value = at_iteration(self.evolution, recurrence, iteration)

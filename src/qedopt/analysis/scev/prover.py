@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 _MAX_GUARDS: Final = 24
 _MAX_FACTS: Final = 16
-_MAX_NESTING: Final = 12
+_MAX_FACTS_SIZE: Final = 96
+_MAX_NESTING: Final = 9
 # Wider recurrences are not opened up. So no proof can rest on this stand-in for any number of iterations.
 _MAX_LINEAR_WIDTH: Final = 64
 _ENDLESS: Final = 1 << 66
@@ -58,9 +59,15 @@ def facts_of(evolution: ScalarEvolution, guard: Guard | None, leaves: int) -> li
     for fact in facts:
         if fact.leaves & leaves:
             reached |= fact.leaves
-    facts = [fact for fact in facts if fact.leaves & leaves or fact.leaves & ~reached == 0][:_MAX_FACTS]
-    facts.reverse()
-    return facts
+    kept: list[Fact] = []
+    room = _MAX_FACTS_SIZE
+    for fact in facts:
+        size = fact.left.size + fact.right.size
+        if size <= room and len(kept) < _MAX_FACTS and (fact.leaves & leaves or fact.leaves & ~reached == 0):
+            kept.append(fact)
+            room -= size
+    kept.reverse()
+    return kept
 
 
 def ranges_given(evolution: ScalarEvolution, facts: list[Fact]) -> Ranges:
@@ -261,13 +268,19 @@ class Prover:
         """A sum, multiple or recurrence from the values of its operands, or from what is congruent to them."""
         operands = expression.operands
         forms: list[Form] = []
+        self._nesting += 1
         for index, operand in enumerate(operands):
             if is_exact or (index == 0 and operand.is_constant and expression.loop is not None):
                 forms.append(self.exact(operand, is_signed))
-            elif _is_linear(operand) and not self.ranges.flags_of(operand) & wrap_flag(is_signed):
+            elif (
+                self._nesting < _MAX_NESTING
+                and _is_linear(operand)
+                and not self.ranges.flags_of(operand) & wrap_flag(is_signed)
+            ):
                 forms.append(self._linear(operand, is_signed, False))
             else:
                 forms.append(self.exact(operand, is_signed or operand.is_constant))
+        self._nesting -= 1
         if expression.loop is not None:
             return combine(forms[0], 1, self._iteration(expression.loop), forms[1].constant)
         if expression.kind == ex.MUL:

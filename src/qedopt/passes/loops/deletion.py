@@ -28,7 +28,7 @@ def _idle_loops(evolution: ScalarEvolution) -> set[Loop]:
     for loop in evolution.nest.inner_first():
         if evolution.behaviour(loop).has_side_effects or (loop.is_irreducible and not all_progress):
             continue
-        if loop.must_progress() or (found.issuperset(loop.children) and evolution.counts(loop).maximum >= 0):
+        if found.issuperset(loop.children) and (loop.must_progress() or evolution.counts(loop).maximum >= 0):
             found.add(loop)
     return found
 

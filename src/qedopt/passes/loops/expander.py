@@ -250,7 +250,7 @@ class Expander:
     def _build_recurrence(self, recurrence: Expression, loop: Loop, point: Instruction, builder: Builder) -> Value:
         evolution = self.evolution
         step = evolution.recurrence(recurrence.operands[1:], loop)
-        if recurrence.is_affine:
+        if recurrence.is_affine and poison_sources(recurrence).issuperset(self._poisonous_unknowns(step)):
             earlier = self._existing(evolution.subtract(recurrence, step), point)
             if earlier is not None:
                 return _advance(builder, earlier, self.expand(step, point), 0)

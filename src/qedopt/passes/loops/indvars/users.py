@@ -7,7 +7,7 @@ from typing import Final, final
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.loops import Loop
 from qedopt.analysis.patterns import as_operation, checked_opcode
-from qedopt.analysis.scev.expressions import NSW, NUW, Expression, wrap_flag
+from qedopt.analysis.scev.expressions import HAS_UNDEF, NSW, NUW, Expression, wrap_flag
 from qedopt.analysis.scev.induction import relevant_leaves
 from qedopt.analysis.scev.prover import Prover
 from qedopt.analysis.scev.values import is_tracked
@@ -224,7 +224,7 @@ class _Simplifier:
     def _cannot_wrap(self, opcode: int, instruction: Instruction, is_signed: bool) -> bool:
         evolution = self.evolution
         operands = self._operands_of(opcode, instruction)
-        if not operands:
+        if not operands or (operands[0].traits | operands[1].traits) & HAS_UNDEF:
             return False
         if opcode == op.MUL or opcode == op.SHL:
             return evolution.ranges.product_fits(operands, is_signed)
