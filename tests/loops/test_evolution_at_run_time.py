@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter
 
-from random_nests import PREDICATES, random_inputs, random_nest, run
+from loops.random_nests import PREDICATES, random_inputs, random_nest, run
 
 import qedopt
 from qedopt.analysis import ScalarEvolution

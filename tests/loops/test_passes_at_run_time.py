@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 
-from random_nests import random_inputs, random_nest, run
+from loops.random_nests import random_inputs, random_nest, run
 
 import qedopt
 from qedopt.evaluate.representation import POISON
