@@ -72,6 +72,10 @@ def check(side: Side, state: State, pointer: Lane, type: Type, length: Term, ali
 
 
 def _note_unmodelled(side: Side, instruction: Instruction, place: Place, length: Term, writes: bool) -> None:
+    for guard, provenance in side.volatile_objects:
+        side.approximate(
+            "an object has both volatile and plain accesses", t.and_(guard, t.eq(provenance, place.provenance))
+        )
     for leaf in leaves(place.provenance):
         if not leaf.is_constant:
             side.world.unknown_accesses.append((side.guard, leaf))
@@ -86,8 +90,11 @@ def _note_unmodelled(side: Side, instruction: Instruction, place: Place, length:
     tags = tuple(instruction.metadata(kind) for kind in promises.UNMODELLED_METADATA)
     if not side.is_source or not any(tags):
         return
+    type_tag = instruction.metadata("tbaa")
     if (
         len(side.tagged) > _MOST_TAGGED
+        # A fourth operand may say that the memory never changes.
+        or (type_tag is not None and len(type_tag.operands) > 3)
         or instruction.metadata("invariant.load")
         or instruction.metadata("invariant.group")
     ):

@@ -73,6 +73,8 @@ def _holds(side: Side, type: Type, lane: Lane, name: str, numbers: list[int]) ->
     if name == "nonnull":
         return t.not_(side.objects.is_null(lane))
     if name == "align":
+        if lane.provenance.is_constant and side.alignments.get(lane.provenance.data, numbers[0]) < numbers[0]:
+            side.approximate("an attribute counts on more alignment than an alloca has")
         return is_aligned(lane.bits, numbers[0])
     if name == "nofpclass":
         return t.not_(floats.in_classes(format_of(type), lane.bits, numbers[0]))

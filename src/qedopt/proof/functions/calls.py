@@ -144,12 +144,16 @@ def _caveat(side: Side, call: Instruction, effects: Effects) -> str:
     callee = call.callee
     if call.site.bundles or isinstance(callee, InlineAssembly):
         return "inline assembly and operand bundles are not modelled"
-    if call.metadata("callees"):
-        return "`!callees` is not modelled"
+    for kind in promises.UNMODELLED_METADATA:
+        if call.metadata(kind):
+            return f"`!{kind}` on a call is not modelled"
+    is_aligner = any(call.parameter_attribute(index, "allocalign") for index in range(call.site.argument_count))
+    if is_aligner or call.has_function_attribute("allockind") or call.has_function_attribute("allocsize"):
+        return "the difference may rest on what an allocator does"
     if isinstance(callee, Function) and callee.intrinsic in _PLAIN_INTRINSICS:
         return ""
     if isinstance(callee, Function):
-        if callee.is_reserved or library.is_known(callee) or call.has_function_attribute("allockind"):
+        if callee.is_reserved or library.is_known(callee):
             return f"the difference may rest on what @{callee.name} does"
         if not callee.is_declaration and not side.world.options.ignores_bodies:
             return f"the difference may rest on the body of @{callee.name}"
@@ -349,8 +353,16 @@ def _note_freedom(side: Side, state: State, event: Event, written: list[Lane], g
                 side.approximate("a callee gets one of several local objects")
         if side.is_source and (side.restricts_memory or side.function.has_attribute("nofree")):
             side.approximate("a callee may do what the function's attributes forbid")
-        if any("captures" not in promise and " " in promise for promise in event.effects.promises):
-            side.approximate("the attributes of a call's arguments are modelled only in part")
+        is_partial = any(
+            " " in promise and not promise.endswith("captures(none)") for promise in event.effects.promises
+        )
+        rows = zip(event.lanes, event.effects.accesses, event.effects.captures, strict=True)
+        lent = (is_local(lane.provenance) for lane, allowed, is_kept in rows if is_kept and not allowed & WRITE)
+        side.approximate(
+            "the attributes of a call's arguments are modelled only in part", t.or_(t.boolean(is_partial), *lent)
+        )
+        if any(side.function.attributes.parameter(index).has("noalias") for index in side.argument_of.values()):
+            side.approximate("a callee may reach a `noalias` argument")
     if side.restricts_memory and not side.is_source:
         promises.may_break(side, "a callee may do what the function's attributes forbid")
 
@@ -414,7 +426,5 @@ def ordered_access(side: Side, state: State, instruction: Instruction, operands:
         side.approximate("atomic accesses and va_arg are known only by their order")
     answer = _happen(side, state, event, instruction.type)
     if is_volatile:
-        side.approximate(
-            "what a volatile access does to memory is not modelled", answer.returns if opcode == op.STORE else t.FALSE
-        )
+        side.volatile_objects.append((side.guard, operands[place][0].provenance))
     return answer._replace(returns=answer.returns if is_volatile and opcode == op.STORE else t.TRUE, unwinds=t.FALSE)

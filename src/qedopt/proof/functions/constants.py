@@ -28,6 +28,8 @@ from qedopt.proof.smt.table import Term
 
 # A read at an unknown offset looks at every byte, so a larger constant is left unread.
 _LARGEST_TABLE: Final = 4096
+# A larger global that states no alignment is aligned to so many bits.
+_LARGE_BITS: Final = 128
 
 
 def operand_lanes(side: Side, state: State, value: Value) -> Lanes:
@@ -114,7 +116,10 @@ def _alignment(value: GlobalValue) -> int:
     if value.align or not isinstance(value, GlobalVariable) or not value.value_type.is_sized():
         return value.align or 1
     layout = value.module.layout
-    return layout.align(value.value_type) if value.initializer is None else layout.preferred_align(value.value_type)
+    if value.initializer is None or value.is_interposable:
+        return layout.align(value.value_type)
+    is_large = layout.bit_size(value.value_type) > _LARGE_BITS
+    return max(layout.preferred_align(value.value_type), _LARGE_BITS // layout.byte_width if is_large else 1)
 
 
 def _global_object(side: Side, state: State, value: GlobalValue) -> Object:

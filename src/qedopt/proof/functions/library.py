@@ -29,8 +29,9 @@ _NAMES: Final = frozenset(
         "getc getchar getenv getpwnam gets gettimeofday htonl htons lchown lstat memalign mkdir mktime ntohl ntohs "
         "open opendir pclose perror popen posix_memalign pread pwrite qsort read readlink reallocf reallocarray "
         "realpath remove rename rewind rmdir scanf setbuf setvbuf sscanf stat system times tmpfile uname ungetc "
-        "unlink unsetenv utime valloc vfprintf vfscanf vprintf vscanf vsnprintf vsprintf vsscanf write cabs cabsf "
-        "cabsl sincos sincosf sinpi cospi frexp frexpf frexpl modf modff modfl remquo nan nanf iprintf siprintf"
+        "unlink unsetenv utime valloc vfprintf vfscanf vprintf vscanf vsnprintf vsprintf vsscanf write "
+        "cabs sincos sinpi cospi frexp modf remquo nan lgamma nexttoward scalbln fmaximum_num fminimum_num iprintf "
+        "siprintf fiprintf pvalloc vec_malloc vec_calloc vec_realloc vec_free atexit _exit _Exit fork toupper tolower"
     ).split()
 )
 _PREFIXES: Final = ("str", "mem", "wcs", "wmem", "__", "_Zn", "_Zd", "objc_")
@@ -49,7 +50,12 @@ _LONGEST_STRING: Final = 256
 
 def is_known(function: Function) -> bool:
     name = function.name.removesuffix("_unlocked").removesuffix("64")
-    return is_library_function(function) or name in _NAMES or name.startswith(_PREFIXES)
+    return (
+        is_library_function(function)
+        or name in _NAMES
+        or (name[-1:] in "fl" and name[:-1] in _NAMES)
+        or name.startswith(_PREFIXES)
+    )
 
 
 def only_reads(call: Instruction) -> bool:

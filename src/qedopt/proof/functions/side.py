@@ -124,8 +124,13 @@ class Side(Choices):
         self.assumptions: list[tuple[Term, Term]] = []
         self.steps: list[Step] = []
         # Why no counterexample can be trusted, whatever its path.
-        self.caveats: list[str] = []
+        loosening = [
+            item.text for item in self.function.attributes.function.items if item.text.endswith('-fp-math"="true"')
+        ]
+        self.caveats = [f"the attribute {text} is not modelled" for text in loosening]
         self.has_odd_store = False
+        # The guard and the provenance of each volatile access.
+        self.volatile_objects: list[tuple[Term, Term]] = []
         # The guard and the range of each write through an argument that is `dead_on_return`.
         self.dead_writes: list[tuple[Term, Place, Term]] = []
         self.restricts_memory = False

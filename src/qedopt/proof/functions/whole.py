@@ -15,7 +15,7 @@ from qedopt.proof.functions.events import HANG, Event, any_place
 from qedopt.proof.functions.execution import Execution
 from qedopt.proof.functions.side import OutOfTimeError, Side, World
 from qedopt.proof.functions.values import refinement, undefs_in
-from qedopt.proof.semantics.lanes import Lane
+from qedopt.proof.semantics.lanes import NO_PROVENANCE, Lane
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.answers import Answer, Deadline
 from qedopt.proof.smt.solver import solve
@@ -170,12 +170,8 @@ class Comparison:
         for _ in range(samples):
             (first,), (second,) = self.source.sampled((old,)), self.target.sampled((new,))
             differs.append(t.and_(t.not_(first.poison), t.not_(refinement(first, second))))
-            moved = t.and_(
-                is_local(first.provenance),
-                t.ne(first.provenance, second.provenance),
-                t.not_(t.is_zero(second.provenance)),
-            )
-            certain.append(t.and_(differs[-1], t.or_(second.poison, t.not_(moved))))
+            moved = t.and_(is_local(first.provenance), t.ne(first.provenance, second.provenance))
+            certain.append(t.and_(differs[-1], t.TRUE if second.provenance is NO_PROVENANCE else t.not_(moved)))
         return t.or_(*differs), t.or_(*certain)
 
     def _note_known_objects(self) -> None:
@@ -227,11 +223,14 @@ class Comparison:
 
     def doubt_about(self, answer: Answer) -> str:
         """What keeps a fault in this model from being a counterexample."""
+        holds = answer.model.holds
+        faults = [fault for fault in self.faults if holds(fault.condition)]
         reasons = [*self.source.caveats, *self.target.caveats]
-        reasons += [reason for condition, reason in self._approximations if answer.model.holds(condition)]
-        reasons += [fault.doubt for fault in self.faults if fault.doubt and answer.model.holds(fault.condition)]
-        reasons += [reason for _, reason in self._approximations]
-        return reasons[0] if reasons else "the model is not exact here"
+        reasons += [fault.doubt for fault in faults if not holds(fault.certain)]
+        # The later ones are nearer to the fault.
+        reasons += [reason for condition, reason in reversed(self._approximations) if holds(condition)]
+        reason = next(filter(None, reasons), "the model is not exact here")
+        return f"{reason} (in the model, {faults[0].what})" if faults else reason
 
     def is_complete(self, deadline: Deadline) -> bool:
         """Does every run end within the bound?"""
