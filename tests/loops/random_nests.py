@@ -8,12 +8,15 @@ from qedopt.evaluate.representation import POISON
 
 PREDICATES = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"]
 ARGUMENTS = 3
+DATA = "@data = global [256 x i8] [" + ", ".join(f"i8 {index * 37 % 127}" for index in range(256)) + "]"
+MIDDLE = "getelementptr (i8, ptr @data, i64 128)"
 
 
 class _Writer:
     """Each header starts with an i1 phi named `again...`, which is true after a backedge."""
 
-    def __init__(self, rng):
+    def __init__(self, rng, has_pointers):
+        self.has_pointers = has_pointers
         self.rng = rng
         self.width = rng.choice([3, 4, 4, 5])
         self.type = f"i{self.width}"
@@ -72,6 +75,13 @@ class _Writer:
     def observe(self, type, value):
         if self.observes:
             self.lines.append(f"  call void @see.{type}({type} {value})")
+
+    def advance(self, pointer, index):
+        flags = self.rng.choice(["", "inbounds", "inbounds", "nuw"]) if self.flag_share else ""
+        return self.emit(f"getelementptr {flags} {self.rng.choice(['i8', 'i16'])}, ptr {pointer}, {self.type} {index}")
+
+    def read(self, pointer):
+        return self.emit(f"trunc i8 {self.emit(f'load i8, ptr {pointer}')} to {self.type}")
 
     def diamond(self, left, right):
         top, side, join = self.block, self.name("side"), self.name("join")
@@ -143,6 +153,8 @@ class _Writer:
         starts = [self.pick(outer, 0.5) for _ in range(rng.randint(1, 3))]
         bounds = [self.pick(outer, 0.3), self.pick(outer, 0.3)]
         leaving = []
+        cursor = "%" + self.name("p") if self.has_pointers and rng.random() < 0.7 else None
+        first, end = [self.advance(MIDDLE, self.pick(outer)) if cursor else None for _ in range(2)]
         is_guarded = rng.random() < 0.5
         if is_guarded:
             self.lines.append(f"  br i1 {self.compare(starts[0], bounds[0])}, label %{entry}, label %{exit}")
@@ -155,6 +167,9 @@ class _Writer:
         place = len(self.lines)
         phis = ["%" + self.name("i") for _ in starts]
         values = outer + phis
+        cursors = [cursor]
+        if cursor and rng.random() < 0.6:
+            values.append(self.read(cursor))
 
         def leave(tested, stay, overflow=None):
             if rng.random() < 0.05:
@@ -162,6 +177,10 @@ class _Writer:
                 self.lines.append(f"  switch {type} {rng.choice(tested)}, label %{stay} [ {case} ]")
             else:
                 condition = overflow or self.condition(tested, bounds if rng.random() < 0.85 else values)
+                if cursor and rng.random() < 0.5:
+                    condition = self.emit(
+                        f"icmp {rng.choice(['ne', 'ne', 'ult', 'ule', 'ugt'])} ptr {cursors[-1]}, {end}"
+                    )
                 targets = [stay, exit] if rng.random() < (0.1 if overflow else 0.7) else [exit, stay]
                 self.lines.append(f"  br i1 {condition}, label %{targets[0]}, label %{targets[1]}")
             leaving.append(f"[ {self.pick(values, 0.1)}, %{self.block} ]")
@@ -178,6 +197,8 @@ class _Writer:
             step = rng.choice(["1", "1", "-1", self.constant(), self.pick(outer), self.pick(values)])
             opcode = rng.choice(["add"] * 8 + ["sub", "sub", "mul", "lshr"])
             updates.append(self.emit(f"{opcode}{'' if opcode == 'lshr' else self.flags()} {type} {phi}, {step}"))
+        if cursor:
+            cursors.append(self.advance(cursor, rng.choice(["1", "1", "-1", "2", self.pick(outer)])))
         overflow = None
         if rng.random() < 0.08:
             updates[0], overflow = self.checked(phis[0], self.constant())
@@ -189,6 +210,8 @@ class _Writer:
             leave(rng.choice([updates[:1], updates[:1], phis, values]), header, overflow)
         else:
             self.lines.append(f"  br label %{header}")
+        if cursor:
+            self.lines.insert(place, f"  {cursor} = phi ptr [ {first}, %{entry} ], [ {cursors[1]}, %{self.block} ]")
         self.lines[place:place] = [f"  %{self.name('again')} = phi i1 [ false, %{entry} ], [ true, %{self.block} ]"] + [
             f"  {phi} = phi {type} [ {start}, %{entry} ], [ {update}, %{self.block} ]"
             for phi, start, update in zip(phis, starts, updates, strict=True)
@@ -196,12 +219,12 @@ class _Writer:
         self.start(exit)
         outer.append(self.emit(f"phi {type} {', '.join(leaving)}"))
         if not is_guarded and rng.random() < 0.3:
-            outer.append(phis[0])
+            outer.append(self.read(cursor) if cursor else phis[0])
 
 
-def random_nest(seed):
+def random_nest(seed, has_pointers=False):
     """The text of a module with a function `f`."""
-    writer = _Writer(random.Random(seed))
+    writer = _Writer(random.Random(seed), has_pointers)
     type = writer.type
     values = [f"%a{index}" for index in range(ARGUMENTS)]
     parameters = ", ".join(f"{type} {value}" for value in values)
@@ -209,7 +232,7 @@ def random_nest(seed):
         writer.statements(values, 0)
     result = values[-1]
     writer.statements(values, 3)
-    lines = [f'target datalayout = "n{writer.width}:{writer.wide[1:]}"', "declare void @may_stop()"]
+    lines = [f'target datalayout = "n{writer.width}:{writer.wide[1:]}"', DATA, "declare void @may_stop()"]
     lines += [f"declare void @see.{each}({each}) nounwind willreturn" for each in ("i1", type, writer.wide)]
     lines.append(f"define {type} @f({parameters}) {writer.rng.choice(['', 'mustprogress'])} {{\nentry:")
     return "\n".join([*lines, *writer.lines, f"  ret {type} {result}", "}", ""])

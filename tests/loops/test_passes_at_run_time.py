@@ -17,7 +17,7 @@ def _observed(outcome):
 
 def check_nest(seed, tally, runs=8):
     rng = random.Random(seed)
-    text = random_nest(seed)
+    text = random_nest(seed, has_pointers=seed % 3 == 0)
     before = qedopt.parse(text).function("f")
     module = qedopt.parse(text)
     pipeline = PIPELINES[seed % len(PIPELINES)]
