@@ -68,7 +68,7 @@ def range_of(value: Value, width: int, lanes: int, context: Instruction | None, 
         if opcode == op.LOAD and value.attachments is None:
             region = full(width)
         elif opcode == op.LOAD or depth >= MAX_DEPTH:
-            region = _declared_range(value, width)
+            region = declared_range(value, width)
         elif opcode >= op.ADD and opcode <= op.XOR:
             region = _arithmetic_range(value, opcode, value.flags, width, lanes, context, depth + 1)
         else:
@@ -81,7 +81,7 @@ def range_of(value: Value, width: int, lanes: int, context: Instruction | None, 
     elif value.is_constant:
         return ranges.single(width, 0) if isinstance(value, ConstantZero) else full(width)
     else:
-        region = _declared_range(value, width)
+        region = declared_range(value, width)
     facts = facts_about(value, context, depth)
     return region if facts is None else _narrowed(region, value, facts, context, depth)
 
@@ -104,7 +104,7 @@ def _narrowed(region: Range, value: Value, facts: list[Fact], context: Instructi
     return region
 
 
-def _declared_range(value: Value, width: int) -> Range:
+def declared_range(value: Value, width: int) -> Range:
     regions = declared_ranges(value)
     if regions is None:
         return full(width)
@@ -117,17 +117,21 @@ def _declared_range(value: Value, width: int) -> Range:
 def _arithmetic_range(
     instruction: Instruction, opcode: int, flags: int, width: int, lanes: int, context: Instruction | None, depth: int
 ) -> Range:
-    nuw = flags & fl.NUW != 0
-    nsw = flags & fl.NSW != 0
     right = range_of(instruction.operands[1], width, lanes, context, depth)
     if right.is_full and (opcode == op.XOR or (opcode <= op.SUB and flags == 0)):
         return right
     left = range_of(instruction.operands[0], width, lanes, context, depth)
-    if opcode == op.SUB and nsw and not right.is_constant():
-        difference = transfer.arithmetic(opcode - op.ADD, left, right, nuw, nsw)
+    if opcode == op.SUB and flags & fl.NSW and not right.is_constant():
+        difference = binary_range(opcode, flags, left, right)
         return difference.intersection(_ordered_difference(instruction, width, context, depth))
     if left.is_full and right.is_full:
         return left
+    return binary_range(opcode, flags, left, right)
+
+
+def binary_range(opcode: int, flags: int, left: Range, right: Range) -> Range:
+    nuw = flags & fl.NUW != 0
+    nsw = flags & fl.NSW != 0
     match opcode:
         case op.ADD | op.SUB | op.MUL:
             return transfer.arithmetic(opcode - op.ADD, left, right, nuw, nsw)
@@ -162,17 +166,21 @@ def _ordered_difference(difference: Instruction, width: int, context: Instructio
     return full(width)
 
 
+def cast_range(cast: Instruction, region: Range) -> Range:
+    """Of a zext, sext or trunc whose operand is in the region."""
+    width = cast.type.width
+    if cast.opcode == op.ZEXT:
+        return transfer.zext(region, width, cast.flags & fl.NNEG != 0)
+    if cast.opcode == op.SEXT:
+        return transfer.sext(region, width)
+    return transfer.trunc(region, width, cast.flags & fl.NUW != 0, cast.flags & fl.NSW != 0)
+
+
 def _other_range(instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:
     opcode = instruction.opcode
-    flags = instruction.flags
     if opcode in (op.ZEXT, op.SEXT, op.TRUNC):
         operand = instruction.operands[0]
-        region = range_of(operand, operand.type.width, lanes, context, depth + 1)
-        if opcode == op.ZEXT:
-            return transfer.zext(region, width, flags & fl.NNEG != 0)
-        if opcode == op.SEXT:
-            return transfer.sext(region, width)
-        return transfer.trunc(region, width, flags & fl.NUW != 0, flags & fl.NSW != 0)
+        return cast_range(instruction, range_of(operand, operand.type.width, lanes, context, depth + 1))
     if instruction.type.is_pointer:
         return full(width)
     if opcode == op.BITCAST:
@@ -205,7 +213,7 @@ def _other_range(instruction: Instruction, width: int, lanes: int, context: Inst
         region = _intrinsic_range(instruction, width, lanes, context, depth + 1)
     else:
         region = full(width)
-    return region.intersection(_declared_range(instruction, width)) if op.is_call(opcode) else region
+    return region.intersection(declared_range(instruction, width)) if op.is_call(opcode) else region
 
 
 def _bitcast_range(operand: Value, width: int, context: Instruction | None, depth: int) -> Range:
@@ -295,11 +303,17 @@ def _intrinsic_range(call: Instruction, width: int, lanes: int, context: Instruc
     right = range_of(operands[1], left.width, lanes, context, depth)
     if is_fixed_point:
         return fixed_point_range(call, left, right)
-    if is_saturating:
+    return two_operand_intrinsic_range(call, left, right)
+
+
+def two_operand_intrinsic_range(call: Instruction, left: Range, right: Range) -> Range:
+    """Of a saturating operation, a minimum, a maximum or a three-way compare."""
+    intrinsic = call.operation
+    if intrinsic >= intrinsics.SADD_SAT:
         operation, is_signed = saturated_operation(intrinsic)
         return transfer.saturating(operation, left, right, is_signed)
     if intrinsic == intrinsics.SMAX or intrinsic == intrinsics.UMAX:
         return transfer.maximum(left, right, intrinsic == intrinsics.SMAX)
     if intrinsic == intrinsics.SMIN or intrinsic == intrinsics.UMIN:
         return transfer.minimum(left, right, intrinsic == intrinsics.SMIN)
-    return transfer.three_way(left, right, width, intrinsic == intrinsics.SCMP)
+    return transfer.three_way(left, right, call.type.width, intrinsic == intrinsics.SCMP)

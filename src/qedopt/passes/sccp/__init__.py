@@ -1,0 +1,1 @@
+"""Sparse conditional constant propagation."""
