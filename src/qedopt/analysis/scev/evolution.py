@@ -431,6 +431,11 @@ class ScalarEvolution:
         if scope is None or (right.scope is not None and right.scope.tree_enter > scope.tree_enter):
             scope = right.scope
         guards = self.guards.before(point) if point is not None else self.guards.at_start(scope or self.function.entry)
+        if not predicates.is_equality(number):
+            for side in (first, second):
+                # A recurrence with a flag is monotonic, whatever its step.
+                if side.is_affine and not side.operands[1].is_constant:
+                    self.never_wraps(side, predicates.is_signed(number))
         return self.is_known_given(guards, number, first, second) or holds_by_induction(self, number, first, second)
 
     def is_known_on_entry(self, predicate: str | int, left: Expression, right: Expression, loop: Loop) -> bool:

@@ -18,6 +18,7 @@ from qedopt.ir.values import Value
 from qedopt.passes.loops.indvars.editor import Editor
 
 _BUDGET: Final = 16
+_MAX_RIVALS: Final = 8
 
 
 def is_plain_exit(branch: Instruction, loop: Loop) -> bool:
@@ -62,7 +63,7 @@ def fold_exits(editor: Editor, loop: Loop) -> None:
             _decide(editor, branch, loop, not exit.is_never)
         elif exit.exact is not None:
             # The exits that have counts run in the order of the list, so an earlier one wins a tie.
-            for position, other in enumerate(counts.exits):
+            for position, other in enumerate(counts.exits[:_MAX_RIVALS]):
                 predicate = predicates.ULE if position < index else predicates.ULT
                 if other is not exit and other.symbolic is not None:
                     if _is_known(evolution, predicate, other.symbolic, exit.exact, loop):
