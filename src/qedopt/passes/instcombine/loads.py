@@ -176,16 +176,16 @@ def _constant_written(writer: Instruction, load: Instruction) -> Constant | None
     if base is load_base:
         if offset < start or offset + size > start + written:
             return None
-        return load_from_constant(load.type, value, offset - start, layout) if is_store else _repeated(value, load)
+        return load_from_constant(load.type, value, offset - start, layout) if is_store else repeated_constant(value, load)
     # The offset is not known, but the whole object holds one pattern.
     if target is not whole or object_size(whole) != written:
         return None
     unit = size if size <= min(load.align, declared_alignment(whole)) and size.bit_count() == 1 else 1
     pattern = splat_value(value, unit * layout.byte_width, layout) if is_store else value
-    return _repeated(pattern, load) if isinstance(pattern, Constant) else None
+    return repeated_constant(pattern, load) if isinstance(pattern, Constant) else None
 
 
-def _repeated(pattern: Constant, load: Instruction) -> Constant | None:
+def repeated_constant(pattern: Constant, load: Instruction) -> Constant | None:
     layout = load.layout
     count = layout.store_size(load.type) // layout.store_size(pattern.type)
     if count > _MAX_FILLED_BYTES:
