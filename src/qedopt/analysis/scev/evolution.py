@@ -9,6 +9,7 @@ from qedopt.analysis.loops import Behaviour, Loop, behaviour_of, loop_nest
 from qedopt.analysis.pointers import split_pointer
 from qedopt.analysis.scev import casts, operators, phis, polynomials, values
 from qedopt.analysis.scev import expressions as ex
+from qedopt.analysis.scev.compares import decide_compare
 from qedopt.analysis.scev.counts import Counts, compute_counts
 from qedopt.analysis.scev.expressions import NSW, NUW, NW, Expression, wrap_flag
 from qedopt.analysis.scev.final_values import FinalValues
@@ -457,42 +458,9 @@ class ScalarEvolution:
         self._nesting -= 1
         return holds
 
-    def sum_fits_at(self, left: Value, is_difference: bool, right: Value, is_signed: bool, point: Instruction) -> bool:
-        """Would nsw, or nuw, on their sum or difference just before `point` add no poison?"""
-        first = self.of(left)
-        second = self.of(right)
-        prover = Prover(self, self.guards.before(point), relevant_leaves(self, first, second))
-        prover.ranges.assume_flags(first, self.flags_unless_poison(left))
-        prover.ranges.assume_flags(second, self.flags_unless_poison(right))
-        holds = prover.result_fits(first, -1 if is_difference else 1, second, is_signed)
-        prover.release()
-        return holds
-
     def decide(self, predicate: int, left: Value, right: Value, point: Instruction) -> bool | None:
         """The answer of a compare just before `point`, unless one of the values is poison."""
-        first = self.integer_of(left)
-        second = self.integer_of(right)
-        if first is None or second is None:
-            return None
-        place = self.nest.loop_of(point.block)
-        seen_first = self.after_loops(first, place)
-        seen_second = self.after_loops(second, place)
-        prover = Prover(
-            self,
-            self.guards.before(point),
-            relevant_leaves(self, first, second) | seen_first.leaves | seen_second.leaves,
-        )
-        prover.ranges.assume_flags(first, self.flags_unless_poison(left))
-        prover.ranges.assume_flags(second, self.flags_unless_poison(right))
-        answer = prover.decide(predicate, first, second)
-        if answer is None and (seen_first is not first or seen_second is not second):
-            answer = prover.decide(predicate, seen_first, seen_second)
-        prover.release()
-        if answer is not None:
-            return answer
-        if holds_by_induction(self, predicate, first, second):
-            return True
-        return False if holds_by_induction(self, predicates.inverse(predicate), first, second) else None
+        return decide_compare(self, predicate, left, right, point)
 
 
 def _predicate_number(predicate: str | int, left: Expression, right: Expression) -> int:

@@ -129,6 +129,8 @@ class Prover:
             quick = self._are_equal(left, right)
             if quick is not None:
                 return quick == (predicate == predicates.EQ)
+        if self._is_free(left, right) or self._is_free(right, left):
+            return False
         self._read_facts()
         if not predicates.is_equality(predicate):
             return self.system.proves(self._margin(predicate, left, right))
@@ -146,6 +148,18 @@ class Prover:
         self._read_facts()
         total = combine(self.exact(left, is_signed), 1, self.exact(right, is_signed), scale)
         return self._fitted(total, left.width, is_signed, True) is total
+
+    def _is_free(self, side: Expression, other: Expression) -> bool:
+        """Is it a value from memory, of any size, that the other side's loop reads anew and no fact mentions?"""
+        value = side.value
+        if not isinstance(value, Instruction) or value.opcode not in (op.LOAD, op.CALL) or side.leaves & other.leaves:
+            return False
+        if other.last_loop is not None and side.is_invariant(other.last_loop):
+            return False
+        for fact in self.facts:
+            if fact.leaves & side.leaves:
+                return False
+        return self.ranges.of(side).is_full
 
     def _are_equal(self, left: Expression, right: Expression) -> bool | None:
         """By their difference, which may wrap."""

@@ -7,11 +7,11 @@ from typing import Final, final
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.loops import Loop
 from qedopt.analysis.patterns import as_operation, checked_opcode
-from qedopt.analysis.scev.expressions import HAS_UNDEF, NSW, NUW, Expression, wrap_flag
+from qedopt.analysis.scev.compares import prover_at, sum_fits_at
+from qedopt.analysis.scev.expressions import HAS_RECURRENCE, HAS_UNDEF, NSW, NUW, Expression, wrap_flag
 from qedopt.analysis.scev.induction import relevant_leaves
-from qedopt.analysis.scev.prover import Prover
 from qedopt.analysis.scev.values import is_tracked
-from qedopt.domains import predicates
+from qedopt.domains import predicates, regions
 from qedopt.domains.bits import bit
 from qedopt.domains.range_transfer import SUB, overflows
 from qedopt.ir import constants, intrinsics
@@ -87,15 +87,17 @@ class _Simplifier:
         evolution = self.evolution
         left = compare.operands[0]
         right = compare.operands[1]
-        is_counted = self._is_counted_exit(compare)
-        point = _common_point(self.editor, compare)
-        answer = None if is_counted else evolution.decide(compare.predicate, left, right, point)
-        if answer is not None:
-            return constants.boolean(compare.type, answer)
         first = evolution.integer_of(left)
         second = evolution.integer_of(right)
         if first is None or second is None:
             return None
+        is_counted = self._is_counted_exit(compare)
+        if is_counted or (first is not second and not (first.traits | second.traits) & HAS_RECURRENCE):
+            answer = regions.compare(compare.predicate, evolution.range(first), evolution.range(second))
+        else:
+            answer = evolution.decide(compare.predicate, left, right, _common_point(self.editor, compare))
+        if answer is not None:
+            return constants.boolean(compare.type, answer)
         if is_counted or not (self._make_invariant(compare, 0) or self._make_invariant(compare, 1)):
             if predicates.is_signed(compare.predicate):
                 if evolution.range(first).is_non_negative() and evolution.range(second).is_non_negative():
@@ -138,8 +140,7 @@ class _Simplifier:
         if not passing or predicates.is_equality(passing):
             return False
         passing = predicates.swapped(passing) if side else passing
-        prover = Prover(evolution, evolution.guards.before(compare), relevant_leaves(evolution, moving, fixed))
-        prover.ranges.assume_flags(moving, evolution.flags_unless_poison(compare.operands[side]))
+        prover = prover_at(evolution, compare, compare.operands, relevant_leaves(evolution, moving, fixed))
         prover.assume(passing, start, fixed)
         persists = prover.proves(passing, moving, fixed)
         prover.release()
@@ -237,14 +238,14 @@ class _Simplifier:
                 opcode == op.SUB
                 and overflows(SUB, evolution.range(operands[0]), evolution.range(operands[1]), is_signed) is False
             )
-        return evolution.sum_fits_at(
-            instruction.operands[0], opcode == op.SUB, instruction.operands[1], is_signed, instruction
-        )
+        return sum_fits_at(evolution, instruction, opcode == op.SUB, is_signed)
 
     def _needs_flags(self, instruction: Instruction) -> bool:
         """Is a search for a proof worth its time? It is for an increment, and for what may be widened."""
+        if not self.evolution.of(instruction).is_affine:
+            return False
         if instruction.type.width < self.evolution.layout.pointer_width():
-            return True
+            return instruction.flags & NSW == 0
         return instruction.flags == 0 and as_operation(instruction.operands[0], op.PHI) is not None
 
     def _infer_flags(self, instruction: Instruction) -> None:
