@@ -1,7 +1,5 @@
 """`python -m qedopt`."""
 
-import sys
+from qedopt.cli.main import run_and_exit
 
-from qedopt.cli.main import main
-
-sys.exit(main())
+run_and_exit()

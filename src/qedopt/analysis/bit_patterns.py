@@ -175,9 +175,14 @@ def _spreads_lowest_bit(value: Value, other: Value, is_low: bool, context: Instr
     return matches and never_undef(value, context)
 
 
+def exclude_each_other(left: Value, right: Value, context: Instruction | None) -> bool:
+    """`no_common_bits` by the way that the two are made, where their known bits do not show it."""
+    return _excludes(left, right, context) or _excludes(right, left, context)
+
+
 def no_common_bits(left: Value, right: Value, context: Instruction | None = None) -> bool:
     """`left & right` is zero in every lane in which neither is poison."""
-    if _excludes(left, right, context) or _excludes(right, left, context):
+    if exclude_each_other(left, right, context):
         return True
     width = common_width(left, right, context)
     free = ~bits_of(right, width, ALL_LANES, context, 0).off

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib
 import os
 import sys
 import warnings
+from typing import NoReturn
 
 from qedopt.cli import status
 from qedopt.ir.errors import InputError, RuleError
@@ -43,9 +45,18 @@ def main() -> int:
         print(f"qedopt: internal error: {str(error) or repr(error)}", file=sys.stderr)
         print("Set QEDOPT_TRACEBACK=1 to see where.", file=sys.stderr)
         return status.INTERNAL_ERROR
-    # Spare the collector a walk over the whole module at exit.
-    gc.freeze()
     return result
+
+
+def run_and_exit() -> NoReturn:
+    """Skips freeing the module object by object, unless something may need to tidy up at exit."""
+    result = main()
+    if "threading" in sys.modules or sys.gettrace() is not None or sys.getprofile() is not None:
+        sys.exit(result)
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(result)
 
 
 def _dispatch(arguments: list[str]) -> int:

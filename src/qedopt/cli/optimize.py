@@ -27,6 +27,8 @@ _SWITCHES = {
     "time-passes": "time the passes",
     "whole-module": "hold all bodies in memory, not one at a time",
 }
+# Keeps the module alive to the end of the process, which frees it faster.
+_RUNNERS: list[Runner] = []
 
 
 class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
@@ -91,6 +93,7 @@ def main(arguments: list[str]) -> int:
         parser.print_help()
         return status.BAD_INPUT
     runner = Runner(parse_pipeline(options.passes))
+    _RUNNERS.append(runner)
     runner.verify = not options.disable_verify
     runner.verify_each = options.verify_each
     runner.loose_nsz = options.nsz == "loose"

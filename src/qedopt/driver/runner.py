@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
@@ -17,6 +17,8 @@ from qedopt.ir.verifier.functions import verify_function
 from qedopt.ir.verifier.modules import verify_globals
 from qedopt.passes.pipeline import Step
 from qedopt.reader.modules import ModuleReader
+
+_BATCH_BYTES: Final = 50_000
 
 
 class InternalError(Exception):
@@ -59,6 +61,8 @@ class Runner:
         self.loose_nsz = False
         self.optimized = 0
         self.skipped = 0
+        # Kept, so that a process which is about to end need not take them apart.
+        self.leftovers: list[object] = []
         self._histories: dict[Function, _History] = {}
 
     def run_module(self, module: Module) -> None:
@@ -66,11 +70,12 @@ class Runner:
         self._run_stages(module, _stages(self.steps))
 
     def run_text(self, source: bytes, path: str, whole_module: bool = False) -> list[str]:
-        """The printed result, in pieces. Only one body is in memory at a time, if the passes allow that."""
+        """The printed result, in pieces. Only a few bodies are in memory at a time, if the passes allow that."""
         reader = ModuleReader(source, path)
         stages = _stages(self.steps)
         if whole_module or not reader.can_stream or (stages and _needs_module(stages[0])):
             module = read_module(source, path, self.verify)
+            self.leftovers = [module]
             self.run_module(module)
             return module_pieces(module)
         try:
@@ -86,16 +91,24 @@ class Runner:
         if self.verify:
             verify_globals(module)
         printer = ModulePrinter(module) if len(stages) <= 1 else None
+        self.leftovers = [reader, printer]
+        done = 0
         # The list grows while it is walked, as declarations are added.
-        for function in module.functions:
-            reader.read_body(function)
-            if self.verify and not function.is_declaration:
+        while done < len(module.functions):
+            batch = _batch(module.functions, done)
+            done += len(batch)
+            for function in batch:
+                reader.read_body(function)
+            for function in batch if self.verify else []:
                 verify_function(function)
-            self._run_function(function, stages[0] if stages else [])
+            for function in batch:
+                self._run_function(function, stages[0] if stages else [])
             if printer is not None:
-                self._verify_changes(function)
-                printer.add_function(function)
-                function.release_body()
+                for function in batch:
+                    self._verify_changes(function)
+                for function in batch:
+                    printer.add_function(function)
+                    function.release_body()
         if printer is not None:
             return printer.finish()
         self._run_stages(module, stages[1:])
@@ -147,6 +160,15 @@ class Runner:
         history = self._histories.pop(function, None)
         if history is not None and history.unverified and self.verify:
             _verify_result(function, history.unverified)
+
+
+def _batch(functions: list[Function], start: int) -> list[Function]:
+    """Small functions go through each phase together, while its code is in the processor's cache."""
+    end = start + 1
+    limit = functions[start].position + _BATCH_BYTES
+    while end < len(functions) and functions[end].position < limit:
+        end += 1
+    return functions[start:end]
 
 
 def _stages(steps: list[Step]) -> list[list[Step]]:

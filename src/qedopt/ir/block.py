@@ -35,6 +35,8 @@ class Block(Value):
         self.position = -1
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
+        # Belongs to the running worklist: its place in post-order, or -1 if it cannot run.
+        self.rank = -1
         # Belongs to `cfg.reverse_post_order`.
         self.cursor = -1
         # These three belong to the dominator tree.
@@ -87,6 +89,9 @@ class Block(Value):
 
     def predecessors(self) -> list[Block]:
         """One entry for each edge."""
+        user = self.sole_user()
+        if user is not None and user.block.last is user:
+            return [user.block]
         return [user.block for user in self.users() if user.block.last is user]
 
     def single_predecessor(self) -> Block | None:

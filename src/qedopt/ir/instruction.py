@@ -347,9 +347,9 @@ class Instruction(Value):
             salvage_debug_uses(self)
         if self.block is not NOWHERE:
             self.unlink()
-        operands = self.operands
-        while operands:
-            operands.pop().drop_use()
+        for operand in self.operands:
+            operand.drop_use()
+        self.operands.clear()
 
     def replace_and_erase(self, replacement: Value) -> None:
         self.replace_all_uses_with(replacement)

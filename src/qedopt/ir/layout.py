@@ -61,6 +61,10 @@ class DataLayout:
             self._read(item)
         for item in text.split("-") if text else []:
             self._read(item)
+        self.byte_type = types.integer(self.byte_width)
+        # Those of the default address space, which nearly every question is about.
+        self._pointer_width = self._pointers[0][0]
+        self._index_type = types.integer(self._pointers[0][1])
 
     def _read(self, item: str) -> None:
         letter = item[:1]
@@ -103,21 +107,19 @@ class DataLayout:
             self.non_integral_address_spaces.append(numbers[0])
         self._pointers[numbers[0]] = (width, index_width, numbers[2], numbers[3 if len(numbers) > 3 else 2])
 
-    @property
-    def byte_type(self) -> Type:
-        return types.integer(self.byte_width)
-
     def _pointer(self, address_space: int) -> tuple[int, int, int, int]:
         return self._pointers[address_space if address_space in self._pointers else 0]
 
     def pointer_width(self, address_space: int = 0) -> int:
-        return self._pointer(address_space)[0]
+        return self._pointer(address_space)[0] if address_space else self._pointer_width
 
     def index_width(self, address_space: int = 0) -> int:
-        return self._pointer(address_space)[1]
+        return self._pointer(address_space)[1] if address_space else self._index_type.width
 
     def index_type(self, pointer: Type) -> Type:
         """The integer type of offsets from a pointer, or the vector of them for a vector of pointers."""
+        if pointer is types.PTR:
+            return self._index_type
         return pointer.with_scalar(types.integer(self.index_width(pointer.address_space)))
 
     def is_non_integral(self, type: Type) -> bool:

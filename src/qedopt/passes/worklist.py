@@ -5,6 +5,8 @@ from __future__ import annotations
 import warnings
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.ir import cfg, constants
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
@@ -40,11 +42,10 @@ class Worklist:
         self.rules = context.rules or builtin_rule_set()
         self.bindings = Bindings()
         self.changed = False
-        self.has_retired = False
+        # Popping a list is slow, so only `_height` says where the top is.
         self._stack: list[Instruction] = []
         self._builders: list[Builder] = []
-        # Each block that can run, with its place in reverse post-order, counted from the end.
-        self._live: dict[Block, int] = {}
+        self._height: i64 = 0
         self._budget = 0
         self._next_number = 0
         self._last_names: dict[str, None] = {}
@@ -82,16 +83,15 @@ class Worklist:
         return builder
 
     def is_live(self, block: Block) -> bool:
-        return block in self._live
+        return block.rank >= 0
 
     def retire(self, block: Block) -> None:
         """It has turned out never to run."""
-        del self._live[block]
-        self.has_retired = True
+        block.rank = -1
 
     def is_back_edge(self, source: Block, target: Block) -> bool:
         """For two live blocks. Every cycle has such an edge."""
-        return self._live[source] <= self._live[target]
+        return source.rank <= target.rank
 
     def remove(self, name: str, instruction: Instruction) -> Value:
         """Erase the visited instruction as a fold: `return worklist.remove("name", instruction)`."""
@@ -103,13 +103,21 @@ class Worklist:
         return False
 
     def push(self, value: Value) -> None:
-        if isinstance(value, Instruction) and not value.queued and value.block in self._live:
+        if isinstance(value, Instruction) and not value.queued and value.block.rank >= 0:
             value.queued = True
-            self._stack.append(value)
+            if self._height == len(self._stack):
+                self._stack.append(value)
+            else:
+                self._stack[self._height] = value
+            self._height += 1
 
     def push_users(self, value: Value) -> None:
-        for user in value.users():
+        user = value.sole_user()
+        if user is not None:
             self.push(user)
+        elif value.use_count:
+            for user in value.users():
+                self.push(user)
 
     def lost_use(self, value: Value) -> None:
         """It may now be dead, or its last user may match a `oneuse` pattern."""
@@ -159,8 +167,12 @@ class Worklist:
         stack = self._stack
         if self.context.trace is not None:
             self._next_number = self.function.number_values()
-        for block in reversed(self.live_blocks()):
-            self._live[block] = len(self._live)
+        other = self.function.first_block
+        while other is not None:
+            other.rank = -1
+            other = other.next
+        for rank, block in enumerate(reversed(self.live_blocks())):
+            block.rank = rank
             instruction = block.last
             while instruction is not None:
                 previous = instruction.previous
@@ -168,14 +180,15 @@ class Worklist:
                     instruction.erase()
                     self.changed = True
                 else:
-                    instruction.queued = True
-                    stack.append(instruction)
+                    instruction.queued = False
+                    self.push(instruction)
                 instruction = previous
         self._budget = _REWRITES_EACH * len(stack) + _REWRITES_ANYWAY
-        while stack or (self._budget > 0 and self.settle()):
-            current = stack.pop()
+        while self._height or (self._budget > 0 and self.settle()):
+            self._height -= 1
+            current = stack[self._height]
             current.queued = False
-            if not current.is_attached or (self.has_retired and current.block not in self._live):
+            if current.block.rank < 0:
                 continue
             if is_trivially_dead(current):
                 self.erase(current)
@@ -194,6 +207,8 @@ class Worklist:
             return
         if result is not None:
             self._apply(instruction, result)
+        if not self._builders and not before:
+            return
         created = [made for builder in self._builders for made in builder.created]
         self._builders.clear()
         for made in reversed(created):

@@ -52,8 +52,17 @@ def _more_operands(parser: Parser) -> bool:
 
 
 def _next_operand(parser: Parser) -> Value:
+    if parser.kind == token.COMMA and parser.skip_spelled(b" ptr ", ord("%")):
+        return read_value(parser, types.PTR)
     parser.expect(token.COMMA)
     return read_typed_value(parser)
+
+
+def _next_label(parser: Parser) -> Block:
+    if parser.kind == token.COMMA and parser.skip_spelled(b" label ", ord("%")):
+        return read_block_name(parser)
+    parser.expect(token.COMMA)
+    return read_label(parser)
 
 
 def _read_tail_call(parser: Parser) -> Instruction:
@@ -187,9 +196,8 @@ def _read_terminator(parser: Parser, opcode: int) -> Instruction:
         operands.append(read_typed_value(parser))
         if isinstance(operands[0], Block):
             return Instruction(op.JUMP, types.VOID, operands)
-        for _ in range(2):
-            parser.expect(token.COMMA)
-            operands.append(read_label(parser))
+        operands.append(_next_label(parser))
+        operands.append(_next_label(parser))
     elif opcode == op.RET:
         type = read_result_type(parser)
         if type is not types.VOID:
@@ -213,8 +221,7 @@ def _read_switch(parser: Parser, operands: list[Value]) -> None:
     parser.expect(token.OPEN_SQUARE)
     while not parser.take(token.CLOSE_SQUARE):
         operands.append(read_typed_value(parser))
-        parser.expect(token.COMMA)
-        operands.append(read_label(parser))
+        operands.append(_next_label(parser))
 
 
 def _read_funclet_exit(parser: Parser, opcode: int, operands: list[Value]) -> int:
@@ -283,9 +290,10 @@ def _read_alloca(parser: Parser) -> Instruction:
 
 
 def _read_optional_alignment(parser: Parser) -> int:
-    if not _more_operands(parser):
-        return 0
-    parser.expect_word("align")
+    if parser.kind != token.COMMA or not parser.skip_spelled(b" align", ord(" ")):
+        if not _more_operands(parser):
+            return 0
+        parser.expect_word("align")
     return read_alignment(parser)
 
 

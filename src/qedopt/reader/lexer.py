@@ -342,6 +342,8 @@ class Lexer:
         self._scan(start, _LETTER | _DIGIT)
         self.kind = WORD
         following = self._peek(self.end)
+        if following == ord(" "):
+            return
         if following == COLON:
             self.kind = LABEL
             self.end += 1
@@ -486,6 +488,20 @@ class Lexer:
             else:
                 position = self._skip_comment(position)
         self.fail("this '{' is never closed")
+
+    def skip_spelled(self, text: bytes, following: i64) -> bool:
+        """Take the current token and this text, if it and that character come next. It spares a look-up."""
+        source = self.source
+        start = self.end
+        length: i64 = len(text)
+        if start + length >= len(source) or source[start + length] != following:
+            return False
+        for index in range(length):
+            if source[start + index] != text[index]:
+                return False
+        self.end = start + length
+        self.advance()
+        return True
 
     def take(self, kind: int) -> bool:
         if self.kind != kind:

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from qedopt.analysis.bit_tracking import known_bits
+from qedopt.analysis.range_tracking import bounded, range_of
+from qedopt.analysis.sources import ALL_LANES
 from qedopt.domains.known_bits import KnownBits
+from qedopt.domains.ranges import Range
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.instruction import Instruction
@@ -14,6 +19,16 @@ from qedopt.ir.values import Value
 from qedopt.rewrite.syntax import Node
 
 _NO_ROOT: Final = Instruction(op.UNREACHABLE, types.VOID, [])
+
+
+@final
+@mypyc_attr(acyclic=True)
+class _Facts:
+    def __init__(self, value: Value, known: KnownBits, next: _Facts | None) -> None:
+        self.value = value
+        self.known = known
+        self.region: Range | None = None
+        self.next = next
 
 
 @final
@@ -33,8 +48,7 @@ class Bindings:
         self.same_undef = False
         # Set by arithmetic that has no result, such as a division by zero.
         self.failed = False
-        self._asked: list[Value] = []
-        self._known: list[KnownBits] = []
+        self._facts: _Facts | None = None
         # The last compare that was put to the analyses, and their answer.
         self.compared: tuple[int, Value, Value] = (-1, root, root)
         self.comparison: bool | None = None
@@ -43,9 +57,7 @@ class Bindings:
         self.root = root
         if self.compared[0] >= 0:
             self.compared = (-1, root, root)
-        while self._asked:
-            self._asked.pop()
-            self._known.pop()
+        self._facts = None
 
     def assume_same_undef(self, same_undef: bool) -> None:
         if same_undef != self.same_undef:
@@ -57,14 +69,26 @@ class Bindings:
             self.values.append(self.root)
             self.predicates.append(0)
 
+    def _facts_of(self, value: Value) -> _Facts:
+        facts = self._facts
+        while facts is not None:
+            if facts.value is value:
+                return facts
+            facts = facts.next
+        made = _Facts(value, known_bits(value, self.root), self._facts)
+        self._facts = made
+        return made
+
     def known_bits(self, value: Value) -> KnownBits:
-        for index in range(len(self._asked)):
-            if self._asked[index] is value:
-                return self._known[index]
-        known = known_bits(value, self.root)
-        self._asked.append(value)
-        self._known.append(known)
-        return known
+        return self._facts_of(value).known
+
+    def bounds(self, value: Value, is_signed: bool) -> Range:
+        facts = self._facts_of(value)
+        region = facts.region
+        if region is None:
+            region = range_of(value, facts.known.width, ALL_LANES, self.root, 0)
+            facts.region = region
+        return bounded(region, facts.known, is_signed)
 
     def type_of(self, node: Node) -> Type:
         type = node.type

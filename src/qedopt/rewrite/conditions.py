@@ -5,8 +5,7 @@ from __future__ import annotations
 from qedopt.analysis import bit_patterns, compares, definedness, fp_compares, fp_tracking
 from qedopt.analysis.non_zero import is_non_zero
 from qedopt.analysis.overflow import cannot_overflow
-from qedopt.analysis.range_tracking import sign_bits
-from qedopt.domains import predicates
+from qedopt.domains import predicates, range_transfer
 from qedopt.domains.bits import leading_zeros, mask, sign_bit, signed, trailing_zeros
 from qedopt.evaluate import integers
 from qedopt.ir import constants, types
@@ -242,7 +241,7 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
         case word.MASKED_ONES:
             return evaluate(children[1], bindings) & ~bindings.known_bits(value).one == 0
         case word.HAS_SIGN_BITS:
-            return sign_bits(value, root) >= evaluate(children[1], bindings)
+            return bindings.bounds(value, True).sign_bits() >= evaluate(children[1], bindings)
         case word.IS_CONSTANT:
             return value.is_constant
         case word.HAS_ONE_USE:
@@ -276,13 +275,19 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
     other = value_of(children[1], bindings)
     match code:
         case word.NO_COMMON_BITS:
-            return bit_patterns.no_common_bits(value, other, root)
+            is_covered = bindings.known_bits(value).off | bindings.known_bits(other).off == -1
+            return is_covered or bit_patterns.exclude_each_other(value, other, root)
         case word.MAY_RETYPE:
             return may_retype(value.type, other.type, root.layout)
         case word.IMPLIES_POISON:
             return definedness.implies_poison(value, other)
     opcode, is_signed = _checked_operation(code - word.UADD_FITS)
-    return cannot_overflow(opcode, value, other, is_signed, root)
+    if opcode == op.SUB and not is_signed:
+        return cannot_overflow(opcode, value, other, is_signed, root)
+    second = bindings.bounds(other, is_signed)
+    if second.is_full and opcode <= op.SUB and not value.is_constant:
+        return False
+    return range_transfer.overflows(opcode - op.ADD, bindings.bounds(value, is_signed), second, is_signed) is False
 
 
 def _is_known(children: list[Node], bindings: Bindings) -> bool:

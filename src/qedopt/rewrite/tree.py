@@ -6,7 +6,7 @@ A branch grows when an instruction first takes it, so a run pays only for the sh
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import cast, final
+from typing import Final, cast, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -20,6 +20,7 @@ from qedopt.rewrite.syntax import Rule
 # A set of forms is an integer with a bit for each. This gives, for each test in order, the forms that ask it, and
 # those again by the key that they want.
 Table = list[tuple[int, int, dict[int, int]]]
+_NO_KEY: Final = 1 << 40
 
 
 @final
@@ -51,6 +52,11 @@ class Tree:
     def __init__(self, count: int, table: Table, form: Callable[[int], Form]) -> None:
         self.table = table
         self.form = form
+        # Most keys rule out nothing, or the same forms as another key, and their branches meet again.
+        self._nodes: dict[tuple[int, int], _Node] = {}
+        self._forms: list[Form | None] = [None] * count
+        self._known_survivors: dict[tuple[int, int], int] = {}
+        self._asking = [row[1] for row in table]
         self._root = self._node(mask(count), 0)
 
     def candidates(self, root: Instruction) -> list[Form]:
@@ -58,31 +64,60 @@ class Tree:
         node = self._root
         while node.path:
             key = node.key(root)
+            if key == node.last_key:
+                node = node.last_branch
+                continue
             keys = node.keys
             index: i64 = 0
             while index < len(keys) and keys[index] != key:
                 index += 1
-            node = node.branches[index] if index < len(keys) else self._grow(node, key)
+            branch = node.branches[index] if index < len(keys) else self._grow(node, key)
+            node.last_key = key
+            node.last_branch = branch
+            node = branch
         return node.forms
 
     def _node(self, possible: int, row: int) -> _Node:
-        while row < len(self.table) and self.table[row][1] & possible == 0:
-            row += 1
-        if row < len(self.table):
-            return _Node(possible, row, self.table[row][0])
-        leaf = _Node(0, row, 0)
+        node = self._nodes.get((possible, row))
+        if node is not None:
+            return node
+        if row == len(self.table):
+            node = self._leaf(possible)
+        elif self._asking[row] & possible:
+            node = _Node(possible, row, self.table[row][0])
+        else:
+            following = row + 1
+            while following < len(self.table) and not self._asking[following] & possible:
+                following += 1
+            node = self._node(possible, following)
+        self._nodes[possible, row] = node
+        return node
+
+    def _leaf(self, possible: int) -> _Node:
+        leaf = _Node(0, 0, 0)
         while possible:
             number = possible.bit_length() - 1
-            leaf.forms.insert(0, self.form(number))
+            form = self._forms[number] or self.form(number)
+            self._forms[number] = form
+            leaf.forms.append(form)
             possible ^= 1 << number
+        leaf.forms.reverse()
         return leaf
 
+    def _survivors(self, row: int, key: int) -> int:
+        """The forms that a test lets through when it gives this key."""
+        survivors = self._known_survivors.get((row, key), -1)
+        if survivors < 0:
+            test, asking, by_key = self.table[row]
+            survivors = mask(len(self._forms)) ^ asking
+            for wanted, forms in by_key.items():
+                if shapes.accepts(test, wanted, key):
+                    survivors |= forms
+            self._known_survivors[row, key] = survivors
+        return survivors
+
     def _grow(self, node: _Node, key: int) -> _Node:
-        test, asking, by_key = self.table[node.row]
-        for wanted, forms in by_key.items():
-            if shapes.accepts(test, wanted, key):
-                asking ^= forms
-        branch = self._node(node.possible & ~asking, node.row + 1)
+        branch = self._node(node.possible & self._survivors(node.row, key), node.row + 1)
         node.keys = append(node.keys, key)
         node.branches.append(branch)
         return branch
@@ -100,6 +135,9 @@ class _Node:
         self.keys = vec[i64]()
         self.branches: list[_Node] = []
         self.forms: list[Form] = []
+        # The way that the last instruction went, which the next is likely to go too.
+        self.last_key: i64 = _NO_KEY
+        self.last_branch = self
 
     def key(self, root: Instruction) -> i64:
         found = _follow(root, self.path)
