@@ -30,6 +30,13 @@ def test_pair(pair):
     assert verdict.verdict in ALLOWED.get(expected, [expected]), str(verdict)
 
 
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("reports").glob("*.ll")), ids=lambda path: path.stem)
+def test_reported_rewrite(path):
+    (pair,) = named_pairs(qedopt.load(path))
+    expected = "proved" if path.read_text().startswith("; expect: correct") else "refuted"
+    assert check_function(pair.source, pair.target, Options(timeout=60)).verdict == expected
+
+
 def verdict_of(before, after, **options):
     (verdict,) = check_modules(qedopt.parse(before), qedopt.parse(after), Options(timeout=60, **options))
     return verdict

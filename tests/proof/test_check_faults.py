@@ -130,3 +130,85 @@ def test_planted_faults_are_never_proved():
     faulty = [verdict for _, verdicts in results for verdict in verdicts]
     assert len(faulty) >= 10
     assert "proved" not in faulty
+
+
+def memory_program(chooser):
+    """Stores, fills and copies at random offsets in two arguments, which may overlap, and in two allocas."""
+    lines = [
+        "%a = alloca [8 x i8]",
+        "%b = alloca [8 x i8]",
+        "store i64 %x, ptr %a, align 1",
+        "store i64 7, ptr %b, align 1",
+    ]
+    for step in range(7):
+        size = chooser.choice([1, 2, 4])
+        for name in "uv":
+            base, offset = chooser.choice("aabpq"), chooser.randint(0, 4)
+            lines.append(f"%{name}{step} = getelementptr inbounds i8, ptr %{base}, i64 {offset}")
+        type, to, start = f"i{8 * size}", f"%u{step}", f"%v{step}"
+        load = f"%l{step} = load {type}, ptr {start}, align 1"
+        lines += chooser.choice([
+            [f"store {type} {chooser.randrange(100)}, ptr {to}, align 1"],
+            [load, f"store {type} %l{step}, ptr {to}, align 1"],
+            [load, f"call void (...) @show({type} %l{step})"],
+            [f"call void @llvm.memset.p0.i64(ptr {to}, i8 {step}, i64 {size}, i1 false)"],
+            [f"call void @llvm.memmove.p0.p0.i64(ptr {to}, ptr {start}, i64 {size}, i1 false)"],
+            [f"call void @bump(ptr {to})"],
+        ])  # fmt: skip
+    body = "\n  ".join([*lines, "%r = load i64, ptr %a, align 1"])
+    return (
+        "declare void @show(...)\ndeclare void @bump(ptr)\n"
+        f"define i64 @f(ptr %p, ptr %q, i64 %x, i8 %n) {{\nentry:\n  {body}\n  ret i64 %r\n}}"
+    )
+
+
+def in_a_loop(text):
+    text = text.replace("  %u0 =", "  br label %loop\nloop:\n  %i = phi i8 [ 0, %entry ], [ %j, %loop ]\n  %u0 =")
+    latch = "  %j = add i8 %i, 1\n  %more = icmp ult i8 %j, %n\n  br i1 %more, label %loop, label %done\ndone:\n"
+    return text.replace("  %r =", latch + "  %r =")
+
+
+def memory_behaviour(function, overlap):
+    memory = Memory(function.module.layout)
+    pointers = [memory.allocate(8), memory.allocate(8)]
+    for pointer, contents in zip(pointers, [0x1122334455667718, 0x21AABBCCDDEEFF29], strict=True):
+        memory.store(pointer, contents, types.I64)
+    shown = []
+
+    def external(event, state):
+        if event.name == "bump":
+            memory.store(event.arguments[0], len(shown) % 256, types.I8)
+        shown.extend([event.name == "show" and event.arguments, *(memory.load(p, types.I64) for p in pointers)])
+
+    outcome = interpret(
+        function, [pointers[0], pointers[not overlap], 0x3141592653589793, 3], memory=memory, external=external
+    )
+    return outcome.kind, outcome.value, shown, [memory.load(pointer, types.I64) for pointer in pointers]
+
+
+def plant_memory_faults(seed, timeout=0.25):
+    chooser = random.Random(seed)
+    text = memory_program(chooser)
+    text = in_a_loop(text) if seed % 2 else text
+    source = qedopt.parse(text).function("f")
+    lines = text.split("\n")
+    effects = [index for index, line in enumerate(lines) if line.startswith(("  store", "  call"))]
+    verdicts = []
+    for dropped in chooser.sample(effects, 3):
+        changed = lines.copy()
+        line = changed.pop(dropped)
+        later = [index for index in effects if index > dropped]
+        if later and chooser.random() < 0.5:
+            changed.insert(later[0], line)
+        target = qedopt.parse("\n".join(changed)).function("f")
+        if any(memory_behaviour(source, overlap) != memory_behaviour(target, overlap) for overlap in (False, True)):
+            verdicts.append(verdict_of(source, target, timeout).verdict)
+    return verdict_of(source, qedopt.parse(text).function("f")).verdict, verdicts
+
+
+def test_writes_that_are_dropped_or_delayed_are_never_proved():
+    results = [plant_memory_faults(seed) for seed in range(8)]
+    assert {correct for correct, _ in results} == {"proved"}
+    faulty = [verdict for _, verdicts in results for verdict in verdicts]
+    assert len(faulty) >= 8
+    assert "proved" not in faulty

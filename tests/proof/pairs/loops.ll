@@ -180,3 +180,34 @@ head:
 done:
   ret void
 }
+
+; A load is sunk through the phi.
+define void @src_proved_list(ptr %list) {
+entry:
+  %first = load ptr, ptr %list
+  br label %head
+head:
+  %node = phi ptr [ %first, %entry ], [ %next, %body ]
+  %end = icmp eq ptr %node, null
+  br i1 %end, label %done, label %body
+body:
+  call void @use(i32 1)
+  %next = load ptr, ptr %node
+  br label %head
+done:
+  ret void
+}
+define void @tgt_proved_list(ptr %list) {
+entry:
+  br label %head
+head:
+  %link = phi ptr [ %list, %entry ], [ %node, %body ]
+  %node = load ptr, ptr %link
+  %end = icmp eq ptr %node, null
+  br i1 %end, label %done, label %body
+body:
+  call void @use(i32 1)
+  br label %head
+done:
+  ret void
+}

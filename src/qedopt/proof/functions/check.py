@@ -131,17 +131,20 @@ class _Check:
         has_loops = bool(self._source.loops or self._target.loops)
         limit = self._deadline.share(0.75 if has_loops or len(self._source.blocks) > 8 else 0.5)
         obstacle = ""
-        for is_thorough in (False, True):
+        attempts = [(False, False)]
+        if any(self._target.sunk_into(header) for header in self._target.loops):
+            attempts.append((False, True))
+        if len(self._source.blocks) > 1:
+            attempts.append((True, False))
+        for is_thorough, hoists in attempts:
             try:
-                prove_in_step(self._world(False, limit), is_thorough)
+                prove_in_step(self._world(False, limit), is_thorough, hoists)
             except (NoProofError, UnsupportedError) as error:
                 obstacle = obstacle or str(error)
             except OutOfTimeError:
                 break
             else:
                 return self._proved()
-            if not has_loops and len(self._source.blocks) == 1:
-                break
         if obstacle:
             self._settle_for(UNKNOWN, f"{_TIMEOUT}; no proof was found that rules this out: {obstacle}")
         return self._unroll(has_loops)

@@ -130,7 +130,7 @@ class Execution:
             raise OutOfTimeError
         *body, terminator = self._shape.code[block]
         for instruction in body:
-            if instruction in self._shape.cell_addresses:
+            if instruction in self._shape.cell_addresses or instruction in side.early.get(block, ()):
                 continue
             side.instruction = instruction
             if instruction.opcode != op.PHI:
@@ -248,6 +248,10 @@ class Execution:
                 lanes = tuple(floats.under_flags(phi.type, phi.flags, lane, side) for lane in lanes)
             values[phi] = lanes
         arrival = (guard, state.copy(values))
+        for instruction in side.early.get(successor, ()):
+            previous, side.guard = side.guard, guard
+            values[instruction] = instructions.execute(side, arrival[1], instruction)
+            side.guard = previous
         round = self._round if successor in shape.before_loops else _AFTER_LOOPS
         if shape.rank[successor] <= shape.rank[terminator.block]:
             if self._induction is not None:

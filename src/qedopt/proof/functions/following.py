@@ -11,7 +11,7 @@ from collections.abc import Hashable
 from typing import Final
 
 from qedopt.proof.functions.contents import differing_parts
-from qedopt.proof.functions.events import Event, Trace, View, any_place
+from qedopt.proof.functions.events import LOOP, Event, Trace, View, any_place
 from qedopt.proof.functions.facts import Facts
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.values import Lanes, leaves, refinement, renamed, undefs_in
@@ -72,9 +72,13 @@ class Follower(Trace):
 
     def anchor(self, guard: Term, role: Hashable, lanes: Lanes) -> Lanes:
         options = self._source.anchors.get((guard, role), {})
-        if lanes not in options and not (self._keeps_own_values and role != "edge"):
+        if lanes not in options:
             widths = [lane.bits.width for lane in lanes]
             alike = [option for option in options if [lane.bits.width for lane in option] == widths]
+            if self._keeps_own_values:
+                alike = [
+                    option for option in alike if all(a.poison is b.poison for a, b in zip(option, lanes, strict=True))
+                ]
             guesses = [option for option in alike if all(a.bits is b.bits for a, b in zip(option, lanes, strict=True))]
             if not guesses:
                 guesses = [
@@ -122,6 +126,9 @@ class Follower(Trace):
         )
         for other in alike[:_MOST_GUESSES]:
             if self._prove(event.guard, _coincide(other, event), is_guess=len(alike) > 1):
+                return self._matching(other, event)
+        for other in alike if event.key == LOOP else []:
+            if self._prove(event.guard, _coincide(other, event)):
                 return self._matching(other, event)
         # Several events of the source have become one.
         if len(alike) < 2 or not self._prove(event.guard, t.or_(*(_coincide(other, event) for other in alike))):

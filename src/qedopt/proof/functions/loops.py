@@ -61,10 +61,10 @@ class Loop:
 class Loops:
     """The loops of one side."""
 
-    def __init__(self, side: Side, lessons: Lessons, guesses_invariants: bool = False) -> None:
+    def __init__(self, side: Side, lessons: Lessons, is_thorough: bool = False) -> None:
         self._side = side
         self._lessons = lessons
-        self._guesses_invariants = guesses_invariants
+        self._is_thorough = is_thorough
         self.loops: dict[Block, Loop] = {}
 
     def repeat(self, header: Block, arrival: Arrival) -> None:
@@ -87,7 +87,7 @@ class Loops:
         assigned = (
             cell for block in shape.loops[header] for step in shape.code[block] for cell in shape.assigned_cells(step)
         )
-        changed: list[Variable] = [*header.phis(), *assigned]
+        changed: list[Variable] = [*header.phis(), *side.early.get(header, ()), *assigned]
         variables = [variable for variable in dict.fromkeys(changed) if variable in state.values]
         lessons = self._lessons.setdefault(header, set())
         partner = self._partner(event, state, lessons)
@@ -99,7 +99,7 @@ class Loops:
         loop.head = state.copy()
         # The run may stop here, so that nothing in an arbitrary iteration excuses what came before.
         side.narrow(t.apply("iterates", t.BOOLEAN, event.clock))
-        if self._guesses_invariants:
+        if side.is_source:
             self._guess_invariants(loop, lessons)
 
     def _partner(self, event: Event, state: State, lessons: set[tuple[str, Hashable]]) -> Loop | None:
@@ -184,10 +184,10 @@ class Loops:
 
     def _guess_invariants(self, loop: Loop, lessons: set[tuple[str, Hashable]]) -> None:
         for variable in loop.variables:
-            if variable.type.kind > types.POINTER:
+            if variable.type.kind > types.POINTER or not (self._is_thorough or isinstance(variable, Instruction)):
                 continue
             (entry,) = loop.entry[1].values[variable]
-            guesses = [("defined", 0, 0)] if entry.poison is t.FALSE else []
+            guesses = [("defined", 0, 0)] if self._is_thorough and entry.poison is t.FALSE else []
             if isinstance(variable, Instruction) and not variable.type.is_floating:
                 known = known_bits(variable)
                 guesses += [("known bits", known.zero | known.one, known.one)] if known.zero | known.one else []

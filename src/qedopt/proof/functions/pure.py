@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Final
 
 from qedopt.evaluate.choices import FREEZE
+from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantExpression, ConstantInt
@@ -65,6 +66,10 @@ def compute(side: Side, state: State, user: Instruction | ConstantExpression, op
     if operation == op.ICMP and kinds[0].is_pointer:
         pairs = zip(operands[0], operands[1], strict=True)
         return tuple(pointers.compare(side, state, predicate, user.flags, *pair) for pair in pairs)
+    if operation == op.SDIV and user.flags & fl.EXACT and all(_is_positive_power(lane) for lane in operands[1]):
+        # Pointer differences are full of these, and a shift is far easier for a solver.
+        amounts = tuple(Lane(t.constant(lane.bits.data.bit_length() - 1, result.width)) for lane in operands[1])
+        return lanewise(side, op.ASHR, result, kinds, [operands[0], amounts], fl.EXACT)
     if operations.is_lanewise(operation):
         return lanewise(side, operation, result, kinds, operands, user.flags, predicate)
     if isinstance(user, Instruction) and operation in (op.EXTRACTVALUE, op.INSERTVALUE):
@@ -77,6 +82,11 @@ def compute(side: Side, state: State, user: Instruction | ConstantExpression, op
         total = reduce(lambda left, right: lanewise(side, step, result, [result] * 2, [left, right], user.flags), parts)
         return (floats.under_flags(result, user.flags, total[0], side),)
     return _on_vectors(operation, user, operands)
+
+
+def _is_positive_power(lane: Lane) -> bool:
+    bits = lane.bits
+    return bits.is_constant and lane.poison is t.FALSE and bits.data.bit_count() == 1 and t.is_negative(bits) is t.FALSE
 
 
 def _at(operands: Sequence[Lanes], index: int) -> list[Lane]:

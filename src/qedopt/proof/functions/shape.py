@@ -109,6 +109,18 @@ class Shape:
                         return False
         return True
 
+    def sunk_into(self, header: Block) -> list[Instruction]:
+        """The first instructions of a loop's header, as long as each is all that uses a phi or the one before."""
+        phis = header.phis()
+        found: list[Instruction] = []
+        for instruction in self.code[header][len(phis) :]:
+            is_plain = instruction.opcode == op.LOAD and instruction.is_simple and instruction not in self.cell_of
+            feeds = [value for value in (*phis, *found) if self.users.get(value) == [instruction]]
+            if not feeds or not (is_plain or op.is_pure(instruction.opcode)):
+                break
+            found.append(instruction)
+        return found
+
     def has_lifetime(self, alloca: Instruction) -> bool:
         return any(user.operation == intrinsics.LIFETIME_START for user in self.users.get(alloca, []))
 

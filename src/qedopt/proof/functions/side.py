@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 
 from qedopt.evaluate.choices import UNDEF, ZERO_SIGN
 from qedopt.ir import types
+from qedopt.ir.block import Block
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.proof.functions.contents import Place, numbered
@@ -129,6 +130,8 @@ class Side(Choices):
         ]
         self.caveats = [f"the attribute {text} is not modelled" for text in loosening]
         self.has_odd_store = False
+        # The instructions of each header that are run on the way to it, so that an induction starts after them.
+        self.early: dict[Block, list[Instruction]] = {}
         # The guard and the provenance of each volatile access.
         self.volatile_objects: list[tuple[Term, Term]] = []
         # The guard and the range of each write through an argument that is `dead_on_return`.

@@ -14,12 +14,16 @@ from qedopt.proof.smt import terms as t
 _MOST_RUNS: Final = 8
 
 
-def prove_in_step(world: World, is_thorough: bool) -> None:
-    """Returns only if the target refines the source. A thorough proof guesses invariants, and adopts fewer values."""
+def prove_in_step(world: World, is_thorough: bool, hoists: bool = False) -> None:
+    """Returns only if the target refines the source. A thorough proof guesses more, and adopts no poison.
+
+    One that hoists undoes the sinking of an operation through the phis of a loop.
+    """
     source, loops, facts = _run_source(world, is_thorough)
     lessons: Lessons = {}
     for _ in range(_MOST_RUNS):
         target = Side(world, False)
+        target.early = {header: world.target.sunk_into(header) for header in world.target.loops if hoists}
         # What was proved in an earlier run may have rested on a wrong guess.
         facts = _facts_of(source) if lessons else facts
         follower = target.trace = Follower(source, facts, is_thorough)
@@ -43,11 +47,11 @@ def prove_in_step(world: World, is_thorough: bool) -> None:
     raise NoProofError("no invariant was found for a loop")
 
 
-def _run_source(world: World, guesses_invariants: bool) -> tuple[Side, Loops, Facts]:
+def _run_source(world: World, is_thorough: bool) -> tuple[Side, Loops, Facts]:
     lessons: Lessons = {}
     while True:
         source = Side(world, True)
-        loops = Loops(source, lessons, guesses_invariants)
+        loops = Loops(source, lessons, is_thorough)
         Execution(source, loops).run()
         if not loops.learn():
             facts = _facts_of(source)
