@@ -258,3 +258,14 @@ def random_inputs(function, rng, count):
     for _ in range(count):
         arguments = [POISON if rng.random() < 0.04 else rng.randrange(size) for _ in range(ARGUMENTS)]
         yield arguments, rng.randrange(40)
+
+
+def _observed(outcome):
+    return [outcome.kind, outcome.value] + [each for call in outcome.calls for each in (call.name, *call.arguments)]
+
+
+def assert_refines(found, expected, context):
+    assert found is not None, context
+    assert len(_observed(found)) == len(_observed(expected)), context
+    for old, new in zip(_observed(expected), _observed(found), strict=True):
+        assert old is POISON or old == new, context

@@ -3,16 +3,11 @@
 import random
 from collections import Counter
 
-from loops.random_nests import random_inputs, random_nest, run
+from loops.random_nests import assert_refines, random_inputs, random_nest, run
 
 import qedopt
-from qedopt.evaluate.representation import POISON
 
 PIPELINES = ["indvars", "indvars", "indvars,indvars,loop-deletion", "loop-deletion", "adce,simplifycfg,indvars"]
-
-
-def _observed(outcome):
-    return [outcome.kind, outcome.value] + [each for call in outcome.calls for each in (call.name, *call.arguments)]
 
 
 def check_nest(seed, tally, runs=8):
@@ -27,11 +22,7 @@ def check_nest(seed, tally, runs=8):
         expected = run(before, arguments, patience, cache)
         if expected is not None:
             found = run(module.function("f"), arguments, patience, cache, 10_000)
-            context = f"seed {seed}, {pipeline}, arguments {arguments}"
-            assert found is not None, context
-            assert len(_observed(found)) == len(_observed(expected)), context
-            for old, new in zip(_observed(expected), _observed(found), strict=True):
-                assert old is POISON or old == new, context
+            assert_refines(found, expected, f"seed {seed}, {pipeline}, arguments {arguments}")
             tally["runs"] += 1
             tally["shorter"] += found.steps < expected.steps
 
