@@ -16,6 +16,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "rewrite", "passes", "driver")
+# A `public.py` checks the arguments of the API, and must raise the same errors in both builds.
+UNCOMPILED_FILES = ("__init__.py", "public.py")
 # Bytes of C for one run of the compiler. Its time grows faster than its input, yet each run reads the headers anew.
 UNIT_SIZE = 2_500_000
 
@@ -37,7 +39,8 @@ def extensions() -> list[Extension]:
     from mypyc.build import mypycify
 
     package = Path("src", "qedopt")
-    sources = [path for layer in HOT_LAYERS for path in (package / layer).rglob("*.py") if path.name != "__init__.py"]
+    sources = [path for layer in HOT_LAYERS for path in (package / layer).rglob("*.py")]
+    sources = [path for path in sources if path.name not in UNCOMPILED_FILES]
     library, *shims = mypycify(
         sorted(map(str, sources)), opt_level="1", debug_level="0", multi_file=True, group_name="qedopt.compiled"
     )

@@ -5,7 +5,8 @@ import sys
 import time
 
 import qedopt
-from qedopt import analysis
+from qedopt.analysis import bit_tracking, overflow, range_tracking
+from qedopt.analysis.compares import decide_icmp
 from qedopt.ir import opcodes
 
 REPEATS = 5
@@ -44,10 +45,10 @@ def main(path):
     print(f"{sum(len(function.instructions) for function in functions):,} instructions\n")
     print("| Query | Asked of | µs a query |\n|---|---|---|")
     for query, subjects in [
-        (analysis.known_bits, operations),
-        (analysis.constant_range, operations),
-        (analysis.decide_icmp, compares),
-        (analysis.cannot_overflow, sums),
+        (bit_tracking.known_bits, operations),
+        (range_tracking.constant_range, operations),
+        (decide_icmp, compares),
+        (overflow.cannot_overflow, sums),
     ]:
         batches = [rows for rows in map(subjects, functions) if rows]
         count = sum(map(len, batches))

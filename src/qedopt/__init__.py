@@ -1,64 +1,102 @@
 """LLVM's middle end in Python, with proofs. docs/api.md lists what is public."""
 
-from __future__ import annotations
+import importlib
+from typing import TYPE_CHECKING
 
-import os
-from collections.abc import Iterable
+if TYPE_CHECKING:
+    from qedopt.api.building import Builder
+    from qedopt.api.editing import constant, erase, replace_uses, set_flags, set_operand
+    from qedopt.api.explaining import explain
+    from qedopt.api.matching import Match, match
+    from qedopt.api.modules import load, parse, to_bitcode, verify
+    from qedopt.api.pipelines import PassError, optimize, register_pass
+    from qedopt.api.proving import check, prove
+    from qedopt.driver.runner import InternalError
+    from qedopt.ir.block import Block
+    from qedopt.ir.constants import Constant, ConstantFloat, ConstantInt
+    from qedopt.ir.errors import InputError, RuleError, SourceError
+    from qedopt.ir.function import Function
+    from qedopt.ir.globals import GlobalVariable
+    from qedopt.ir.instruction import Instruction
+    from qedopt.ir.layout import DataLayout
+    from qedopt.ir.module import Module
+    from qedopt.ir.types import Type
+    from qedopt.ir.values import Argument, Value
+    from qedopt.proof.verdict import Verdict
+else:
 
-from qedopt.driver.loading import located, read_module
-from qedopt.driver.runner import InternalError, Runner
-from qedopt.ir.errors import InputError, InvalidIRError, RuleError, SourceError
-from qedopt.ir.module import Module
-from qedopt.ir.names import to_bytes
-from qedopt.ir.verifier.modules import verify_module
-from qedopt.passes.pipeline import parse_pipeline
+    def __getattr__(name: str) -> object:
+        """Imports on first use: every run of the command starts here, and needs few of these."""
+        if name in ("analysis", "softfloat"):
+            return importlib.import_module(f"{__name__}.{name}")
+        for home, names in _HOMES.items():
+            if name in names.split():
+                globals()[name] = getattr(importlib.import_module(f"{__name__}.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__", "analysis", "softfloat"]
+
+
+_HOMES = {
+    "api.building": "Builder",
+    "api.editing": "constant erase replace_uses set_flags set_operand",
+    "api.explaining": "explain",
+    "api.matching": "Match match",
+    "api.modules": "load parse to_bitcode verify",
+    "api.pipelines": "PassError optimize register_pass",
+    "api.proving": "check prove",
+    "driver.runner": "InternalError",
+    "ir.block": "Block",
+    "ir.constants": "Constant ConstantFloat ConstantInt",
+    "ir.errors": "InputError RuleError SourceError",
+    "ir.function": "Function",
+    "ir.globals": "GlobalVariable",
+    "ir.instruction": "Instruction",
+    "ir.layout": "DataLayout",
+    "ir.module": "Module",
+    "ir.types": "Type",
+    "ir.values": "Argument Value",
+    "proof.verdict": "Verdict",
+}
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "InternalError", "Module", "RuleError", "SourceError", "load", "optimize", "parse", "verify"]
-
-
-def parse(text: str | bytes, name: str = "<string>") -> Module:
-    """Read and verify textual IR. Raises SourceError, in which the text goes by `name`."""
-    return read_module(to_bytes(text) if isinstance(text, str) else text, name)
-
-
-def load(path: str | os.PathLike[str]) -> Module:
-    """Read and verify a .ll file."""
-    return read_module(_read(path), os.fspath(path))
-
-
-def _read(path: str | os.PathLike[str]) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
-
-
-def verify(module: Module) -> None:
-    """Raise InputError if the module is not valid IR."""
-    try:
-        verify_module(module)
-    except InvalidIRError as error:
-        raise located(module, error) from None
-
-
-def optimize(
-    module: Module,
-    pipeline: str = "default<O1>",
-    *,
-    nsz: str = "strict",
-    rules: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
-) -> None:
-    """Verify the module, and run a pipeline in opt's syntax over it, in place.
-
-    `rules` is the path of a rule file, or several. Raises RuleError if a rule is refuted or they form a cycle.
-    """
-    if nsz not in ("strict", "loose"):
-        raise ValueError(f"nsz must be 'strict' or 'loose', not {nsz!r}")
-    runner = Runner(parse_pipeline(pipeline))
-    runner.loose_nsz = nsz == "loose"
-    verify(module)
-    paths = [rules] if isinstance(rules, (str, os.PathLike)) else list(rules)
-    if paths:
-        from qedopt.driver.user_rules import add_rules
-
-        add_rules(runner, [(_read(path), os.fspath(path)) for path in paths])
-    runner.run_module(module)
+__all__ = [
+    "Argument",
+    "Block",
+    "Builder",
+    "Constant",
+    "ConstantFloat",
+    "ConstantInt",
+    "DataLayout",
+    "Function",
+    "GlobalVariable",
+    "InputError",
+    "Instruction",
+    "InternalError",
+    "Match",
+    "Module",
+    "PassError",
+    "RuleError",
+    "SourceError",
+    "Type",
+    "Value",
+    "Verdict",
+    "check",
+    "constant",
+    "erase",
+    "explain",
+    "load",
+    "match",
+    "optimize",
+    "parse",
+    "prove",
+    "register_pass",
+    "replace_uses",
+    "set_flags",
+    "set_operand",
+    "to_bitcode",
+    "verify",
+]

@@ -4,11 +4,11 @@ import random
 from collections import Counter
 
 import pytest
+from analysis import inner
 from analysis.random_float_functions import FloatWriter, interesting_float
 from analysis.random_functions import interesting_number
 
 import qedopt
-from qedopt import analysis
 from qedopt.domains import fp_classes as fc
 from qedopt.domains import predicates
 from qedopt.evaluate.choices import Choices
@@ -34,23 +34,23 @@ def claims_about(value, other, point, generator):
     """Each claim is a name, the values that it is about, and a test of one lane of each."""
     format = value.type.format
     if format is None:
-        known = analysis.known_bits(value, point)
+        known = inner.known_bits(value, point)
         if not known.is_unknown():
             yield "known bits", [value], known.contains
         return
-    classes = analysis.fp_classes(value, point).members
+    classes = inner.fp_classes(value, point).members
     if classes != fc.ALL:
         yield "classes", [value], lambda x: fc.of_bits(format, x) & classes
     mask = generator.getrandbits(10) & generator.getrandbits(10)
-    if (selected := analysis.decide_class_test(value, mask, point)) is not None:
+    if (selected := inner.decide_class_test(value, mask, point)) is not None:
         yield "is.fpclass", [value], lambda x: bool(fc.of_bits(format, x) & fc.from_mask(mask)) == selected
     predicate = generator.randrange(predicates.FCMP_OEQ, predicates.FCMP_TRUE)
     holds = compare(predicate, value, point, generator)
     constant = constants.floating(value.type, interesting_float(generator, format))
     for right in (other, constant):
-        if (answer := analysis.decide_fcmp(predicate, value, right, point)) is not None:
+        if (answer := inner.decide_fcmp(predicate, value, right, point)) is not None:
             yield "fcmp", [value, right], lambda x, y, answer=answer: holds(x, y) == answer
-    if (test := analysis.as_class_test(predicate, value, constant, point)) is not None:
+    if (test := inner.as_class_test(predicate, value, constant, point)) is not None:
         tested = fc.from_mask(test[1])
         subjects = [value, constant, test[0]]
         yield "class test", subjects, lambda x, y, z: holds(x, y) == bool(fc.of_bits(format, z) & tested)

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
+from analysis import inner
 
 import qedopt
-from qedopt import analysis
 from qedopt.analysis import bit_tracking, definedness, range_tracking
 from qedopt.domains import predicates
 from qedopt.ir import flags, opcodes
@@ -16,15 +16,15 @@ NAMES = {
     **vars(opcodes),
     "NNAN": flags.NNAN,
     "NSZ": flags.NSZ,
-    **vars(analysis),
+    **vars(inner),
     **predicates.ICMP_BY_NAME,
     "implies_poison": definedness.implies_poison,
-    "bits": lambda *arguments: str(analysis.known_bits(*arguments)),
-    "span": lambda *arguments: str(analysis.constant_range(*arguments)),
-    "classes": lambda *arguments: str(analysis.fp_classes(*arguments)),
-    "class_test": lambda fcmp: analysis.as_class_test(fcmp.predicate, *fcmp.operands),
-    "fcmp": lambda fcmp, same=False: analysis.decide_fcmp(fcmp.predicate, *fcmp.operands, fcmp, fcmp.flags, same),
-    "answer": lambda icmp, same_undef=False: analysis.decide_icmp(icmp.predicate, *icmp.operands, icmp, same_undef),
+    "bits": lambda *arguments: str(inner.known_bits(*arguments)),
+    "span": lambda *arguments: str(inner.constant_range(*arguments)),
+    "classes": lambda *arguments: str(inner.fp_classes(*arguments)),
+    "class_test": lambda fcmp: inner.as_class_test(fcmp.predicate, *fcmp.operands),
+    "fcmp": lambda fcmp, same=False: inner.decide_fcmp(fcmp.predicate, *fcmp.operands, fcmp, fcmp.flags, same),
+    "answer": lambda icmp, same_undef=False: inner.decide_icmp(icmp.predicate, *icmp.operands, icmp, same_undef),
 }
 
 
@@ -62,13 +62,13 @@ def test_a_query_at_the_end_of_a_long_chain_sees_only_its_last_links(line):
     *_, before, last, end = chain(line, 3000).instructions
     assert bit_tracking.known_bits(last, end).is_unknown()
     assert range_tracking.sign_bits(last, end) == 1
-    assert not analysis.is_non_zero(last, end)
-    assert not analysis.is_power_of_two(last, end, or_zero=True)
-    assert not analysis.never_poison(last, end)
-    assert analysis.decide_icmp(predicates.ULT, last, before, end) is None
+    assert not inner.is_non_zero(last, end)
+    assert not inner.is_power_of_two(last, end, or_zero=True)
+    assert not inner.never_poison(last, end)
+    assert inner.decide_icmp(predicates.ULT, last, before, end) is None
 
 
 def test_only_integers_and_pointers_have_bits():
     function = qedopt.parse("define void @f({i8} %x) {\nret void\n}").function("f")
     with pytest.raises(TypeError, match="no integer or pointer"):
-        analysis.known_bits(function.value("x"))
+        inner.known_bits(function.value("x"))

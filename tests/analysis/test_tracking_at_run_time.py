@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import product
 
 import pytest
+from analysis import inner
 from analysis.random_functions import FunctionWriter, interesting_number
 
 import qedopt
-from qedopt import analysis
 from qedopt.analysis.definedness import implies_poison
 from qedopt.domains import predicates, ranges
 from qedopt.domains.bits import sign_bits, signed
@@ -26,40 +26,40 @@ EXACT = {opcodes.ADD: int.__add__, opcodes.SUB: int.__sub__, opcodes.MUL: int.__
 
 def claims_of_one(value, point):
     """Each claim is a name, and a test of one lane that is not poison."""
-    known = analysis.known_bits(value, point)
+    known = inner.known_bits(value, point)
     if not known.is_unknown():
         yield "known bits", known.contains
-    for region in (analysis.constant_range(value, point), analysis.bounds(value, False, point)):
+    for region in (inner.constant_range(value, point), inner.bounds(value, False, point)):
         if not region.is_full:
             yield "range", region.contains
-    if (count := analysis.sign_bits(value, point)) > 1:
+    if (count := inner.sign_bits(value, point)) > 1:
         yield "sign bits", lambda x: sign_bits(x, known.width) >= count
-    if analysis.is_non_zero(value, point):
+    if inner.is_non_zero(value, point):
         yield "non-zero", bool
-    if value.type.is_integer and analysis.is_power_of_two(value, point, or_zero=True):
-        least = int(analysis.is_power_of_two(value, point))
+    if value.type.is_integer and inner.is_power_of_two(value, point, or_zero=True):
+        least = int(inner.is_power_of_two(value, point))
         yield "power of two", lambda x: least <= x.bit_count() <= 1
     if value.type.text == "i1":
-        if (truth := analysis.implied_by_branches(value, point)) is not None:
+        if (truth := inner.implied_by_branches(value, point)) is not None:
             yield "implied by branches", lambda x: x == truth
 
 
 def claims_of_two(left, right, point, same_undef):
     width = left.type.width or 64
     for predicate in predicates.ICMP_BY_NAME.values():
-        if (answer := analysis.decide_icmp(predicate, left, right, point, same_undef)) is not None:
+        if (answer := inner.decide_icmp(predicate, left, right, point, same_undef)) is not None:
             yield "icmp", lambda x, y, p=predicate, a=answer: predicates.holds(p, x, y, width) == a
-    if analysis.never_equal(left, right, point, same_undef):
+    if inner.never_equal(left, right, point, same_undef):
         yield "never equal", int.__ne__
     if left.type.is_pointer:
         return
-    if analysis.no_common_bits(left, right, point):
+    if inner.no_common_bits(left, right, point):
         yield "no common bits", lambda x, y: not x & y
     for opcode, is_signed in product(EXACT, [False, True]):
-        if (answer := analysis.overflows(opcode, left, right, is_signed, point)) is not None:
+        if (answer := inner.overflows(opcode, left, right, is_signed, point)) is not None:
             yield "overflow", lambda x, y, o=opcode, s=is_signed, a=answer: overflows(o, s, x, y, width) == a
     for truth in [False, True] if width == 1 else []:
-        if (answer := analysis.implied_condition(left, right, truth, same_undef)) is not None:
+        if (answer := inner.implied_condition(left, right, truth, same_undef)) is not None:
             yield "implied", lambda x, y, t=truth, a=answer: x != t or y == a
 
 
@@ -83,9 +83,9 @@ def claims_at(point, value, others, same_undef, generator):
     """Each claim is a name, the values that it is about, and a test of one lane of each."""
     for name, test in claims_of_one(value, point):
         yield name, [value], unless_poison(test, generator)
-    if analysis.never_poison(value, point):
+    if inner.never_poison(value, point):
         yield "never poison", [value], lambda lane: lane is not POISON
-    if analysis.never_undef(value, point):
+    if inner.never_undef(value, point):
         yield "never undef", [value], lambda lane: not isinstance(lane, Partial)
     for other in others:
         pair = generator.sample([value, other], 2)

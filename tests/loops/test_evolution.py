@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import qedopt
-from qedopt.analysis import InitRewriter, PostIncrementRewriter, ScalarEvolution
+from qedopt.analysis.scev.evolution import ScalarEvolution
+from qedopt.analysis.scev.rewriting import InitRewriter, PostIncrementRewriter
 from qedopt.evaluate.interpreter.machine import interpret
 from qedopt.passes.loops.expander import Expander
 

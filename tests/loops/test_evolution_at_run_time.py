@@ -7,8 +7,8 @@ from collections import Counter
 from loops.random_nests import PREDICATES, random_inputs, random_nest, run
 
 import qedopt
-from qedopt.analysis import ScalarEvolution
 from qedopt.analysis.scev import expressions as ex
+from qedopt.analysis.scev.evolution import ScalarEvolution
 from qedopt.domains import predicates
 from qedopt.domains.bits import signed
 from qedopt.ir import opcodes as op

@@ -6,6 +6,11 @@ import os
 import sys
 from collections.abc import Iterable
 
+from qedopt.driver.bitcode import as_bitcode
+from qedopt.ir.errors import InputError
+from qedopt.ir.function import Function
+from qedopt.ir.module import Module
+
 
 def read_input(path: str) -> tuple[bytes, str]:
     """The bytes of a file, or of standard input for `-`, and the name that messages give it."""
@@ -15,8 +20,20 @@ def read_input(path: str) -> tuple[bytes, str]:
         return file.read(), path
 
 
+def defined_function(module: Module, name: str) -> Function:
+    function = module.symbols.get(name.removeprefix("@"))
+    if not isinstance(function, Function) or function.is_declaration:
+        defined = [f"@{other.name}" for other in module.functions if not other.is_declaration]
+        hint = f"; it defines {', '.join(defined[:8])}{', ...' * (len(defined) > 8)}" if defined else ""
+        raise InputError(f"{module.name}: error: no function @{name.removeprefix('@')} is defined{hint}")
+    return function
+
+
 def write_output(path: str, pieces: Iterable[str]) -> None:
-    chunks = (piece.encode() for piece in pieces)
+    """As bitcode, if the name ends in .bc."""
+    chunks: Iterable[bytes] = (piece.encode() for piece in pieces)
+    if path.endswith(".bc"):
+        chunks = [as_bitcode(b"".join(chunks), path)]
     if path == "-":
         sys.stdout.buffer.writelines(chunks)
     elif os.path.exists(path) and not os.path.isfile(path):

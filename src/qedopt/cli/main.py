@@ -14,7 +14,12 @@ from qedopt.cli import status
 from qedopt.ir.errors import InputError, RuleError
 
 # The module whose `main(arguments: list[str]) -> int` is the subcommand. With none, qedopt optimizes.
-COMMANDS: dict[str, str] = {"check": "qedopt.cli.check", "run": "qedopt.cli.run", "prove": "qedopt.cli.prove"}
+COMMANDS: dict[str, str] = {
+    "check": "qedopt.cli.check",
+    "run": "qedopt.cli.run",
+    "prove": "qedopt.cli.prove",
+    "explain": "qedopt.cli.explain",
+}
 
 
 def main() -> int:

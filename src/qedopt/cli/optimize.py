@@ -54,9 +54,16 @@ def _parser() -> argparse.ArgumentParser:
         add_help=False,
     )
     add = parser.add_argument
-    add("input", nargs="?", default="-", metavar="INPUT", help="a .ll file (default: standard input)")
-    add("-o", "--o", dest="output", default="-", metavar="OUTPUT", help="default: standard output")
-    add("-S", "--S", action="store_true", help="write text, which qedopt always does")
+    add("input", nargs="?", default="-", metavar="INPUT", help="a .ll or .bc file (default: standard input)")
+    add(
+        "-o",
+        "--o",
+        dest="output",
+        default="-",
+        metavar="OUTPUT",
+        help="text, or bitcode if it ends in .bc (default: standard output)",
+    )
+    add("-S", "--S", action="store_true", help="accepted as in opt: text is the default")
     choice = parser.add_mutually_exclusive_group().add_argument
     choice("-passes", "--passes", "-p", default="", metavar="PIPELINE", help="the passes to run, in opt's syntax")
     for level in ("O0", "O1", "O2", "O3", "Os", "Oz"):
@@ -85,8 +92,6 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
-    if options.output.endswith(".bc"):
-        parser.error("qedopt cannot write bitcode yet: write a .ll file, and give it to llvm-as")
     if not 0 < options.timeout < float("inf"):
         parser.error("--timeout must be positive")
     if options.input == "-" and not arguments and sys.stdin.isatty():

@@ -10,8 +10,9 @@ import sys
 from functools import partial
 
 from qedopt.cli import status
-from qedopt.cli.files import read_input
+from qedopt.cli.files import defined_function, read_input
 from qedopt.domains.bits import mask
+from qedopt.driver.bitcode import as_text
 from qedopt.driver.loading import read_module
 from qedopt.evaluate.choices import Choices, Oracle
 from qedopt.evaluate.integers import fits_signed, fits_unsigned
@@ -109,7 +110,8 @@ def _takes_words(function: Function) -> bool:
 def _load(path: str, name: str, words: list[str]) -> tuple[Function, list[Constant | int]]:
     """The function and its arguments. The reader parses all but plain numbers, as globals added to the file."""
     source, path = read_input(path)
-    function = _defined_function(read_module(source, path), name)
+    source = as_text(source, path)
+    function = defined_function(read_module(source, path), name)
     if _takes_words(function):
         return function, []
     if len(words) != len(function.arguments):
@@ -134,15 +136,6 @@ def _load(path: str, name: str, words: list[str]) -> tuple[Function, list[Consta
         elif isinstance(holder, GlobalVariable) and holder.initializer is not None:
             given.append(holder.initializer if holder.is_read_only else holder)
     return function, given
-
-
-def _defined_function(module: Module, name: str) -> Function:
-    function = module.symbols.get(name.removeprefix("@"))
-    if not isinstance(function, Function) or function.is_declaration:
-        defined = [f"@{other.name}" for other in module.functions if not other.is_declaration]
-        hint = f"; it defines {', '.join(defined[:8])}{', ...' * (len(defined) > 8)}" if defined else ""
-        raise InputError(f"{module.name}: error: no function @{name.removeprefix('@')} is defined{hint}")
-    return function
 
 
 def _number(word: str, type: Type) -> int | None:

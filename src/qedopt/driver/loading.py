@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.driver.bitcode import as_text
 from qedopt.ir.errors import InputError, InvalidIRError, error_at
 from qedopt.ir.module import Module
 from qedopt.ir.verifier.modules import verify_module
@@ -14,8 +15,8 @@ def located(module: Module, error: InvalidIRError) -> InputError:
 
 
 def read_module(source: bytes, path: str, verify: bool = True) -> Module:
-    """Raises SourceError."""
-    reader = ModuleReader(source, path)
+    """From text or bitcode. Raises InputError."""
+    reader = ModuleReader(as_text(source, path), path)
     try:
         reader.read_top_level()
         reader.read_bodies()

@@ -8,6 +8,7 @@ from typing import Final, final
 from mypy_extensions import mypyc_attr
 
 from qedopt.analysis.references import callees_first
+from qedopt.driver.bitcode import as_text
 from qedopt.driver.loading import read_module
 from qedopt.ir.errors import InputError, InvalidIRError, error_at
 from qedopt.ir.function import Function
@@ -16,6 +17,7 @@ from qedopt.ir.printer import ModulePrinter, module_pieces
 from qedopt.ir.verifier.functions import verify_function
 from qedopt.ir.verifier.modules import verify_globals
 from qedopt.passes.pipeline import Step
+from qedopt.passes.registry import USER_PASSES
 from qedopt.reader.modules import ModuleReader
 
 _BATCH_BYTES: Final = 50_000
@@ -71,6 +73,7 @@ class Runner:
 
     def run_text(self, source: bytes, path: str, whole_module: bool = False) -> list[str]:
         """The printed result, in pieces. Only a few bodies are in memory at a time, if the passes allow that."""
+        source = as_text(source, path)
         reader = ModuleReader(source, path)
         stages = _stages(self.steps)
         if whole_module or not reader.can_stream or (stages and _needs_module(stages[0])):
@@ -190,7 +193,7 @@ def _run_step(step: Step, subject: Function | Module) -> bool:
     try:
         changed = step.run(subject, step.context)
     except Exception as error:
-        if isinstance(error, (OSError, InputError)) or (step.name == "verify" and isinstance(error, InvalidIRError)):
+        if isinstance(error, (OSError, InputError)) or step.name in USER_PASSES:
             raise
         where = f"@{subject.name}" if isinstance(subject, Function) else "the module"
         raise InternalError(f"pass '{step.name}' on {where}: {error!r}") from error

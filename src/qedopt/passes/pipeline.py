@@ -9,7 +9,14 @@ from typing import Any, Final, NoReturn, final
 from qedopt.ir.errors import SourceError
 from qedopt.ir.module import Module
 from qedopt.passes.context import PassContext
-from qedopt.passes.registry import BOTTOM_UP_PASSES, DEFAULT_PIPELINE, MODULE_PASSES, PASSES, RUN_ON_OPTNONE
+from qedopt.passes.registry import (
+    BOTTOM_UP_PASSES,
+    DEFAULT_PIPELINE,
+    MODULE_PASSES,
+    PASSES,
+    RUN_ON_OPTNONE,
+    USER_PASSES,
+)
 
 # A flat list may mix the kinds of pass, so these only group.
 _ADAPTORS: Final = ["module", "cgscc", "devirt", "function", "loop", "loop-mssa"]
@@ -23,12 +30,12 @@ class Step:
         self.name = name
         self.spelling = f"{name}<{';'.join(parameters)}>" if parameters else name
         self.context = PassContext(parameters)
-        source = importlib.import_module(PASSES[name])
+        source: Any = importlib.import_module(PASSES[name]) if name in PASSES else None
         self.is_module_pass = name in MODULE_PASSES
         self.is_bottom_up = name in BOTTOM_UP_PASSES
         self.runs_on_optnone = name in RUN_ON_OPTNONE
         # It takes a function or a module, according to its kind.
-        self.run: Callable[[Any, PassContext], bool] = source.run
+        self.run: Callable[[Any, PassContext], bool] = USER_PASSES[name] if source is None else source.run
         self.finish: Callable[[Module, PassContext], None] | None = getattr(source, "finish", None)
         # Set where a second run on a function that nothing has changed since would find too little to be worth it.
         self.skips_unchanged = False
@@ -42,6 +49,12 @@ def parse_pipeline(text: str) -> list[Step]:
     if parser.peek():
         parser.fail(f"unexpected '{parser.peek()}'", parser.position)
     return steps
+
+
+def is_free_name(name: str) -> bool:
+    """Could a pipeline spell it, and mean nothing built in by it?"""
+    is_word = name.replace("-", "").replace("_", "").isalnum()
+    return is_word and name not in PASSES and name not in _ADAPTORS and name != "default"
 
 
 @final
@@ -95,7 +108,7 @@ class _PipelineParser:
             return steps
         # A printer or an analysis is known by its whole spelling.
         spelled = f"{name}<{';'.join(parameters)}>" if parameters else name
-        if spelled in PASSES:
+        if spelled in PASSES or spelled in USER_PASSES:
             return [Step(spelled, [])]
         if name not in PASSES:
             self.fail(_unknown_pass(spelled) if name else "expected the name of a pass", start)
@@ -121,5 +134,5 @@ class _PipelineParser:
 def _unknown_pass(name: str) -> str:
     import difflib
 
-    closest = difflib.get_close_matches(name, list(PASSES), 3, 0.0)
+    closest = difflib.get_close_matches(name, [*PASSES, *USER_PASSES], 3, 0.0)
     return f"unknown pass '{name}'; the closest are {', '.join(closest)}"

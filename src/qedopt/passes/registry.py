@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Final
+from collections.abc import Callable
+from typing import Any, Final
+
+from qedopt.passes.context import PassContext
 
 # The module whose `run(function, context) -> bool` is the pass. Its `check_parameters`, if any, raises ValueError.
 FUNCTION_PASSES: Final = {
@@ -34,6 +37,8 @@ FUNCTION_PASSES: Final = {
 # The same with `run(module, context)`.
 MODULE_PASSES: Final = {"globaldce": "qedopt.passes.globaldce"}
 PASSES: Final = FUNCTION_PASSES | MODULE_PASSES
+# The function passes of `qedopt.register_pass`.
+USER_PASSES: Final[dict[str, Callable[[Any, PassContext], bool]]] = {}
 # These look into other functions. With one of them, the passes between two module passes take callees first.
 BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
 RUN_ON_OPTNONE: Final = ["always-inline", "print<loops>", "print<scalar-evolution>"]

@@ -23,7 +23,6 @@ from qedopt.reader.upgrades import upgrade_module_flags
 from qedopt.reader.use_lists import skip_use_list_order
 
 _SELECTIONS: Final = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"]
-_BITCODE_MAGIC: Final = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
 @final
@@ -39,8 +38,6 @@ class ModuleReader:
 
     def read_top_level(self) -> None:
         parser = self.parser
-        if parser.source.startswith(_BITCODE_MAGIC):
-            parser.fail("this is bitcode; turn it into text with llvm-dis", 0)
         parser.advance()
         while parser.kind != token.END:
             self._read_entity()

@@ -122,7 +122,7 @@ class _Binder:
 
     def stand_in(self, expression: Node) -> Node:
         """A constant expression in a pattern matches any constant that is then found equal to it."""
-        name = f"C.{len(self.equations)}"
+        name = f"{syntax.STAND_IN}{len(self.equations)}"
         equation = _function(vocabulary.COMPARE, Node(syntax.CONSTANT, name, expression.position), expression)
         equation.number = predicates.EQ
         self.equations.append(equation)

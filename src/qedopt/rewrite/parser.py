@@ -39,6 +39,19 @@ def parse_one(file: RuleFile, start: int, end: int, choice: int) -> Rule:
     return _Header(file, tokens.tokenize(file, start, end)).rule(choice)
 
 
+def parse_pattern(file: RuleFile) -> list[Rule]:
+    """`PATTERN` or `PATTERN if CONDITION`, as rules whose result is poison."""
+    written = tokens.tokenize(file, 0, len(file.source))
+    texts = [token.text for token in written]
+    if not written or "=>" in texts:
+        file.fail("expected a pattern, with no '=>'", written[texts.index("=>")].start if written else 0)
+    cut = texts.index("if") if "if" in texts else len(texts)
+    end = written[max(cut - 1, 0)].end
+    result = [Token(tokens.MARK, "=>", end, end, -1), Token(tokens.WORD, "poison", end, end, -1)]
+    header = _Header(file, written[:cut] + result + written[cut:])
+    return [header.rule(choice) for choice in range(header.choices)]
+
+
 class _Cursor:
     def __init__(self, file: RuleFile, written: list[Token], end: int) -> None:
         self.file = file

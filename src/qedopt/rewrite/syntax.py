@@ -24,6 +24,9 @@ PREDICATE: Final = 7  # `slt`, with its `number`
 PREDICATE_VARIABLE: Final = 8  # `P`; its slot is that of the compare that binds it
 CLASSES: Final = 9  # `nan|inf`, as the mask of llvm.is.fpclass in `number`
 
+# Starts the name of a constant that stands in for a constant expression of the pattern.
+STAND_IN: Final = "C."
+
 # Kinds of type.
 INTEGERS: Final = 1
 FLOATS: Final = 2

@@ -10,7 +10,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Final
 
-from qedopt.analysis import known_bits
+from qedopt.analysis.bit_tracking import known_bits
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.block import Block
