@@ -12,7 +12,9 @@ from qedopt.domains.bits import wrap
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
+from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantExpression, ConstantInt
+from qedopt.ir.dominators import dominators
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
@@ -137,6 +139,19 @@ class Address:
             if _is_erased(base):
                 return False
         return not _is_erased(self.base)
+
+    def is_fixed_at(self, block: Block) -> bool:
+        """Are all its parts computed before the block, and so the same each time round a loop that starts there?"""
+        for term in self.terms:
+            if not is_defined_above(term.value, block):
+                return False
+        return is_defined_above(self.base, block)
+
+
+def is_defined_above(value: Value, block: Block) -> bool:
+    if not isinstance(value, Instruction):
+        return True
+    return value.block is not block and dominators(block.function).dominates(value.block, block)
 
 
 def _is_erased(value: Value) -> bool:

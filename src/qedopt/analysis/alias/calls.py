@@ -40,6 +40,7 @@ _LIBRARY: Final = {
     "memmove": "Wrn",
     "memset": "W-n",
 }
+_HEAP: Final = ["malloc", "calloc", "aligned_alloc", "free"]
 
 
 def _letters(call: Instruction) -> str:
@@ -50,14 +51,29 @@ def _letters(call: Instruction) -> str:
 
 
 def call_effects(call: Instruction) -> int:
-    """Like `memory_effects`, but a volatile copy keeps to its arguments, and a guard only reads."""
+    """Like `memory_effects`, but a volatile copy keeps to its arguments, and what only marks memory just reads it."""
     operation = call.operation
     if intrinsics.is_memory_transfer_or_set(operation):
         return attributes.ARGUMENT_MEMORY
     if operation == intrinsics.GUARD:
         return attributes.ANY_READ
+    if operation == intrinsics.INVARIANT_START:
+        return READ
     effects = memory_effects(call)
-    return effects & attributes.ARGUMENT_MEMORY if effects & attributes.OTHER_MEMORY and _letters(call) else effects
+    callee = call.called_function
+    if effects & attributes.OTHER_MEMORY == 0 or callee is None or not callee.is_declaration or call.site.bundles:
+        return effects
+    name = library_name(call)
+    if name in _LIBRARY:
+        return effects & attributes.ARGUMENT_MEMORY
+    if name in _HEAP:
+        return effects & (attributes.ARGUMENT_MEMORY | attributes.INACCESSIBLE_MEMORY | attributes.ERRNO_MEMORY)
+    return effects
+
+
+def is_plain_library_call(call: Instruction) -> bool:
+    """Does it return, having done nothing but access its arguments' memory?"""
+    return _letters(call) != ""
 
 
 def argument_access(call: Instruction, index: int) -> int:

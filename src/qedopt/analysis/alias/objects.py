@@ -121,6 +121,18 @@ def is_local_object(base: Value) -> bool:
     return declared.has("noalias") or declared.has("byval")
 
 
+def is_lifetime_marker(instruction: Instruction) -> bool:
+    operation = instruction.operation
+    return operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END
+
+
+def is_hidden_on_unwind(base: Value) -> bool:
+    """Is the object gone, or of no interest, once an exception leaves the function?"""
+    return (
+        is_alloca(base) or attribute_of(base, "byval") is not None or attribute_of(base, "dead_on_unwind") is not None
+    )
+
+
 def is_global_object(base: Value) -> bool:
     return isinstance(base, (GlobalVariable, Function))
 
@@ -140,4 +152,4 @@ def hides_address(user: Instruction, pointer: Value) -> bool:
         return not user.flags & fl.VOLATILE and (operation == op.LOAD or user.operands[0] is not pointer)
     if intrinsics.is_memory_transfer_or_set(operation):
         return is_zero(user.operands[3])
-    return operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END
+    return is_lifetime_marker(user)

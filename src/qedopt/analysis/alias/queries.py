@@ -1,7 +1,7 @@
 """May two locations meet, and may an instruction read or write one?
 
-A value that both sides of a question mention is taken to be the same on both. So to ask about different iterations
-of a loop, give a location whose pointer is invariant, or one of size WHOLE_OBJECT.
+A value that both sides of a question mention is taken to be the same on both. To ask about different iterations
+of a loop, pass the location through `across_iterations` first.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Final, final
 from qedopt.analysis.alias.addresses import Address, are_apart, distance
 from qedopt.analysis.alias.calls import argument_access, argument_location, call_effects
 from qedopt.analysis.alias.captures import BlockOrder, Captures
-from qedopt.analysis.alias.locations import Location, location_of
+from qedopt.analysis.alias.locations import WHOLE_OBJECT, Location, location_of
 from qedopt.analysis.alias.objects import (
     comes_from_outside,
     is_alloca,
@@ -23,10 +23,11 @@ from qedopt.analysis.alias.objects import (
 from qedopt.analysis.alias.tags import tags_keep_apart
 from qedopt.analysis.allocations import object_size
 from qedopt.analysis.declared import null_is_valid
-from qedopt.ir import attributes, intrinsics
+from qedopt.ir import attributes, intrinsics, metadata
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE
+from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantZero
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
@@ -43,7 +44,7 @@ _MAX_ERRNO_BITS: Final = 32
 class AliasAnalysis:
     """One for a run of a pass over a function. What it caches survives the erasing and replacing of instructions.
 
-    Call `forget` after changing the operands of an address in place, or giving a pointer a use that captures it.
+    Call `forget` after changing an address in place, and `forget_captures` after giving a pointer a new kind of use.
     A brief one is for a few questions: it never looks at the whole function.
     """
 
@@ -58,6 +59,11 @@ class AliasAnalysis:
     def forget(self) -> None:
         self._addresses.clear()
         self._captures.clear()
+
+    def forget_captures(self, pointer: Value) -> None:
+        """The pointer has a new user."""
+        for base in self.address(pointer).objects:
+            self._captures.pop(base, None)
 
     def may_alias(self, first: Location, second: Location) -> bool:
         if first.size == 0 or second.size == 0:
@@ -87,6 +93,14 @@ class AliasAnalysis:
             return -1
         offset = self.distance(outer.pointer, inner.pointer)
         return offset if offset is not None and offset >= 0 and offset + inner.size <= outer.size else -1
+
+    def across_iterations(self, location: Location, header: Block) -> Location:
+        """What stands for the location in other rounds of a cycle through the block. Scopes hold for one round only."""
+        tags = location.tags
+        if metadata.find(tags, "alias.scope") is not None or metadata.find(tags, "noalias") is not None:
+            tags = metadata.only(tags, ["tbaa"])
+        size = location.size if self.address(location.pointer).is_fixed_at(header) else WHOLE_OBJECT
+        return location if size == location.size and tags is location.tags else Location(location.pointer, size, tags)
 
     def may_read(self, instruction: Instruction, location: Location) -> bool:
         return self.access(instruction, location, READ) != 0

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir.metadata import Attachment, Metadata, MetadataNode, MetadataString, ValueMetadata, find
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import Attachment, Metadata, MetadataNode, MetadataString, ValueMetadata, find, without
 
 _MAX_DEPTH: Final = 32
+_ALIASING_METADATA: Final = ["tbaa", "tbaa.struct", "alias.scope", "noalias", "invariant.load", "invariant.group"]
+
+
+def drop_aliasing_metadata(instruction: Instruction) -> None:
+    instruction.attachments = without(instruction.attachments, _ALIASING_METADATA)
 
 
 def tags_keep_apart(first: Attachment | None, second: Attachment | None) -> bool:

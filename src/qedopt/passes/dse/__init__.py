@@ -1,0 +1,1 @@
+"""dse: removes writes that nothing reads, and writes of what memory holds already."""

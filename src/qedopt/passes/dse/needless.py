@@ -1,0 +1,78 @@
+"""Writes of what memory holds already."""
+
+from __future__ import annotations
+
+from qedopt.analysis.alias.dependence import MemoryGraph
+from qedopt.analysis.alias.locations import Location, location_of
+from qedopt.analysis.alias.queries import AliasAnalysis
+from qedopt.analysis.splats import bytewise_value
+from qedopt.domains import predicates
+from qedopt.ir import constants, intrinsics
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
+from qedopt.passes.redundancy.forwarding import fresh_contents
+
+
+def changes_nothing(graph: MemoryGraph, writer: Instruction) -> bool:
+    """For a store, memset or copy that may be removed."""
+    aliases = graph.aliases
+    # Its own tags say nothing of what was written before it.
+    location = location_of(writer)
+    location.tags = None
+    is_store = writer.opcode == op.STORE
+    if is_store:
+        load = _load_equal_to(writer)
+        if load is not None and load.type is writer.operands[0].type and _is_as_atomic(load, writer):
+            if aliases.distance(load.operands[0], location.pointer) == 0:
+                if graph.is_unchanged(graph.after(load), graph.before(writer), location):
+                    return True
+    elif writer.operation <= intrinsics.MEMMOVE:
+        return aliases.distance(writer.operands[0], writer.operands[1]) == 0
+    state = graph.clobber(graph.before(writer), location)
+    earlier = state.writer
+    if earlier is not None and earlier.is_attached and _is_as_atomic(earlier, writer):
+        if _wrote_the_same(aliases, earlier, writer, location):
+            return True
+    if not constants.is_zero(writer.operands[0 if is_store else 1]):
+        return False
+    fresh = fresh_contents(aliases, state, location, aliases.layout.byte_type)
+    return fresh is not None and constants.is_zero(fresh)
+
+
+def _is_as_atomic(earlier: Instruction, writer: Instruction) -> bool:
+    return earlier.flags & fl.ATOMIC != 0 or writer.flags & fl.ATOMIC == 0
+
+
+def _as_load(value: Value) -> Instruction | None:
+    return value if isinstance(value, Instruction) and value.opcode == op.LOAD else None
+
+
+def _load_equal_to(store: Instruction) -> Instruction | None:
+    """The stored value, or what the branch into the block has found equal to it."""
+    value = store.operands[0]
+    edge = store.block.sole_user()
+    if _as_load(value) is not None or edge is None or edge.opcode != op.BR or not value.type.is_integer:
+        return _as_load(value)
+    compare = edge.operands[0]
+    if not isinstance(compare, Instruction) or compare.opcode != op.ICMP or compare.operands[1] is not value:
+        return None
+    wanted = predicates.EQ if edge.operands[1] is store.block else predicates.NE
+    return _as_load(compare.operands[0]) if compare.predicate == wanted else None
+
+
+def _wrote_the_same(aliases: AliasAnalysis, earlier: Instruction, writer: Instruction, location: Location) -> bool:
+    is_store = writer.opcode == op.STORE
+    if earlier.opcode == op.STORE:
+        if not is_store or earlier.operands[0] is not writer.operands[0]:
+            return False
+        return aliases.distance(earlier.operands[1], location.pointer) == 0
+    if earlier.operation != intrinsics.MEMSET:
+        return False
+    byte = bytewise_value(writer.operands[0], aliases.layout) if is_store else writer.operands[1]
+    if byte is not earlier.operands[1] or (is_store and not byte.is_constant):
+        return False
+    if not is_store and earlier.operands[2] is writer.operands[2]:
+        return aliases.distance(earlier.operands[0], location.pointer) == 0
+    return aliases.offset_within(location, location_of(earlier)) >= 0

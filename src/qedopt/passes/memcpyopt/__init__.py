@@ -1,0 +1,1 @@
+"""memcpyopt: stores become fills and copies, and copies are shortened or avoided."""

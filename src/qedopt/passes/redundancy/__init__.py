@@ -1,0 +1,1 @@
+"""early-cse and gvn: what has been computed or loaded once is used again."""
