@@ -47,8 +47,11 @@ USER_PASSES: Final[dict[str, Callable[[Any, PassContext], bool]]] = {}
 BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
 RUN_ON_OPTNONE: Final = ["always-inline", "print<loops>", "print<scalar-evolution>"]
 
+# Every function is first made small, so that less is held in memory and the inliner sees true costs.
+_EARLY: Final = "lower-expect,simplifycfg,sroa,early-cse,instcombine,simplifycfg<switch-range-to-icmp>"
+_AFTER_INLINING: Final = "sroa,early-cse<memssa>,simplifycfg<switch-range-to-icmp>,instcombine"
+_LOOPS: Final = "reassociate,loop-rotate,licm,loop-idiom,indvars,loop-deletion,loop-unroll-full"
+_MEMORY: Final = "sroa,gvn,memcpyopt,sccp,instcombine,dse,adce"
+_LAST: Final = "simplifycfg<switch-range-to-icmp;no-keep-loops;hoist-common-insts;sink-common-insts>,function-attrs"
 # What -O1, -O2, -O3 and `default<...>` run.
-DEFAULT_PIPELINE: Final = (
-    "simplifycfg,sroa,instcombine,simplifycfg,globaldce,"
-    "cgscc(inline,sroa,simplifycfg,instcombine,adce,simplifycfg,function-attrs),globaldce"
-)
+DEFAULT_PIPELINE: Final = f"{_EARLY},globaldce,cgscc(inline,{_AFTER_INLINING},{_LOOPS},{_MEMORY},{_LAST}),globaldce"
