@@ -21,8 +21,11 @@ SHL: Final = 3
 def _corners(left_min: int, left_max: int, right_min: int, right_max: int) -> tuple[int, int]:
     if left_min >= 0 and right_min >= 0:
         return left_min * right_min, left_max * right_max
-    products = [left_min * right_min, left_min * right_max, left_max * right_min, left_max * right_max]
-    return min(products), max(products)
+    first = left_min * right_min
+    second = left_min * right_max
+    third = left_max * right_min
+    fourth = left_max * right_max
+    return min(min(first, second), min(third, fourth)), max(max(first, second), max(third, fourth))
 
 
 def exact_bounds(operation: int, left: Range, right: Range, is_signed: bool) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 from typing import Final, final
 
@@ -21,6 +22,7 @@ from qedopt.passes.registry import USER_PASSES
 from qedopt.reader.modules import ModuleReader
 
 _BATCH_BYTES: Final = 50_000
+_NEW_OBJECTS: Final = 5000
 
 
 class InternalError(Exception):
@@ -126,6 +128,7 @@ class Runner:
                 continue
             for function in callees_first(module) if _needs_module(stage) else module.functions:
                 self._run_function(function, stage)
+                _collect_if_due()
             for step in stage:
                 if step.finish is not None:
                     step.finish(module, step.context)
@@ -145,7 +148,7 @@ class Runner:
         for step in steps:
             if is_optnone and not step.runs_on_optnone:
                 continue
-            if step.skips_unchanged and history.seen_by.get(step.spelling, -1) == history.version:
+            if step.context.skips_unchanged and history.seen_by.get(step.spelling, -1) == history.version:
                 continue
             for observer in self.observers:
                 observer.before(step, function)
@@ -172,6 +175,12 @@ def _batch(functions: list[Function], start: int) -> list[Function]:
     while end < len(functions) and functions[end].position < limit:
         end += 1
     return functions[start:end]
+
+
+def _collect_if_due() -> None:
+    """Where the collector is off, free the cycles that analyses leave. Only what is new since last time is walked."""
+    if not gc.isenabled() and gc.get_count()[0] > _NEW_OBJECTS:
+        gc.collect(0)
 
 
 def _stages(steps: list[Step]) -> list[list[Step]]:

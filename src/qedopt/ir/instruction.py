@@ -206,6 +206,7 @@ class Instruction(Value):
         for old in self.operands:
             old.drop_use()
         self.operands = operands
+        self.is_settled = False
         for operand in operands:
             operand.add_user(self)
         if op.is_terminator(self.opcode):
@@ -226,6 +227,7 @@ class Instruction(Value):
 
     def _use(self, value: Value) -> None:
         value.add_user(self)
+        self.is_settled = False
         if isinstance(value, Block):
             value.function.cfg_version += 1
 
@@ -260,6 +262,7 @@ class Instruction(Value):
     def remove_incoming(self, index: int) -> None:
         self.operands.pop(index).drop_use()
         self.incoming.pop(index)
+        self.is_settled = False
 
     def incoming_value(self, block: Block) -> Value:
         return self.operands[self.incoming.index(block)]

@@ -33,6 +33,8 @@ class Value:
         # Belongs to `Function.number_values`.
         self.number: i32 = 0
         self.is_constant = False
+        # Instcombine has found nothing to do here, and neither its operands nor its having one use have changed since.
+        self.is_settled = False
 
     def add_user(self, user: Instruction) -> None:
         if self.is_constant:
@@ -51,6 +53,8 @@ class Value:
         self.use_count -= 1
         if self.use_count == 0:
             self.forget_users()
+        elif self.use_count == 1:
+            self.is_settled = False
 
     def forget_users(self) -> None:
         self.use_count = 0

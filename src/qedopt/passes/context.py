@@ -21,6 +21,8 @@ class PassContext:
         self.rules: RuleSet | None = None
         # Receives a description of each rewrite, under --trace.
         self.trace: Callable[[str], None] | None = None
+        # Set in the default pipeline: code that has not changed since the pass last saw it is not worth a second look.
+        self.skips_unchanged = False
         # What a pass keeps from one function to the next, until its `finish(module, context)`.
         self.state: object = None
 

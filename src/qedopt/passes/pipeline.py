@@ -37,8 +37,6 @@ class Step:
         # It takes a function or a module, according to its kind.
         self.run: Callable[[Any, PassContext], bool] = USER_PASSES[name] if source is None else source.run
         self.finish: Callable[[Module, PassContext], None] | None = getattr(source, "finish", None)
-        # Set where a second run on a function that nothing has changed since would find too little to be worth it.
-        self.skips_unchanged = False
         self.seconds = 0.0
 
 
@@ -104,7 +102,7 @@ class _PipelineParser:
                 self.fail("expected a level, as in 'default<O1>'", start)
             steps = parse_pipeline("always-inline" if parameters[0] == "O0" else DEFAULT_PIPELINE)
             for step in steps:
-                step.skips_unchanged = not step.is_bottom_up
+                step.context.skips_unchanged = not step.is_bottom_up
             return steps
         # A printer or an analysis is known by its whole spelling.
         spelled = f"{name}<{';'.join(parameters)}>" if parameters else name

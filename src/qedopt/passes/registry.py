@@ -48,10 +48,12 @@ BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
 RUN_ON_OPTNONE: Final = ["always-inline", "print<loops>", "print<scalar-evolution>"]
 
 # Every function is first made small, so that less is held in memory and the inliner sees true costs.
-_EARLY: Final = "lower-expect,simplifycfg,sroa,early-cse,instcombine,simplifycfg<switch-range-to-icmp>"
-_AFTER_INLINING: Final = "sroa,early-cse<memssa>,simplifycfg<switch-range-to-icmp>,instcombine"
+_CFG: Final = "simplifycfg<switch-range-to-icmp>"
+_EARLY: Final = f"lower-expect,simplifycfg,sroa,early-cse,instcombine,{_CFG}"
+_INLINING: Final = f"cgscc(inline,sroa,early-cse<memssa>,{_CFG},memcpyopt,instcombine,{_CFG},function-attrs)"
+# The costly passes see only the functions that are left after that.
 _LOOPS: Final = "reassociate,loop-rotate,licm,loop-idiom,indvars,loop-deletion,loop-unroll-full"
 _MEMORY: Final = "sroa,gvn,memcpyopt,sccp,instcombine,dse,adce"
-_LAST: Final = "simplifycfg<switch-range-to-icmp;no-keep-loops;hoist-common-insts;sink-common-insts>,function-attrs"
+_LAST: Final = "simplifycfg<switch-range-to-icmp;no-keep-loops;hoist-common-insts;sink-common-insts>,instcombine"
 # What -O1, -O2, -O3 and `default<...>` run.
-DEFAULT_PIPELINE: Final = f"{_EARLY},globaldce,cgscc(inline,{_AFTER_INLINING},{_LOOPS},{_MEMORY},{_LAST}),globaldce"
+DEFAULT_PIPELINE: Final = f"{_EARLY},globaldce,{_INLINING},globaldce,{_LOOPS},{_MEMORY},{_LAST},globaldce"

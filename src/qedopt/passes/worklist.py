@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import warnings
-from typing import Final
+from typing import Final, cast
 
 from mypy_extensions import i64
 
 from qedopt.ir import cfg, constants
+from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.effects import is_removable, is_trivially_dead
@@ -26,10 +27,29 @@ _REWRITES_EACH: Final = 50
 _REWRITES_ANYWAY: Final = 2000
 # How many of the last rewrites are named when that happens.
 _REWRITES_NAMED: Final = 60
+_REACH_OF_A_CHANGE: Final = 4
 
 
 class RewriteCycleWarning(UserWarning):
     """Rewrites kept undoing each other, and were stopped. The IR is valid, but may be less optimized."""
+
+
+def _unsettle_users(blocks: list[Block]) -> None:
+    """A change matters as far up as patterns and analyses mostly look. `scratch` is how much of that is left."""
+    for block in blocks:
+        instruction = block.first
+        while instruction is not None:
+            reach = 0
+            # An alloca may have lost its last reader at the end of any chain of addresses.
+            if not instruction.is_settled or instruction.opcode == op.ALLOCA:
+                reach = _REACH_OF_A_CHANGE if op.is_pure(instruction.opcode) or instruction.opcode == op.PHI else 2
+            else:
+                for operand in cast("list[object]", instruction.operands):
+                    if isinstance(operand, Instruction) and instruction.opcode != op.PHI:
+                        reach = max(reach, operand.scratch - 1)
+            instruction.is_settled = reach == 0
+            instruction.scratch = reach
+            instruction = instruction.next
 
 
 class Worklist:
@@ -171,7 +191,11 @@ class Worklist:
         while other is not None:
             other.rank = -1
             other = other.next
-        for rank, block in enumerate(reversed(self.live_blocks())):
+        blocks = self.live_blocks()
+        skips_settled = self.context.skips_unchanged
+        if skips_settled:
+            _unsettle_users(blocks)
+        for rank, block in enumerate(reversed(blocks)):
             block.rank = rank
             instruction = block.last
             while instruction is not None:
@@ -179,7 +203,7 @@ class Worklist:
                 if is_trivially_dead(instruction):
                     instruction.erase()
                     self.changed = True
-                else:
+                elif not (skips_settled and instruction.is_settled):
                     instruction.queued = False
                     self.push(instruction)
                 instruction = previous
@@ -193,6 +217,7 @@ class Worklist:
             if is_trivially_dead(current):
                 self.erase(current)
             elif self._budget > 0:
+                current.is_settled = skips_settled
                 self._step(current)
         if self._budget <= 0:
             message = f"stopped a cycle of rewrites in @{self.function.name}: {', '.join(self._last_names)}"

@@ -12,7 +12,7 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord, MetadataValue, ValueMetadata
-from qedopt.ir.values import Value
+from qedopt.ir.values import Argument, Value
 from qedopt.passes.inline.cost import Specialization
 from qedopt.passes.inline.legality import Survey, is_static_alloca
 from qedopt.passes.inline.locations import Relocation
@@ -117,6 +117,7 @@ class Copy:
             self._phis.append(original)
         else:
             copy = original.clone_with([self._value(operand) for operand in original.operands])
+        copy.is_settled = original.is_settled and opcode != op.PHI and self._reads_alike(original)
         self.relocation.move(copy)
         if original.type is not types.VOID:
             copy.name = original.name and original.name + ".i"
@@ -129,6 +130,14 @@ class Copy:
         elif opcode == op.LANDINGPAD:
             self.landing_pads.append(copy)
         return copy
+
+    def _reads_alike(self, original: Instruction) -> bool:
+        """Does the copy have the same kinds of operand as the original?"""
+        known = self.specialization.constants
+        for operand in original.operands:
+            if isinstance(operand, Argument) or (known and operand in known):
+                return False
+        return True
 
     def _fill_phi(self, original: Instruction) -> None:
         phi = self.values[original]

@@ -176,7 +176,9 @@ def _constant_written(writer: Instruction, load: Instruction) -> Constant | None
     if base is load_base:
         if offset < start or offset + size > start + written:
             return None
-        return load_from_constant(load.type, value, offset - start, layout) if is_store else repeated_constant(value, load)
+        return (
+            load_from_constant(load.type, value, offset - start, layout) if is_store else repeated_constant(value, load)
+        )
     # The offset is not known, but the whole object holds one pattern.
     if target is not whole or object_size(whole) != written:
         return None

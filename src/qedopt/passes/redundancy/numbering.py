@@ -141,7 +141,11 @@ class Numbering:
         found: Value | None = None
         if instruction.operands and instruction.operands[0].is_constant:
             found = fold(instruction)
-        if found is None and (self._is_thorough or instruction in self._touched) and instruction.use_count:
+        if (
+            found is None
+            and ((self._is_thorough and not instruction.is_settled) or instruction in self._touched)
+            and instruction.use_count
+        ):
             found = simplify(instruction) if is_removable(instruction) else None
         if found is not None:
             self.replace(instruction, found, "simplified")
