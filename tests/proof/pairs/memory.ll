@@ -136,3 +136,12 @@ define i8 @tgt_undecided_weaker_order(ptr %p, ptr %q) {
   %x = load atomic i8, ptr %p monotonic, align 1
   ret i8 %x
 }
+
+define void @src_proved_result_slot(ptr sret(i32) %p) {
+  store i32 1, ptr %p, align 1
+  ret void
+}
+define void @tgt_proved_result_slot(ptr sret(i32) %p) {
+  store i32 1, ptr %p, align 4
+  ret void
+}

@@ -8,11 +8,12 @@ from typing import Final, Protocol
 
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
+from qedopt.ir.attributes import AttributeSet
 from qedopt.ir.block import Block
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Argument
 from qedopt.proof.functions import calls, instructions, promises
-from qedopt.proof.functions.annotations import attribute_claims, claimed
+from qedopt.proof.functions.annotations import Claim, attribute_claims, claimed
 from qedopt.proof.functions.constants import block_address, operand_lanes
 from qedopt.proof.functions.contents import Unknown, UnknownSets, arbitrary, is_local
 from qedopt.proof.functions.events import RETURN, UNWIND
@@ -108,8 +109,19 @@ class Execution:
                 side.argument_of[lanes[0].provenance] = argument.index
             elif argument.type.kind == types.POINTER:
                 self._note_pointer(argument, lanes[0].provenance)
-            side.fixed[argument] = claimed(side, state, argument.type, lanes, attribute_claims(given), "an argument")
+            side.fixed[argument] = claimed(side, state, argument.type, lanes, self._claims(given), "an argument")
         return state
+
+    def _claims(self, given: AttributeSet) -> list[Claim]:
+        """`sret` and `byref` say that there is an object of their type, and `sret` that it is aligned."""
+        layout = self._side.layout
+        claims = attribute_claims(given)
+        held = given.get("sret") or given.get("byref")
+        if held is not None and held.type is not None:
+            claims.append(("dereferenceable", [layout.store_size(held.type)]))
+            if given.has("sret") and not given.has("align"):
+                claims.append(("align", [layout.align(held.type)]))
+        return claims
 
     def _note_pointer(self, argument: Argument, provenance: Term) -> None:
         side = self._side

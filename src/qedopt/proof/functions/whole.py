@@ -95,7 +95,10 @@ class Comparison:
         if old.key != new.key:
             same = old.action == new.action
             yield fault(
-                t.TRUE, f"the target {new.action} in another way" if same else instead, t.boolean(not same), instead
+                t.TRUE,
+                f"the target {new.action} in another way" if same else instead,
+                t.boolean(not same),
+                "two forms of one call or access may be equivalent",
             )
             return
         if old.callee is not None and new.callee is not None and old.callee.bits is not new.callee.bits:
