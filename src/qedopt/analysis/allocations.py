@@ -65,8 +65,9 @@ def _marked_argument(call: Instruction, attribute: str) -> Value | None:
 
 
 def freed_pointer(call: Instruction) -> Value | None:
-    if call.has_function_attribute("allockind"):
-        return _marked_argument(call, "allocptr") if "free" in _kinds(call) else None
+    marked = _marked_argument(call, "allocptr") if call.has_function_attribute("allockind") else None
+    if marked is not None:
+        return marked if "free" in _kinds(call) else None
     return call.operands[0] if _library_name(call, _DEALLOCATORS) and call.operands[0].type.is_pointer else None
 
 

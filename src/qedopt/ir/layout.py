@@ -205,7 +205,9 @@ class DataLayout:
         if type.kind == types.INTEGER:
             listed = self._alignments["i"]
             wide_enough = [width for width in listed if width >= type.width]
-            return self._scalar_shape(type.width, listed[min(wide_enough) if wide_enough else max(listed)])
+            align, preferred = listed[min(wide_enough) if wide_enough else max(listed)]
+            # Bytes lie side by side whatever their width, though the next listed integer may be aligned to more.
+            return self._scalar_shape(type.width, (type.width if type.width == self.byte_width else align, preferred))
         if type is types.X86_AMX:
             return self._scalar_shape(8192, (512, 512))
         if type.name == "aarch64.svcount":

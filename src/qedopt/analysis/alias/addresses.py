@@ -10,8 +10,8 @@ from qedopt.analysis.alias.objects import possible_objects
 from qedopt.analysis.range_tracking import bounds
 from qedopt.domains.bits import wrap
 from qedopt.ir import flags as fl
+from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
-from qedopt.ir import types
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantExpression, ConstantInt
 from qedopt.ir.dominators import dominators
@@ -63,7 +63,7 @@ class Address:
             return self._add_indices(base.element_type, base.operands, base.flags, layout)
         if isinstance(base, ConstantExpression) and base.opcode == op.GETELEMENTPTR:
             return self._add_indices(base.element_type, list(base.operands), 0, layout)
-        if isinstance(base, Instruction) and base.opcode == op.BITCAST and base.operands[0].type is base.type:
+        if isinstance(base, Instruction) and _keeps_address(base):
             self.base = base.operands[0]
             return True
         return False
@@ -146,6 +146,13 @@ class Address:
             if not is_defined_above(term.value, block):
                 return False
         return is_defined_above(self.base, block)
+
+
+def _keeps_address(instruction: Instruction) -> bool:
+    operation = instruction.operation
+    if operation == op.BITCAST:
+        return instruction.operands[0].type is instruction.type
+    return operation == intrinsics.LAUNDER_INVARIANT_GROUP or operation == intrinsics.STRIP_INVARIANT_GROUP
 
 
 def is_defined_above(value: Value, block: Block) -> bool:

@@ -40,7 +40,7 @@ _LIBRARY: Final = {
     "memmove": "Wrn",
     "memset": "W-n",
 }
-_HEAP: Final = ["malloc", "calloc", "aligned_alloc", "free"]
+_HEAP: Final = ["malloc", "calloc", "aligned_alloc", "free", "_Znwm", "_Znam"]
 
 
 def _letters(call: Instruction) -> str:

@@ -114,6 +114,10 @@ class BlockOrder:
         """In reverse post-order. One that cannot be reached, or is gone, has -1."""
         return self._places.get(block, -1)
 
+    def is_dead(self, instruction: Instruction) -> bool:
+        """Is it in a block that cannot be reached?"""
+        return instruction.is_attached and instruction.block not in self._places
+
     def is_on_cycle(self, block: Block) -> bool:
         return self._cycle_ends[self.place(block)] >= 0
 

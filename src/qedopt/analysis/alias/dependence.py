@@ -69,6 +69,8 @@ class MemoryGraph:
         self._after: dict[Instruction, State] = {}
         self._searches = 0
         self._budget = 0
+        # A writer that searches pass over.
+        self.ignored: Instruction | None = None
         for block in cfg.reverse_post_order(function):
             state = entry if block.idom is None else self._enter(block, block.idom)
             self._starts[block.tree_enter] = state
@@ -144,7 +146,9 @@ class MemoryGraph:
 
     def _changes(self, state: State, location: Location) -> bool:
         writer = state.writer
-        return writer is not None and writer.is_attached and self.aliases.may_write(writer, location)
+        if writer is None or writer is self.ignored or not writer.is_attached:
+            return False
+        return self.aliases.may_write(writer, location)
 
     def _is_transparent(self, merge: State, top: State, location: Location) -> bool:
         """Does no path from `top` to the merge write the location?"""

@@ -20,7 +20,7 @@ from qedopt.analysis.alias.objects import (
     is_local_object,
     is_same_address,
 )
-from qedopt.analysis.alias.tags import tags_keep_apart
+from qedopt.analysis.alias.tags import tags_keep_apart, tags_say_constant
 from qedopt.analysis.allocations import object_size
 from qedopt.analysis.declared import null_is_valid
 from qedopt.ir import attributes, intrinsics, metadata
@@ -126,7 +126,9 @@ class AliasAnalysis:
             found = 0 if opcode == op.FENCE and self.is_hidden(location.pointer, instruction) else wanted
         else:
             return wanted if opcode == op.VA_ARG else 0
-        return found & READ if found & WRITE and is_constant_memory(location.pointer) else found
+        if found & WRITE and (is_constant_memory(location.pointer) or tags_say_constant(location.tags)):
+            return found & READ
+        return found
 
     def _access_by_call(self, call: Instruction, location: Location, wanted: int) -> int:
         effects = call_effects(call)
@@ -206,10 +208,10 @@ class AliasAnalysis:
         if earliest is None:
             earliest = captures.escapes[0]
             for escape in captures.escapes:
-                if order.is_listed_before(escape, earliest):
+                if order.is_dead(earliest) or (not order.is_dead(escape) and order.is_listed_before(escape, earliest)):
                     earliest = escape
             captures.earliest = earliest
-        return earliest is point or order.may_precede(earliest, point)
+        return earliest is point or (not order.is_dead(earliest) and order.may_precede(earliest, point))
 
     def _are_distinct(self, first: Value, first_size: int, second: Value, second_size: int) -> bool:
         if first is second:

@@ -27,6 +27,11 @@ def tags_keep_apart(first: Attachment | None, second: Attachment | None) -> bool
     return _scopes_keep_apart(find(second, "alias.scope"), first)
 
 
+def tags_say_constant(tags: Attachment | None) -> bool:
+    tag = find(tags, "tbaa")
+    return tag is not None and len(tag.operands) == 4 and _number(tag, 3) == 1 and _root(_node(tag, 1)) is not None
+
+
 def _may_be_same(first: Metadata | None, second: Metadata | None) -> bool:
     """The reader does not merge nodes that are spelled alike, so two with one name count as one."""
     if first is second:

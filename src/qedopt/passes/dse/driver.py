@@ -1,4 +1,4 @@
-"""dse. Writes of what is there go first, since a dead write may be what makes another look needless."""
+"""dse. Writes of what is there go before the dead ones, which may be why they are needless, and again after."""
 
 from __future__ import annotations
 
@@ -81,9 +81,22 @@ class _Eliminator:
 
     def run(self, writers: list[Instruction]) -> bool:
         graph = MemoryGraph(self.aliases)
+        self._remove_needless(graph, writers)
         for writer in writers:
-            if (writer.opcode == op.STORE or _is_transfer(writer)) and changes_nothing(graph, writer):
-                self._erase(writer, "writes of what is there")
+            if writer.is_attached and self._stores_integer(writer):
+                self._absorb_later(writer, location_of(writer))
+        if self._remove_dead(writers):
+            self._remove_needless(graph, writers)
+        return self.changed
+
+    def _remove_needless(self, graph: MemoryGraph, writers: list[Instruction]) -> None:
+        for writer in writers:
+            if writer.is_attached and (writer.opcode == op.STORE or _is_transfer(writer)):
+                if changes_nothing(graph, writer):
+                    self._erase(writer, "writes of what is there")
+
+    def _remove_dead(self, writers: list[Instruction]) -> bool:
+        removed = False
         # Backwards, so that a dead copy no longer keeps its source alive.
         for writer in reversed(writers):
             location = _written_by(writer) if writer.is_attached else None
@@ -93,11 +106,10 @@ class _Eliminator:
             needed = 0 if location.size == 0 else Liveness(self.aliases, writer, location, may_trim).needed_bytes()
             if needed == 0:
                 self._erase(writer, "dead writes")
+                removed = True
             elif needed > 0:
                 self._trim(writer, needed, location.size)
-            elif writer.opcode == op.STORE:
-                self._absorb_later(writer, location)
-        return self.changed
+        return removed
 
     def _did(self, what: str) -> None:
         self.context.count(what)
@@ -127,7 +139,7 @@ class _Eliminator:
 
     def _absorb_later(self, store: Instruction, location: Location) -> None:
         """A constant takes in the smaller ones that are stored into it before anything looks."""
-        if not self._stores_integer(store) or location.size == 1:
+        if location.size == 1:
             return
         current = store.next
         for _ in range(_MAX_DISTANCE):

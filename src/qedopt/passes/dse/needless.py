@@ -26,7 +26,11 @@ def changes_nothing(graph: MemoryGraph, writer: Instruction) -> bool:
         load = _load_equal_to(writer)
         if load is not None and load.type is writer.operands[0].type and _is_as_atomic(load, writer):
             if aliases.distance(load.operands[0], location.pointer) == 0:
-                if graph.is_unchanged(graph.after(load), graph.before(writer), location):
+                # Its own earlier rounds wrote that value too.
+                graph.ignored = writer if aliases.address(location.pointer).is_fixed_at(load.block) else None
+                is_unchanged = graph.is_unchanged(graph.after(load), graph.before(writer), location)
+                graph.ignored = None
+                if is_unchanged:
                     return True
     elif writer.operation <= intrinsics.MEMMOVE:
         return aliases.distance(writer.operands[0], writer.operands[1]) == 0

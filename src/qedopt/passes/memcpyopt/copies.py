@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.analysis.alias.locations import Location, location_of, source_of
-from qedopt.analysis.alias.objects import is_constant_memory, underlying_object
+from qedopt.analysis.alias.objects import is_alloca, is_constant_memory, is_lifetime_marker, underlying_object
 from qedopt.analysis.splats import bytewise_value
 from qedopt.evaluate.library import can_call
 from qedopt.ir import constants, intrinsics
@@ -15,6 +17,8 @@ from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
 from qedopt.passes.memcpyopt.editor import Editor, alignment_of, is_plain_copy, is_plain_fill, make_call
 from qedopt.passes.memcpyopt.slots import Transfer, share_slot, write_in_place
+
+_MAX_MARKERS: Final = 8
 
 
 def simplify_copy(editor: Editor, copy: Instruction) -> Instruction | None:
@@ -63,9 +67,24 @@ def _erase(editor: Editor, copy: Instruction, what: str) -> Instruction | None:
 
 
 def _substitute(editor: Editor, copy: Instruction, made: Instruction, what: str) -> Instruction:
+    source = copy.operands[1]
     editor.substitute(copy, made)
+    _drop_unread_slot(editor, source)
     editor.did(what)
     return made
+
+
+def _drop_unread_slot(editor: Editor, slot: Value) -> None:
+    """Once the last copy out of a slot has gone, so can the fill or copy into it."""
+    if not is_alloca(slot) or slot.use_count > _MAX_MARKERS:
+        return
+    users = slot.users()
+    for user in users:
+        is_write = (is_plain_fill(user) or is_plain_copy(user)) and user.operands[1] is not slot
+        if not is_write and not is_lifetime_marker(user):
+            return
+    for user in users:
+        _erase(editor, user, "writes of unread slots")
 
 
 def _to_fill(editor: Editor, copy: Instruction, byte: Value, length: Value) -> Instruction | None:

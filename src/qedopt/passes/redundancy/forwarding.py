@@ -154,7 +154,11 @@ def fresh_contents(aliases: AliasAnalysis, state: State, location: Location, typ
     """Undef or zero, if the location's object has not been written since it was made, given its clobber."""
     objects = aliases.address(location.pointer).objects
     base = objects[0]
-    if len(objects) != 1 or not isinstance(base, Instruction) or (base.opcode != op.ALLOCA and base.opcode != op.CALL):
+    if (
+        len(objects) != 1
+        or not isinstance(base, Instruction)
+        or (base.opcode != op.ALLOCA and not op.is_call(base.opcode))
+    ):
         return None
     writer = state.writer
     if writer is not None and writer.is_attached and writer.operation == intrinsics.LIFETIME_START:

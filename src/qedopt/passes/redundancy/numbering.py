@@ -129,7 +129,7 @@ class Numbering:
                 if entry is not None:
                     stand_for(entry.instruction, instruction)
                     self.replace(instruction, entry.instruction, "repeated expressions")
-        elif opcode == op.LOAD and instruction.ordering <= fl.UNORDERED:
+        elif opcode == op.LOAD:
             self._visit_load(instruction)
         elif opcode == op.CALL:
             self._visit_call(instruction)
@@ -160,7 +160,7 @@ class Numbering:
     def _visit_load(self, load: Instruction) -> None:
         pointer = load.operands[0]
         entry = in_scope(self._accesses.get(pointer), load.block)
-        if not load.flags & fl.VOLATILE:
+        if is_unordered(load):
             if self._simplify(load):
                 return
             value = None if entry is None else self._held(entry, load)
