@@ -73,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
         "--nsz", "-nsz", choices=["strict", "loose"], default="strict", metavar="MODE", help="strict (default) or loose"
     )
     add("--rules", "-rules", action="append", default=[], metavar="FILE", help="add these rules, once they are proved")
+    add("--report", "-report", metavar="FILE.html", help="write a page with the diffs, graphs, rules and verdicts")
     add(
         "--timeout",
         "-timeout",
@@ -94,6 +95,8 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if not 0 < options.timeout < float("inf"):
         parser.error("--timeout must be positive")
+    if options.report is not None and not options.report.lower().endswith((".html", ".htm")):
+        parser.error("--report needs the name of the page to write, which ends in .html")
     if options.input == "-" and not arguments and sys.stdin.isatty():
         parser.print_help()
         return status.BAD_INPUT
@@ -108,19 +111,32 @@ def main(arguments: list[str]) -> int:
         step.context.trace = tell if options.trace else None
     source, path = read_input(options.input)
     is_proved = True
-    if options.rules:
+    rules = [read_input(name) for name in options.rules]
+    if rules:
         from qedopt.driver.user_rules import add_rules
 
-        is_proved = add_rules(runner, [read_input(name) for name in options.rules])
+        is_proved = add_rules(runner, rules)
+    recorder = None
+    if options.report:
+        from qedopt.report.recording import Recorder
+
+        recorder = Recorder(runner)
+    whole_module = options.whole_module or recorder is not None
+    outcome = status.DONE
     if options.verify:
         from qedopt.cli.validation import run_validated
 
-        pieces, outcome = run_validated(runner, source, path, options.whole_module, options.timeout)
-        if outcome == status.REFUTED:
-            return outcome
-        is_proved &= outcome == status.DONE
+        listener = None if recorder is None else recorder.note_verdict
+        pieces, outcome = run_validated(runner, source, path, whole_module, options.timeout, listener)
     else:
-        pieces = runner.run_text(source, path, options.whole_module)
+        pieces = runner.run_text(source, path, whole_module)
+    if recorder is not None:
+        from qedopt.report.page import page_text
+
+        recorder.finish()
+        write_output(options.report, [page_text(recorder, path, rules, options.verify)])
+    if outcome == status.REFUTED:
+        return outcome
     if runner.skipped and not runner.optimized:
         tell("qedopt: note: every function is optnone; compile with -O2 -Xclang -disable-llvm-passes, not -O0")
     if not options.disable_output:
@@ -129,4 +145,4 @@ def main(arguments: list[str]) -> int:
         print_statistics(runner.steps)
     if options.time_passes:
         print_times(runner.steps)
-    return status.DONE if is_proved else status.UNDECIDED
+    return outcome if is_proved else status.UNDECIDED

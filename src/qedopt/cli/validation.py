@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 
 from qedopt.cli.observers import tell
@@ -14,16 +15,19 @@ from qedopt.passes.pipeline import Step
 from qedopt.proof.functions.check import Options, check_function
 from qedopt.proof.verdict import PROVED, REFUTED, UNKNOWN, Verdict, exit_status
 
+# Hears each verdict, with its function unless it is about the module.
+Listener = Callable[[Function | None, Verdict], None]
+
 
 class _RefutedError(Exception):
     pass
 
 
 def run_validated(
-    runner: Runner, source: bytes, path: str, whole_module: bool, timeout: float
+    runner: Runner, source: bytes, path: str, whole_module: bool, timeout: float, listener: Listener | None = None
 ) -> tuple[list[str], int]:
     """`runner.run_text`, and the exit status. After a refutation there is no text."""
-    validator = _Validator(timeout, runner.loose_nsz)
+    validator = _Validator(timeout, runner.loose_nsz, listener)
     runner.observers.append(validator)
     # The solvers must never see invalid IR.
     runner.verify_each = runner.verify
@@ -36,7 +40,8 @@ def run_validated(
 
 
 class _Validator(Observer):
-    def __init__(self, timeout: float, loose_nsz: bool) -> None:
+    def __init__(self, timeout: float, loose_nsz: bool, listener: Listener | None) -> None:
+        self._listener = listener
         self._timeout = timeout
         self._loose_nsz = loose_nsz
         self._before: Function | None = None
@@ -52,7 +57,7 @@ class _Validator(Observer):
             options = Options(self._timeout, loose_nsz=self._loose_nsz, ignores_bodies=not step.is_bottom_up)
             verdict = check_function(before, function, options)
             verdict.name = f"{step.name} on @{function.name}"
-            self._note(verdict)
+            self._note(function, verdict)
             if verdict.verdict == REFUTED:
                 tell(f"; before {step.name}:\n{before}\n; after {step.name}:\n{function}")
                 raise _RefutedError
@@ -60,9 +65,11 @@ class _Validator(Observer):
 
     def after_module_pass(self, step: Step, changed: bool) -> None:
         if changed:
-            self._note(Verdict(step.name, UNKNOWN, "a pass over the whole module is not checked"))
+            self._note(None, Verdict(step.name, UNKNOWN, "a pass over the whole module is not checked"))
 
-    def _note(self, verdict: Verdict) -> None:
+    def _note(self, function: Function | None, verdict: Verdict) -> None:
+        if self._listener is not None:
+            self._listener(function, verdict)
         self.verdicts.append(verdict)
         if verdict.verdict != PROVED:
             tell(f"qedopt: {verdict}")

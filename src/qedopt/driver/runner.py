@@ -33,10 +33,16 @@ class InternalError(Exception):
 class Observer:
     """Sees each function before and after each pass."""
 
+    def start(self, module: Module) -> None:
+        """Called only where the whole module is in memory."""
+
     def before(self, step: Step, function: Function) -> None:
         pass
 
     def after(self, step: Step, function: Function, changed: bool) -> None:
+        pass
+
+    def before_module_pass(self, step: Step) -> None:
         pass
 
     def after_module_pass(self, step: Step, changed: bool) -> None:
@@ -71,6 +77,8 @@ class Runner:
 
     def run_module(self, module: Module) -> None:
         module.loose_nsz = self.loose_nsz
+        for observer in self.observers:
+            observer.start(module)
         self._run_stages(module, _stages(self.steps))
 
     def run_text(self, source: bytes, path: str, whole_module: bool = False) -> list[str]:
@@ -122,6 +130,8 @@ class Runner:
     def _run_stages(self, module: Module, stages: list[list[Step]]) -> None:
         for stage in stages:
             if stage[0].is_module_pass:
+                for observer in self.observers:
+                    observer.before_module_pass(stage[0])
                 changed = _run_step(stage[0], module)
                 for observer in self.observers:
                     observer.after_module_pass(stage[0], changed)

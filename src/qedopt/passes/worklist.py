@@ -186,7 +186,7 @@ class Worklist:
     def run(self) -> bool:
         stack = self._stack
         if self.context.trace is not None:
-            self._next_number = self.function.number_values()
+            self._next_number = _number_unnamed(self.function)
         other = self.function.first_block
         while other is not None:
             other.rank = -1
@@ -272,3 +272,13 @@ class Worklist:
             lines.append(f"  = {numbered_operand_text(result)}")
         if self.context.trace is not None:
             self.context.trace("\n".join(lines))
+
+
+def _number_unnamed(function: Function) -> int:
+    """Names that clash stay as they are, so that tracing does not change the output."""
+    values: list[Value] = [*function.blocks, *function.instructions]
+    names = [value.name for value in values]
+    count = function.number_values()
+    for index, value in enumerate(values):
+        value.name = names[index]
+    return count

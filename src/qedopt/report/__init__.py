@@ -1,0 +1,1 @@
+"""`--report`: one page about a run. `recording` watches the pipeline, and `page` writes what it saw."""
