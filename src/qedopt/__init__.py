@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from qedopt.api.building import Builder
-    from qedopt.api.editing import constant, erase, replace_uses, set_flags, set_operand
+    from qedopt.api.editing import add_block, constant, declare, erase, replace_uses, set_flags, set_operand
     from qedopt.api.explaining import explain
     from qedopt.api.matching import Match, match
     from qedopt.api.modules import load, parse, to_bitcode, verify
@@ -42,7 +42,7 @@ def __dir__() -> list[str]:
 
 _HOMES = {
     "api.building": "Builder",
-    "api.editing": "constant erase replace_uses set_flags set_operand",
+    "api.editing": "add_block constant declare erase replace_uses set_flags set_operand",
     "api.explaining": "explain",
     "api.matching": "Match match",
     "api.modules": "load parse to_bitcode verify",
@@ -84,8 +84,10 @@ __all__ = [
     "Type",
     "Value",
     "Verdict",
+    "add_block",
     "check",
     "constant",
+    "declare",
     "erase",
     "explain",
     "load",

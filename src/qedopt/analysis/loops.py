@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import NoReturn, final
 
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -12,6 +12,7 @@ from qedopt.ir.effects import always_continues, has_side_effects
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.printer import operand_text
 from qedopt.ir.values import Value
 
 
@@ -119,7 +120,10 @@ class Loop:
         return self.property_node("llvm.loop.mustprogress") is not None
 
     def __repr__(self) -> str:
-        return f"<Loop {self.header!r}>"
+        return f"<Loop {operand_text(self.header)}: depth {self.depth}, {self.end - self.start} blocks>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a loop cannot be copied or pickled")
 
 
 @final

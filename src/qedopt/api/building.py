@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from qedopt.api.editing import Operand, as_type, as_value
+from qedopt.api.editing import Operand, as_type, as_value, checked_name
 from qedopt.domains import predicates
 from qedopt.ir import builder, intrinsic_signatures, intrinsics, types
 from qedopt.ir import opcodes as op
@@ -81,7 +81,7 @@ class Builder:
     def add_incoming(self, phi: Instruction, value: Operand, block: Block) -> None:
         """The value that the phi has after the edge from `block`."""
         if usable_in(self._function, phi, Instruction).opcode != op.PHI:
-            raise TypeError(f"expected a phi, not {op.NAMES[phi.opcode]}")
+            raise TypeError(f"expected a phi, not {phi.opcode_name}")
         phi.add_incoming(self._typed(value, phi.type), usable_in(self._function, block, Block))
 
     def alloca(self, type: Type | str, *, name: str = "") -> Instruction:
@@ -173,8 +173,7 @@ class Builder:
         return self._at_end().unreachable()
 
     def _inner(self, name: str = "", is_phi: bool = False) -> builder.Builder:
-        if "\0" in expect(name, str):
-            raise ValueError("a name cannot hold a NUL")
+        checked_name(name)
         place = self._place
         live(place, Value)
         if not is_phi and isinstance(place, Instruction) and place.opcode == op.PHI:

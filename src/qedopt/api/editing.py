@@ -9,7 +9,9 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import Constant
 from qedopt.ir.errors import InvalidIRError, error_at
+from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.module import Module
 from qedopt.ir.names import to_bytes
 from qedopt.ir.printer import operand_text
 from qedopt.ir.public import expect, flag_bits, function_of, live, named, usable_in
@@ -68,6 +70,33 @@ def constant(type: Type | str, value: int | float | str) -> Constant:
     raise TypeError(f"cannot make a constant of type {type} from {value!r}")
 
 
+def declare(module: Module, name: str, signature: Type | str) -> Function:
+    """The function of that name, which is added if need be. A signature is spelled as "void (i32, ptr)"."""
+    signature = as_type(signature)
+    if signature.kind != types.FUNCTION:
+        raise TypeError(f"{signature} is not the type of a function")
+    if not checked_name(name) or name.startswith("llvm."):
+        raise ValueError(f"cannot declare a function called {name!r}; Builder.intrinsic declares intrinsics")
+    found = expect(module, Module).symbols.get(name)
+    if found is None:
+        found = Function(module, name, signature, module.layout.program_address_space)
+        module.add(found)
+    if not isinstance(found, Function) or found.value_type is not signature:
+        raise TypeError(f"@{name} already has the type {found.value_type}")
+    return found
+
+
+def add_block(function: Function, name: str = "") -> Block:
+    """An empty block at the end of the function. A declaration becomes a definition."""
+    return live(function, Function).add_block(checked_name(name))
+
+
+def checked_name(name: str) -> str:
+    if "\0" in expect(name, str):
+        raise ValueError("a name cannot hold a NUL")
+    return name
+
+
 def replace_uses(old: Instruction | Argument, new: Operand) -> None:
     """Make every user of `old` use `new` instead, but for `new` itself. Debug records follow."""
     function = function_of(live(old, Value))
@@ -94,7 +123,7 @@ def set_operand(instruction: Instruction, index: int, value: Operand) -> None:
     """Put a value of the same type in place of `instruction.operands[index]`."""
     operands = live(instruction, Instruction).operands
     if not -len(operands) <= expect(index, int) < len(operands):
-        raise IndexError(f"the {op.NAMES[instruction.opcode]} has no operand {index}")
+        raise IndexError(f"the {instruction.opcode_name} has no operand {index}")
     type = operands[index].type
     new = usable_in(instruction.function, as_value(value, type), Value)
     if new.type is not type:

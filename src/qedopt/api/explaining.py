@@ -9,17 +9,21 @@ from typing import Final
 
 from qedopt.analysis import public as analysis
 from qedopt.analysis.scev.public import ScalarEvolution
-from qedopt.api.near_misses import Attempt, StrippedRule, best_attempts, is_near
+from qedopt.api.near_misses import Attempt, StrippedRule, best_attempts, is_near, uses_text
+from qedopt.api.trials import Trials
 from qedopt.ir import types
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.printer import operand_text
 from qedopt.ir.public import live
 from qedopt.ir.values import Argument, Value
+from qedopt.ir.verifier.functions import verify_function
 from qedopt.rewrite.index import builtin_rules
 from qedopt.rewrite.syntax import Rule
 
 _MISSES_SHOWN: Final = 5
+_REWRITES_SHOWN: Final = 5
+_OPERANDS_TRIED: Final = 6
 _WIDEST_SPELLED: Final = 128
 
 
@@ -33,10 +37,12 @@ def explain(value: Instruction | Argument) -> str:
 def explanation(value: Instruction | Argument, own_rules: Sequence[Rule], show_all: bool) -> str:
     """`own_rules` are tried beside the built-in ones, and are of no use afterwards."""
     lines = [str(value).strip()]
+    verify_function(value.function)
     lines += [f"  {label:<12}{text}" for label, text in _facts(value, value.function)]
     if isinstance(value, Instruction):
         rules = [*map(StrippedRule, own_rules), *_builtin().get(value.operation, [])]
         lines += _rule_lines(best_attempts(rules, value), own_rules, show_all)
+        lines += [] if value.type is types.VOID else _trial_lines(value)
     return "\n".join(lines)
 
 
@@ -126,6 +132,25 @@ def _rule_lines(attempts: list[Attempt], own_rules: Sequence[Rule], show_all: bo
     if len(shown) < len(misses):
         lines += ["", f"Rules of this shape that are further from matching: {len(misses) - len(shown)} (see --all)."]
     return lines
+
+
+def _trial_lines(instruction: Instruction) -> list[str]:
+    if not instruction.use_count:
+        return ["", "Nothing uses it, so instcombine erases it unless it has an effect."]
+    trials = Trials(instruction)
+    rewrites = trials.rewrites()
+    if rewrites:
+        return ["", "instcombine rewrites it:", *_indented(rewrites[:_REWRITES_SHOWN])]
+    lines = ["", "instcombine does not rewrite it."]
+    for operand in trials.shared_operands()[:_OPERANDS_TRIED]:
+        rewrites = trials.rewrites(unshared=operand)
+        if rewrites:
+            lines += [f"It would, but {uses_text(operand)}:", *_indented(rewrites[:1])]
+    return lines
+
+
+def _indented(entries: list[str]) -> list[str]:
+    return [textwrap.indent(entry, "  ") for entry in entries]
 
 
 def _attempt_lines(attempt: Attempt) -> list[str]:

@@ -122,7 +122,7 @@ class StrippedRule:
             value = bindings.values[slot]
             if isinstance(value, Instruction):
                 if one_use and value.use_count != 1:
-                    yield Obstacle(_USES_OR_FLAGS, _uses_text(value))
+                    yield Obstacle(_USES_OR_FLAGS, uses_text(value))
                 if required & ~value.flags:
                     yield Obstacle(_USES_OR_FLAGS, f"{_quoted(value)} lacks{fl.text(required & ~value.flags)}")
                 if forbidden & value.flags:
@@ -183,7 +183,7 @@ def _failure(condition: Node, bindings: Bindings) -> Obstacle:
             return Obstacle(nearest, " and ".join(dict.fromkeys(texts)))
     if code == word.HAS_ONE_USE:
         value = value_of(condition.children[0], bindings)
-        return Obstacle(_USES_OR_FLAGS, _uses_text(value))
+        return Obstacle(_USES_OR_FLAGS, uses_text(value))
     if code == word.NEVER or code == word.ONLY:
         value = value_of(condition.children[0], bindings)
         unwanted = condition.children[1].number if code == word.NEVER else ~condition.children[1].number
@@ -224,7 +224,7 @@ def _quoted(value: Value) -> str:
     return text if value.is_constant else f"`{text}`"
 
 
-def _uses_text(value: Value) -> str:
+def uses_text(value: Value) -> str:
     counts = {0: "no use", 2: "a second use"}
     count = "no count of its uses" if value.is_constant else counts.get(value.use_count, f"{value.use_count} uses")
     return f"{_quoted(value)} has {count}"

@@ -19,7 +19,7 @@ from qedopt.rewrite.parser import parse_rules
 from qedopt.rewrite.tokens import RuleFile
 
 _EPILOG = """\
-It looks at the IR as it stands, and lists only rules, not the folds that are code.
+Facts and rules are about the IR as it stands. Last comes what instcombine does to the value.
 example: qedopt explain in.ll @f %sum
          qedopt -O1 in.ll | qedopt explain - @f %sum"""
 

@@ -97,6 +97,9 @@ class FloatClasses:
     def never(self, classes: int) -> bool:
         return self.members & classes == 0
 
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        return FloatClasses, (self.members,)
+
     def __repr__(self) -> str:
         return f"<FloatClasses {self}>"
 

@@ -33,6 +33,9 @@ class KnownBits:
     def __hash__(self) -> int:
         return hash((self.width, self.off, self.on))
 
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        return KnownBits, (self.width, self.off, self.on)
+
     def __repr__(self) -> str:
         return f"<KnownBits {self}>"
 

@@ -32,6 +32,9 @@ class Range:
     def __hash__(self) -> int:
         return hash((self.width, self.low, self.high))
 
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        return Range, (self.width, self.low, self.high, self.is_full)
+
     def __repr__(self) -> str:
         return f"<Range i{self.width} {self}>"
 

@@ -9,6 +9,7 @@ from qedopt.ir.attributes import NO_ATTRIBUTES
 from qedopt.ir.block import Block
 from qedopt.ir.constants import Constant
 from qedopt.ir.globals import GlobalValue
+from qedopt.ir.names import without_sigil
 from qedopt.ir.types import Type
 from qedopt.ir.values import Argument, Value
 
@@ -147,7 +148,7 @@ class Function(GlobalValue):
     def value(self, name: str) -> Value:
         """The argument, instruction or block with this name or number."""
         self.number_values()
-        wanted = name.removeprefix("%")
+        wanted = without_sigil(name, "%")
         candidates: list[Value] = [*self.arguments, *self.blocks, *self.instructions]
         for candidate in candidates:
             if candidate.type is not types.VOID and (candidate.name or str(candidate.number)) == wanted:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, cast, final
 
+from qedopt.domains import predicates
 from qedopt.ir import flags as fl
 from qedopt.ir import metadata, types
 from qedopt.ir import opcodes as op
@@ -132,6 +133,22 @@ class Instruction(Value):
         return self.opcode
 
     @property
+    def opcode_name(self) -> str:
+        return op.NAMES[self.opcode]
+
+    @property
+    def predicate_name(self) -> str | None:
+        """Of a compare; for an atomicrmw, its operation."""
+        if self.opcode == op.ATOMICRMW:
+            return op.ATOMIC_OPERATIONS[self.predicate]
+        return predicates.name(self.predicate) if self.opcode == op.ICMP or self.opcode == op.FCMP else None
+
+    @property
+    def flag_names(self) -> list[str]:
+        """The optional flags, as they are printed."""
+        return fl.text(self.flags & fl.OPTIONAL).split()
+
+    @property
     def is_attached(self) -> bool:
         return self.block is not NOWHERE
 
@@ -152,6 +169,8 @@ class Instruction(Value):
     @property
     def called_function(self) -> Function | None:
         """The callee, if the call is direct and has its signature."""
+        if not op.is_call(self.opcode):
+            return None
         callee = self.operands[-1]
         return callee if isinstance(callee, Function) and callee.value_type is self.site.signature else None
 
@@ -404,3 +423,6 @@ class Instruction(Value):
             and ours.attributes.same_as(theirs.attributes)
             and [(b.tag, b.size) for b in ours.bundles] == [(b.tag, b.size) for b in theirs.bundles]
         )
+
+    def __repr__(self) -> str:
+        return f"<Instruction {self}>"

@@ -250,6 +250,12 @@ class DataLayout:
             align = max(align, self._bytes(least))
         return _Shape(size * self.byte_width, size, align, max(align, self._bytes(preferred)), offsets)
 
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return DataLayout, (self.text,)
+
+    def __repr__(self) -> str:
+        return f"<DataLayout {self.text!r}>"
+
     def __str__(self) -> str:
         return self.text
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import final
+import sys
+from typing import Any, final
 
 from qedopt.ir import intrinsic_signatures
 from qedopt.ir.constants import Constant
@@ -10,6 +11,7 @@ from qedopt.ir.function import Function
 from qedopt.ir.globals import Comdat, GlobalAlias, GlobalValue, GlobalVariable
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.metadata import MetadataNode, ValueMetadata
+from qedopt.ir.names import abridged, without_sigil
 from qedopt.ir.types import Type
 
 
@@ -37,7 +39,7 @@ class Module:
         self.loose_nsz = False
 
     def function(self, name: str) -> Function:
-        found = self.symbols.get(name.removeprefix("@"))
+        found = self.symbols.get(without_sigil(name, "@"))
         if not isinstance(found, Function):
             raise KeyError(f"the module has no function @{name.removeprefix('@')}")
         return found
@@ -81,3 +83,11 @@ class Module:
 
     def __repr__(self) -> str:
         return f"<Module {self.name}: {len(self.functions)} functions, {len(self.variables)} variables>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """For IPython and notebooks."""
+        printer.text(abridged(str(self)))
+
+    def __reduce__(self) -> tuple[object, tuple[str, str]]:
+        """A copy or a pickle goes by way of the text, and so shares nothing."""
+        return sys.modules["qedopt"].parse, (str(self), self.name)

@@ -79,3 +79,15 @@ def decimal_text(number: int) -> str:
     digits = number.bit_length() * 3 // 20
     scale: int = 10**digits
     return decimal_text(number // scale) + decimal_text(number % scale).zfill(digits)
+
+
+def abridged(text: str, most_lines: int = 200) -> str:
+    lines = text.rstrip("\n").split("\n")
+    rest = [f"; ... {len(lines) - most_lines} more lines, which print() shows"] if len(lines) > most_lines else []
+    return "\n".join(lines[:most_lines] + rest)
+
+
+def without_sigil(name: object, sigil: str) -> str:
+    if not isinstance(name, str):
+        raise TypeError(f"a name is a str, not {type(name).__name__}")
+    return name.removeprefix(sigil)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, final
+from typing import TYPE_CHECKING, Final, NoReturn, final
 
 from qedopt.ir.names import quote, spell
 from qedopt.softfloat.formats import BFLOAT16, BINARY16, BINARY32, BINARY64, BINARY128, X87, Format
@@ -175,6 +175,9 @@ class Type:
 
     def __repr__(self) -> str:
         return f"<type {self.text}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a type cannot be copied or pickled: use its text")
 
 
 _UNIQUED: Final[dict[object, Type]] = {}

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Any, NoReturn, final
 
 from mypy_extensions import i32, i64
 
+from qedopt.ir.names import abridged
 from qedopt.ir.types import Type
 
 if TYPE_CHECKING:
@@ -136,6 +137,13 @@ class Value:
         from qedopt.ir.printer import operand_text
 
         return f"<{type(self).__name__} {self.type} {operand_text(self)}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """For IPython and notebooks."""
+        printer.text(abridged(str(self)))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a value cannot be copied or pickled by itself: copy or pickle its module")
 
 
 @final

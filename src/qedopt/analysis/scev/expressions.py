@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final, NoReturn, final
 
 from qedopt.analysis.loops import Loop
 from qedopt.domains.bits import signed
@@ -158,6 +158,9 @@ class Expression:
 
     def __repr__(self) -> str:
         return f"<Expression {self.type} {self}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an expression cannot be copied or pickled")
 
 
 def later_loop(first: Loop | None, second: Loop | None) -> Loop | None:
