@@ -82,8 +82,8 @@ def combine_fptrunc(worklist: Worklist, cast: Instruction) -> Value | None:
     narrow = type.format
     assert wide is not None and narrow is not None
     code = source.operation
-    # What was finite in the wide format may overflow in the narrow one.
-    flags = source.flags & fl.FAST & (cast.flags | ~fl.NINF)
+    # A number of the wide format may be an infinity or a zero in the narrow one.
+    flags = source.flags & fl.FAST & (cast.flags | ~(fl.NINF | fl.NSZ))
     if op.FADD <= code <= op.FREM or code == intrinsics.SQRT:
         sources = narrow_sources(source.operands[: 1 if code == intrinsics.SQRT else 2], type, cast)
         if not sources or not _rounds_once(code, wide, narrow):

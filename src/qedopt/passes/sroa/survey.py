@@ -168,6 +168,9 @@ class Survey:
             return False
         end = offset + self.layout.store_size(type) * scale
         if offset < 0 or end > self.size or end == offset:
+            # A volatile access must still happen.
+            if user.flags & fl.VOLATILE:
+                return False
             self.dead.append(user)
             return True
         kind = LOAD if user.opcode == op.LOAD else STORE
