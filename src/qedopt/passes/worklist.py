@@ -19,6 +19,7 @@ from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.rewrite.bindings import Bindings
 from qedopt.rewrite.matcher import build
+from qedopt.rewrite.operations import may_have_rules
 from qedopt.rewrite.rule_set import builtin_rule_set
 from qedopt.rewrite.syntax import Rule
 
@@ -84,6 +85,8 @@ class Worklist:
         return result
 
     def apply_rules(self, instruction: Instruction, creating: bool) -> Value | None:
+        if not may_have_rules(instruction.opcode):
+            return None
         rule = self.rules.find(instruction, creating, self.bindings)
         if rule is None:
             return None

@@ -18,6 +18,11 @@ def lookup(name: str) -> int:
     return intrinsic if intrinsics.ABS <= intrinsic <= intrinsics.IS_FPCLASS and intrinsic != intrinsics.POWI else 0
 
 
+def may_have_rules(opcode: int) -> bool:
+    """A quick test, which passes all that `lookup` does."""
+    return op.FNEG <= opcode <= op.FREEZE or opcode == op.CALL
+
+
 def name_of(operation: int) -> str:
     return op.NAMES[operation] if operation < intrinsics.FIRST else intrinsics.stem(operation)
 

@@ -5,13 +5,13 @@ It never changes the edges of the control-flow graph, though it empties the bloc
 
 from __future__ import annotations
 
-from typing import final
+from typing import cast, final
 
 from qedopt.analysis.allocations import allocates
 from qedopt.analysis.patterns import inverted_operand, negated_operand
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_constant
-from qedopt.ir import cfg
+from qedopt.ir import cfg, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantExpression
@@ -49,6 +49,8 @@ class _Combiner(Worklist):
 
     def visit(self, instruction: Instruction) -> Value | None:
         self._tidy_operands(instruction)
+        if op.is_terminator(instruction.opcode) and instruction.type is types.VOID and instruction.opcode != op.INVOKE:
+            return combine_in_code(self, instruction)
         result = simplify_step(self, instruction)
         if result is None and instruction.opcode == op.ICMP and is_selection_idiom(instruction):
             return None
@@ -77,13 +79,14 @@ class _Combiner(Worklist):
     def _tidy_operands(self, instruction: Instruction) -> None:
         """Fold constant expressions, and put the simpler operand on the right, where the rules look for a constant."""
         operands = instruction.operands
-        for index in range(len(operands)):
-            operand = operands[index]
+        index = 0
+        for operand in cast("list[object]", operands):
             if isinstance(operand, ConstantExpression):
                 folded = fold_constant(operand, self.layout)
                 self.changed |= folded is not operand
                 instruction.set_operand(index, folded)
-        if len(operands) >= 2 and commutes(instruction.operation) and _rank(operands[0]) < _rank(operands[1]):
+            index += 1
+        if index >= 2 and commutes(instruction.operation) and _rank(operands[0]) < _rank(operands[1]):
             if instruction.opcode != op.CALL or (operands[0].is_constant and _has_plain_arguments(instruction)):
                 instruction.swap_operands()
                 if instruction.opcode == op.ICMP or instruction.opcode == op.FCMP:
