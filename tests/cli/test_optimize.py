@@ -115,7 +115,7 @@ def test_output_keeps_its_mode_and_its_link(run, tmp_path):
     [
         ("--trace", "  - %z = add i32 %x, 0\n  = %x\n"),
         ("-stats", " instcombine - "),
-        ("-time-passes", " s  instcombine\n"),
+        ("-time-passes", "%  instcombine\n"),
         ("-print-changed", "; *** IR Dump After sroa on f ***\n"),
         ("-print-after-all", "; *** IR Dump After dce on f ***\n"),
     ],

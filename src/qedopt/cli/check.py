@@ -12,7 +12,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from qedopt.cli.colour import coloured
 from qedopt.cli.files import read_input
+from qedopt.cli.parsing import CommandParser
 from qedopt.driver.loading import read_module
 from qedopt.ir.errors import InputError
 from qedopt.ir.module import Module
@@ -27,7 +29,7 @@ _MANY = 8
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = CommandParser(
         prog="qedopt check",
         usage=_USAGE,
         description="Prove that the new code refines the old, or find an input on which it does not.",
@@ -161,7 +163,7 @@ def main(arguments: list[str]) -> int:
         for verdict in batch:
             verdicts.append(verdict)
             if verdict.verdict != PROVED or not options.quiet:
-                print(json.dumps(verdict.to_json()) if options.json else verdict, flush=True)
+                print(json.dumps(verdict.to_json()) if options.json else coloured(str(verdict), sys.stdout), flush=True)
     summary = _summary(verdicts, options.undef_inputs)
     if summary and not options.json:
         print(summary)

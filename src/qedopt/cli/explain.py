@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import sys
 
 from qedopt.api.explaining import explanation
 from qedopt.cli import status
+from qedopt.cli.colour import coloured
 from qedopt.cli.files import defined_function, read_input
+from qedopt.cli.parsing import CommandParser
 from qedopt.driver.loading import read_module
 from qedopt.ir import types
 from qedopt.ir.errors import InputError
@@ -19,23 +22,22 @@ from qedopt.rewrite.parser import parse_rules
 from qedopt.rewrite.tokens import RuleFile
 
 _EPILOG = """\
-Facts and rules are about the IR as it stands. Last comes what instcombine does to the value.
 example: qedopt explain in.ll @f %sum
          qedopt -O1 in.ll | qedopt explain - @f %sum"""
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = CommandParser(
         prog="qedopt explain",
-        description="Print what is known of a value, the rules that nearly match it, and what stops each.",
+        usage="qedopt explain [options] FILE @FUNCTION VALUE",
+        description="Print what is known of a value, and what stops the folds that nearly match it.",
         epilog=_EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
     add("file", metavar="FILE", help="a .ll or .bc file, or - for standard input")
     add("function", metavar="@FUNCTION")
-    add("value", metavar="VALUE", help="the name or number of an instruction or an argument, such as %%x")
-    add("--all", action="store_true", help="list every rule of the same shape, however far from matching")
+    add("value", metavar="VALUE", help="an instruction or an argument, such as %%x or %%7")
+    add("--all", action="store_true", help="list every rule of its shape, not just the nearest")
     add("--rules", action="append", default=[], metavar="FILE", help="try these rules too, without proving them")
     add("--nsz", choices=["strict", "loose"], default="strict", help="how to read nsz (default: strict)")
     return parser
@@ -60,5 +62,5 @@ def main(arguments: list[str]) -> int:
     module.loose_nsz = options.nsz == "loose"
     value = _value(defined_function(module, options.function), options.value)
     rules = [rule for source, path in map(read_input, options.rules) for rule in parse_rules(RuleFile(path, source))]
-    print(explanation(value, rules, options.all))
+    print(coloured(explanation(value, rules, options.all), sys.stdout))
     return status.DONE

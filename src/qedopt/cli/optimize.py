@@ -9,49 +9,38 @@ from qedopt import __version__
 from qedopt.cli import status
 from qedopt.cli.files import read_input, write_output
 from qedopt.cli.main import COMMANDS
-from qedopt.cli.observers import PrintAfter, print_statistics, print_times, tell
+from qedopt.cli.observers import PrintAfter, print_statistics, print_times, tell, tell_rewrite
+from qedopt.cli.parsing import CommandParser
 from qedopt.driver import runner as runner_module
 from qedopt.driver.runner import Runner
 from qedopt.passes.pipeline import parse_pipeline
 from qedopt.passes.registry import PASSES
 
 _SWITCHES = {
-    "disable-output": "print no IR",
-    "disable-verify": "do not check that the input and the result are valid IR",
-    "verify": "prove what each pass did to each function, and stop at a refutation",
-    "verify-each": "check that the IR is valid after every pass",
-    "print-after-all": "print each function after each pass",
-    "print-changed": "the same, if the pass changed it",
-    "trace": "print each rewrite, with the rule that made it",
-    "stats": "count what the passes did",
-    "time-passes": "time the passes",
-    "whole-module": "hold all bodies in memory, not one at a time",
+    "--verify": "prove what each pass does; stop at a refutation",
+    "--trace": "print each rewrite, with the rule that made it",
+    "-print-changed": "print each function after each pass that changes it",
+    "-stats": "count what the passes did",
+    "-time-passes": "time the passes",
 }
+# The help only names these.
+_PLAIN_SWITCHES = ["-S", "-disable-output", "-disable-verify", "-verify-each", "-print-after-all", "-whole-module"]
+_EPILOG = f"""\
+also: {" ".join(_PLAIN_SWITCHES[:-1])}
+      {_PLAIN_SWITCHES[-1]} --version; -print-passes lists the passes
+commands, each with its own --help: {", ".join(COMMANDS)}
+example: qedopt -S -passes=sroa,instcombine,simplifycfg in.ll -o out.ll"""
 # Keeps the module alive to the end of the process, which frees it faster.
 _RUNNERS: list[Runner] = []
 
 
-class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
-    """Lists each option once, though it takes one dash or two."""
-
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, max_help_position=22, width=100)
-
-    def _format_action_invocation(self, action: argparse.Action) -> str:
-        return " ".join([*action.option_strings[:1], *([str(action.metavar)] if action.metavar else [])])
-
-
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = CommandParser(
         prog="qedopt",
-        usage="qedopt [INPUT] [-S] [-o OUTPUT] [-passes=PIPELINE | -O0 | -O1 | -O2 | -O3] [options]",
+        usage="qedopt [INPUT] [-o OUTPUT] [-passes=PIPELINE | -O0 ... -O3] [options]",
         description="Optimize LLVM IR. Every option takes one dash or two.",
-        epilog=f"passes: {', '.join(sorted(PASSES))}\n"
-        f"commands, each with its own --help: {', '.join(COMMANDS)}\n"
-        "example: qedopt -S -passes=sroa,instcombine,simplifycfg in.ll -o out.ll",
-        formatter_class=_HelpFormatter,
+        epilog=_EPILOG,
         allow_abbrev=False,
-        add_help=False,
     )
     add = parser.add_argument
     add("input", nargs="?", default="-", metavar="INPUT", help="a .ll or .bc file (default: standard input)")
@@ -61,9 +50,8 @@ def _parser() -> argparse.ArgumentParser:
         dest="output",
         default="-",
         metavar="OUTPUT",
-        help="text, or bitcode if it ends in .bc (default: standard output)",
+        help="text, or bitcode for .bc (default: standard output)",
     )
-    add("-S", "--S", action="store_true", help="accepted as in opt: text is the default")
     choice = parser.add_mutually_exclusive_group().add_argument
     choice("-passes", "--passes", "-p", default="", metavar="PIPELINE", help="the passes to run, in opt's syntax")
     for level in ("O0", "O1", "O2", "O3", "Os", "Oz"):
@@ -73,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
         "--nsz", "-nsz", choices=["strict", "loose"], default="strict", metavar="MODE", help="strict (default) or loose"
     )
     add("--rules", "-rules", action="append", default=[], metavar="FILE", help="add these rules, once they are proved")
-    add("--report", "-report", metavar="FILE.html", help="write a page with the diffs, graphs, rules and verdicts")
+    add("--report", "-report", metavar="FILE.html", help="write a page with diffs, graphs, rules and verdicts")
     add(
         "--timeout",
         "-timeout",
@@ -82,11 +70,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SECONDS",
         help="for each proof of --verify (default: 10)",
     )
-    for name, text in _SWITCHES.items():
-        add(f"-{name}", f"--{name}", action="store_true", help=text)
+    for name in [*_SWITCHES, *_PLAIN_SWITCHES, "-print-passes"]:
+        add(name, name[1:] if name.startswith("--") else f"-{name}", action="store_true", help=_SWITCHES.get(name))
     build = "uncompiled" if runner_module.__file__.endswith(".py") else "compiled"
-    add("--version", "-version", action="version", version=f"qedopt {__version__} ({build})", help="print the version")
-    add("--help", "-help", "-h", action="help", help="print this")
+    add("--version", "-version", action="version", version=f"qedopt {__version__} ({build})", help=argparse.SUPPRESS)
     return parser
 
 
@@ -100,6 +87,9 @@ def main(arguments: list[str]) -> int:
     if options.input == "-" and not arguments and sys.stdin.isatty():
         parser.print_help()
         return status.BAD_INPUT
+    if options.print_passes:
+        print("\n".join(sorted(PASSES)))
+        return status.DONE
     runner = Runner(parse_pipeline(options.passes))
     _RUNNERS.append(runner)
     runner.verify = not options.disable_verify
@@ -108,7 +98,7 @@ def main(arguments: list[str]) -> int:
     if options.print_after_all or options.print_changed:
         runner.observers.append(PrintAfter(only_changed=not options.print_after_all))
     for step in runner.steps:
-        step.context.trace = tell if options.trace else None
+        step.context.trace = tell_rewrite if options.trace else None
     source, path = read_input(options.input)
     is_proved = True
     rules = [read_input(name) for name in options.rules]

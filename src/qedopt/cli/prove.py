@@ -5,10 +5,13 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import sys
 from collections import Counter
 
 from qedopt.cli import status
+from qedopt.cli.colour import coloured
 from qedopt.cli.files import read_input, write_output
+from qedopt.cli.parsing import CommandParser
 from qedopt.driver.user_rules import cycles_of, with_builtin
 from qedopt.proof.rules.firing import why_silent
 from qedopt.proof.rules.prover import DEFAULT_TIMEOUT, Settings, by_name, prove
@@ -21,9 +24,10 @@ from qedopt.rewrite.tokens import RuleFile
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = CommandParser(
         prog="qedopt prove",
-        description="Prove rewrite rules, for every flag, poison and undef, and look for cycles among them.",
+        usage="qedopt prove [options] [FILE.rules...] [-e RULE]... [--builtin]",
+        description="Prove rewrite rules for every flag, poison and undef, and look for cycles.",
         epilog="example: qedopt prove -e 'add (sub x, y), y => x'",
     )
     add = parser.add_argument
@@ -78,7 +82,7 @@ def main(arguments: list[str]) -> int:
     for verdict in prove(rules, settings):
         verdicts.append(verdict)
         if verdict.verdict != PROVED or not options.quiet:
-            print(json.dumps(verdict.to_json()) if options.json else _text(verdict), flush=True)
+            print(json.dumps(verdict.to_json()) if options.json else coloured(_text(verdict), sys.stdout), flush=True)
     groups = by_name(rules)
     standing = [choices for choices, verdict in zip(groups, verdicts, strict=True) if verdict.verdict != REFUTED]
     counts = Counter(verdict.verdict for verdict in verdicts)

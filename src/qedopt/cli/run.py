@@ -11,6 +11,7 @@ from functools import partial
 
 from qedopt.cli import status
 from qedopt.cli.files import defined_function, read_input
+from qedopt.cli.parsing import CommandParser
 from qedopt.domains.bits import mask
 from qedopt.driver.bitcode import as_text
 from qedopt.driver.loading import read_module
@@ -42,17 +43,19 @@ _NEGATIVE_NUMBER = re.compile(r"-(\d|\.\d|inf|nan)")
 # What a pointer argument may be besides an object to point to.
 _POINTER_CONSTANT = re.compile(r"@|(null|undef|poison|zeroinitializer|getelementptr|inttoptr)\b")
 _EPILOG = """\
-An argument is a constant without its type: 42, -0.5, poison, @table, '<i8 1, i8 2>'. For a pointer, a constant with
-its type, such as '[2 x i32] [i32 1, i32 2]', makes an object to point to. The arguments of main(argc, argv) are words.
+An argument is a constant without its type: 42, -0.5, poison, @table,
+'<i8 1, i8 2>'. For a pointer, a constant with its type, such as
+'[2 x i32] [i32 1, i32 2]', makes an object to point to. The arguments of
+main(argc, argv) are words.
 example: qedopt run gcd.ll @gcd 12 18"""
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = CommandParser(
         prog="qedopt run",
+        usage="qedopt run [options] FILE [@FUNCTION] [ARG...]",
         description="Interpret a function. Say when the result is poison, or where the behaviour became undefined.",
         epilog=_EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
     add("file", metavar="FILE")

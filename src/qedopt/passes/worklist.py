@@ -264,10 +264,12 @@ class Worklist:
         """Unnamed values keep their numbers from one rewrite to the next, and new ones get fresh numbers."""
         lines = [f"{self._name} ({'code' if self._rule is None else self._rule.place}) in @{self.function.name}"]
         lines.append(f"  - {before}")
-        for made in created:
+        shown = [made for made in created if made.is_attached]
+        # Some folds make a user before its operands.
+        shown.sort(key=lambda new: len([old for old in created if old.block is new.block and old.comes_before(new)]))
+        for made in shown:
             made.number = self._next_number
             self._next_number += 1
-        shown = [made for made in created if made.is_attached]
         lines += [f"  + {instruction_text(made)}" for made in shown]
         if result is self.bindings.root:
             lines += [f"  + {instruction_text(self.bindings.root)}"] if self.bindings.root.is_attached else []
