@@ -108,6 +108,7 @@ MISUSE = {
         known_bits(y, sum) | known_bits(next, sum) | overflows('xor', x, x, signed=True) | dominates(entry, g.entry)
         ScalarEvolution(keep) | evolution.of(y) | evolution.range(ScalarEvolution(f).of(x))
         evolution.trip_count(loops_of(stranger.function('f'))[0]) | keep.entry""",
+    FileNotFoundError: "load('missing.ll') | prove('missing.rules') | optimize(module, rules='missing.rules')",
     KeyError: "module.function('h') | f.value('z') | f.block('x') | match('add x, y', sum)['z']",
     IndexError: "set_operand(sum, 2, x) | b.extractvalue(pair, 2) | b.extractvalue(pair, -1) | b.extractvalue(x)",
     qedopt.SourceError: """
@@ -206,6 +207,8 @@ def test_copies(duplicate):
 
 def test_notebooks_show_the_start_of_the_text():
     class Printer:
+        stack = ("the object",)
+
         def text(self, text):
             self.lines = text.splitlines()
 
@@ -215,3 +218,6 @@ def test_notebooks_show_the_start_of_the_text():
     assert len(printer.lines) == 201 and "more lines" in printer.lines[-1]
     module.variables[0]._repr_pretty_(printer, False)
     assert printer.lines == ["@v0 = global i8 0"]
+    printer.stack = ("a list", "the object")
+    module.variables[0]._repr_pretty_(printer, False)
+    assert printer.lines == ["<GlobalVariable ptr @v0>"]

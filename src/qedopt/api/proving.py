@@ -31,9 +31,10 @@ def check(
 
 
 def prove(rules: Path, *, timeout: float = 60.0, small: bool = False, nsz: str = "strict") -> list[Verdict]:
-    """A verdict for each rule of a text, or of the file at a `pathlib.Path`. Raises RuleError if they form a cycle."""
+    """A verdict for each rule of a text, or of a .rules file. Raises RuleError if they form a cycle."""
     settings = prover.Settings(_seconds(timeout), bool(small), is_loose(nsz))
-    source, path = read_file(rules) if isinstance(rules, os.PathLike) else (to_bytes(expect(rules, str)), "<rules>")
+    is_path = isinstance(rules, os.PathLike) or (expect(rules, str).endswith(".rules") and "=>" not in rules)
+    source, path = read_file(rules) if is_path else (to_bytes(expect(rules, str)), "<rules>")
     parsed = parse_rules(RuleFile(path, source))
     if not parsed:
         raise ValueError("there is no rule to prove")

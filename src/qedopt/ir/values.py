@@ -139,8 +139,8 @@ class Value:
         return f"<{type(self).__name__} {self.type} {operand_text(self)}>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """For IPython and notebooks."""
-        printer.text(abridged(str(self)))
+        """For IPython and notebooks. Inside a list, each value gets one line."""
+        printer.text(repr(self) if len(printer.stack) > 1 else abridged(str(self)))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a value cannot be copied or pickled by itself: copy or pickle its module")
