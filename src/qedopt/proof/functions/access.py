@@ -8,7 +8,7 @@ from typing import Final
 from qedopt.ir.attributes import READ, WRITE
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
-from qedopt.proof.functions import promises
+from qedopt.proof.functions import promises, unmodelled
 from qedopt.proof.functions.contents import FIRST_LOCAL, Contents, Copy, Filled, Place, Uninitialized, numbered, overlap
 from qedopt.proof.functions.layout import loaded_lanes, stored_words
 from qedopt.proof.functions.objects import AT_NULL, is_aligned
@@ -65,6 +65,7 @@ def check(side: Side, state: State, pointer: Lane, type: Type, length: Term, ali
             side.dead_writes.append((side.guard, place, length))
     if side.restricts_memory:
         promises.access(side, place.provenance, kind, t.TRUE)
+    unmodelled.access(side, place, length, kind == WRITE)
     if side.world.is_exact and side.instruction is not None:
         _note_unmodelled(side, side.instruction, place, length, kind == WRITE)
     side.guard = guard
@@ -87,21 +88,20 @@ def _note_unmodelled(side: Side, instruction: Instruction, place: Place, length:
                 side.approximate(_ALIASING, t.eq(leaf, provenance))
             if attributes.has("initializes"):
                 side.approximate("`initializes` is not modelled", t.eq(leaf, provenance))
-    tags = tuple(instruction.metadata(kind) for kind in promises.UNMODELLED_METADATA)
-    if not side.is_source or not any(tags):
+    tags = unmodelled.tags(instruction)
+    if not side.is_source or not tags:
         return
     type_tag = instruction.metadata("tbaa")
     if (
         len(side.tagged) > _MOST_TAGGED
-        # A fourth operand may say that the memory never changes.
-        or (type_tag is not None and len(type_tag.operands) > 3)
+        or (type_tag is not None and unmodelled.may_say_constant(type_tag))
         or instruction.metadata("invariant.load")
         or instruction.metadata("invariant.group")
     ):
         side.approximate(_ALIASING)
         return
     for other_tags, other, other_length, other_writes in side.tagged:
-        if other_tags != tags and (writes or other_writes):
+        if (other_tags != tags or any(kind != "tbaa" for kind, _ in tags)) and (writes or other_writes):
             side.approximate(_ALIASING, t.or_(overlap(other, other_length, place, 1), overlap(place, length, other, 1)))
     side.tagged.append((tags, place, length, writes))
 

@@ -15,7 +15,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.printer import numbered_operand_text
 from qedopt.ir.types import Type
 from qedopt.ir.values import InlineAssembly, Value
-from qedopt.proof.functions import access, library, promises
+from qedopt.proof.functions import access, library, promises, unmodelled
 from qedopt.proof.functions.constants import operand_lanes
 from qedopt.proof.functions.contents import Clobber, Copy, Unknown, UnknownSets, arbitrary, is_local
 from qedopt.proof.functions.events import HANG, UNWIND, Effects, Event, View
@@ -29,6 +29,7 @@ from qedopt.proof.smt.table import Term
 
 _FUNCTION_PROMISES: Final = "nofree nosync nocallback norecurse speculatable returns_twice".split()
 _PARAMETER_PROMISES: Final = "captures noalias nofree initializes writable dead_on_return dead_on_unwind".split()
+_ABOUT_MEMORY: Final = ("memory", "readnone", "readonly", "writeonly", *_PARAMETER_PROMISES)
 _LARGEST_COPY: Final = 512
 _PLAIN_INTRINSICS: Final = (intrinsics.TRAP, intrinsics.UBSANTRAP, intrinsics.SIDEEFFECT)
 _WRITES_OWN_STATE: Final = attributes.ANY_WRITE & ~attributes.ARGUMENT_MEMORY & ~attributes.ERRNO_MEMORY
@@ -81,7 +82,7 @@ def parameter_sets(call: Instruction, index: int) -> list[AttributeSet]:
     return [call.site.attributes.parameter(index), *([callee.attributes.parameter(index)] if callee else [])]
 
 
-def _effects(call: Instruction, arguments: Sequence[Lanes]) -> Effects:
+def _effects(side: Side, call: Instruction, arguments: Sequence[Lanes]) -> Effects:
     memory = memory_effects(call) & library.memory_effects(call)
     accesses: list[int] = []
     captures: list[bool] = []
@@ -90,6 +91,7 @@ def _effects(call: Instruction, arguments: Sequence[Lanes]) -> Effects:
         promised.add("tail")
     if call.result_attribute("noalias"):
         promised.add("noalias")
+    promised |= {f"!{kind}={side.names.of(node)}" for kind, node in unmodelled.tags(call)}
     for index, lanes in enumerate(arguments):
         sets = parameter_sets(call, index)
         if _copied_type(call, index) is not None:
@@ -108,6 +110,16 @@ def _effects(call: Instruction, arguments: Sequence[Lanes]) -> Effects:
         }
     frees = bool(memory & _WRITES_OWN_STATE) and "nofree" not in promised
     return Effects(memory, tuple(accesses), tuple(captures), frees, frozenset(promised))
+
+
+def promise_of_site(side: Side, call: Instruction, arguments: Sequence[Lanes]) -> None:
+    """What a call whose result is computed says of memory, beyond what its callee's declaration does."""
+    given = call.site.attributes
+    for index, lanes in enumerate(arguments[: call.site.argument_count]):
+        for lane in lanes if call.operands[index].type.is_pointer else ():
+            for item in (*given.function.items, *given.parameter(index).items):
+                if item.name in _ABOUT_MEMORY:
+                    unmodelled.promise(side, item.text, index, lane.provenance)
 
 
 def _key(call: Instruction) -> Hashable:
@@ -144,9 +156,8 @@ def _caveat(side: Side, call: Instruction, effects: Effects) -> str:
     callee = call.callee
     if call.site.bundles or isinstance(callee, InlineAssembly):
         return "inline assembly and operand bundles are not modelled"
-    for kind in promises.UNMODELLED_METADATA:
-        if call.metadata(kind):
-            return f"`!{kind}` on a call is not modelled"
+    for kind, _ in unmodelled.tags(call):
+        return f"`!{kind}` on a call is not modelled"
     is_aligner = any(call.parameter_attribute(index, "allocalign") for index in range(call.site.argument_count))
     if is_aligner or call.has_function_attribute("allockind") or call.has_function_attribute("allocsize"):
         return "the difference may rest on what an allocator does"
@@ -179,7 +190,7 @@ def call_unknown(side: Side, state: State, call: Instruction, arguments: Sequenc
     lanes = tuple(lane for argument in arguments for lane in argument)
     name = numbered_operand_text(callee) if callee.is_constant else "a pointer"
     event = new_event(side, state, _key(call), f"calls {name}", lanes, kinds)
-    event.effects = _effects(call, arguments)
+    event.effects = _effects(side, call, arguments)
     if not isinstance(callee, InlineAssembly) and not (isinstance(callee, Function) and callee.is_reserved):
         event.callee = _called_address(side, state, call)
     caveat = _caveat(side, call, event.effects)
@@ -320,14 +331,18 @@ def _happen(side: Side, state: State, event: Event, type: Type) -> Answer:
         escaped = event.view.escaped - (own_view.escaped - escaped)
     clock = event.clock
     state.tick(clock)
-    kind = UnknownSets if side.world.options.undef_inputs and not side.world.is_exact else Unknown
-    left = side.histories.make(kind, "call", escaped, (clock,))
     written = [lane for lane, allowed in zip(own_lanes, effects.accesses, strict=True) if allowed & WRITE]
     writes_other = promises.other_access(effects.memory) & WRITE
     # Forgetting the past keeps terms small, and is safe when all of it has just been compared.
     forgets = not side.world.is_exact and promises.other_access(effects.memory) == READ | WRITE
+    # What the callee does not write stays as it was, and that may be undef.
+    keeps_undef = forgets and event.view is not None and event.view.contents.has_undef
+    has_undef = keeps_undef or (side.world.options.undef_inputs and not side.world.is_exact)
+    left = side.histories.make(UnknownSets if has_undef else Unknown, "call", escaped, (clock,))
     for number in sorted(state.pointees(written)):
-        state.private[number] = left if forgets else side.histories.make(Clobber, state.contents(number), None, left)
+        old = state.contents(number)
+        is_forgotten = forgets and old.pointees <= escaped
+        state.private[number] = left if is_forgotten else side.histories.make(Clobber, old, None, left)
     shared = [lane.provenance for lane in written if not state.is_private(lane.provenance)] + _errno(effects, WRITE)
     if forgets:
         state.shared = left
@@ -388,9 +403,22 @@ def _quiet(side: Side, state: State, event: Event, call: Instruction) -> Answer:
         side.approximate(reason, t.or_(*(t.or_(lane.poison, is_local(lane.provenance)) for lane in event.lanes)))
     if side.restricts_memory and event.effects.memory:
         promises.may_break(side, "a callee may do what the function's attributes forbid")
+    for text in _quiet_promises(own):
+        unmodelled.promise(side, text, name, *inputs)
     if not call.has_function_attribute("speculatable"):
         side.undefined_if(t.apply((name, "undefined"), t.BOOLEAN, *inputs), "the callee may be undefined here")
     return _answer(side, name, call.type, state.escaped, *inputs)
+
+
+def _quiet_promises(event: Event) -> list[str]:
+    """All that it is said not to do. Its result is named by memory as a whole, whichever part it reads."""
+    if event.view is None:
+        return sorted(text for text in event.effects.promises if "captures" in text or text == "noalias")
+    rows = enumerate(zip(event.lanes, event.effects.accesses, strict=True))
+    unread = [f"{index} readnone" for index, (lane, read) in rows if lane.provenance is not NO_PROVENANCE and not read]
+    limited = [] if event.view.only is None else ["memory(argmem: read)"]
+    texts = sorted(event.effects.promises - {"nofree"} - (set() if event.view.escaped else {"tail"}))
+    return [*texts, *unread, *limited]
 
 
 def ordered_access(side: Side, state: State, instruction: Instruction, operands: Sequence[Lanes]) -> Answer:
@@ -403,6 +431,10 @@ def ordered_access(side: Side, state: State, instruction: Instruction, operands:
         side.undefined_if(
             t.not_(is_aligned(operands[place][0].bits, instruction.align or 1)), "the address is not aligned"
         )
+        if unmodelled.tags(instruction):
+            moved = instruction.operands[0 if place else -1] if opcode != op.LOAD else instruction
+            size = t.constant(side.layout.store_size(moved.type), side.objects.width)
+            unmodelled.access(side, access.place_of(side, operands[place][0]), size, opcode != op.LOAD)
     lanes = tuple(lane for operand in operands for lane in operand)
     kinds = [scalar for operand in instruction.operands for scalar in lane_types(operand.type)]
     is_volatile = instruction.flags & (fl.VOLATILE | fl.ATOMIC) == fl.VOLATILE

@@ -13,12 +13,12 @@ from typing import Final, NamedTuple
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
 from qedopt.proof import pool
-from qedopt.proof.functions import promises
+from qedopt.proof.functions import promises, unmodelled
 from qedopt.proof.functions.counterexamples import Story, shrink
 from qedopt.proof.functions.following import NoProofError
 from qedopt.proof.functions.pairing import pair_allocas
 from qedopt.proof.functions.shape import Shape
-from qedopt.proof.functions.side import Options, OutOfTimeError, World
+from qedopt.proof.functions.side import Options, OutOfTimeError, Side, World
 from qedopt.proof.functions.stepwise import prove_in_step
 from qedopt.proof.functions.whole import Comparison
 from qedopt.proof.semantics.lanes import UnsupportedError
@@ -108,8 +108,15 @@ class _Check:
     def _world(self, is_exact: bool, deadline: Deadline) -> World:
         return World(self._source, self._target, self._partners, self._options, deadline, is_exact)
 
+    def _unchecked(self) -> str:
+        """What the target promises beyond the source, and no run shows."""
+        world = self._world(False, self._deadline)
+        if unmodelled.widens_scope(Side(world, True), Side(world, False)):
+            return "the target lacks a declaration of an alias scope"
+        return promises.unchecked_addition(self._source, self._target)
+
     def _proved(self) -> Verdict:
-        gap = promises.unchecked_addition(self._source, self._target)
+        gap = self._unchecked()
         if gap:
             return self.verdict(UNKNOWN, gap)
         if self._source.is_scalable or self._target.is_scalable:
@@ -164,8 +171,8 @@ class _Check:
                     break
             elif not has_loops or comparison.is_complete(self._deadline.share(0.3)):
                 return self._proved()
-            elif promises.unchecked_addition(self._source, self._target):
-                self._settle_for(UNKNOWN, promises.unchecked_addition(self._source, self._target))
+            elif self._unchecked():
+                self._settle_for(UNKNOWN, self._unchecked())
             else:
                 self._settle_for(BOUNDED, f"holds for runs of up to {bound + 1} iterations, all loops together")
             bound = 2 * bound + 1

@@ -11,7 +11,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE
 from qedopt.ir.instruction import Instruction
-from qedopt.proof.functions import access, calls, constrained, heap, library, pointers, pure, variadic
+from qedopt.proof.functions import access, calls, constrained, heap, library, pointers, pure, unmodelled, variadic
 from qedopt.proof.functions.annotations import assume_bundle, attribute_claims, claimed, metadata_claims
 from qedopt.proof.functions.calls import Answer
 from qedopt.proof.functions.constants import operand_lanes
@@ -79,6 +79,7 @@ def _loaded(side: Side, state: State, load: Instruction, lanes: Lanes) -> Lanes:
 
 def _access_cell(side: Side, state: State, instruction: Instruction) -> Lanes:
     cell = side.shape.cell_of[instruction]
+    unmodelled.cell_access(side, cell, instruction.opcode == op.STORE)
     if instruction.opcode == op.LOAD:
         (lane,) = state.values[cell]
         return _loaded(
@@ -146,6 +147,7 @@ def call(side: Side, state: State, call: Instruction) -> Answer:
         result = heap.compute(side, state, call, arguments)
         result = library.compute(side, state, call, arguments) if result is None else result
     if result is not None:
+        calls.promise_of_site(side, call, arguments)
         if call.has_function_attribute("noreturn"):
             side.undefined_if(t.TRUE, "a `noreturn` callee returns")
         return _gives(result)
@@ -160,7 +162,7 @@ def call(side: Side, state: State, call: Instruction) -> Answer:
     if call.type.is_floating and not call.type.is_aggregate:
         flagged = tuple(floats.under_flags(call.type, call.flags, lane, side) for lane in answer.result)
         side.approximate("fast-math flags on a call are modelled only in part", t.boolean(call.flags & fl.FAST))
-        answer = answer._replace(result=flagged)
+        answer = answer._replace(result=unmodelled.loosened(side, operation, call.type, call.flags, flagged))
     return answer
 
 
@@ -204,9 +206,10 @@ def _transfer(side: Side, state: State, call: Instruction, arguments: Sequence[L
     length = t.resize(side.single(arguments[2], "the length").bits, side.objects.width)
     destination = access.check(side, state, arguments[0], call.operands[0].type, length, 1, WRITE)
     if call.flags & fl.TAIL:
-        side.approximate(
-            "a `tail` call may reach a local object", t.or_(*(is_local(lane.provenance) for lane in arguments))
-        )
+        reaches = t.or_(*(is_local(lane.provenance) for lane in arguments))
+        side.approximate("a `tail` call may reach a local object", reaches)
+        with side.under(reaches):
+            unmodelled.promise(side, "tail", None)
     side.approximate(
         "a pointer to no bytes is poison", t.and_(t.is_zero(length), arguments[0].poison, t.boolean(side.is_source))
     )

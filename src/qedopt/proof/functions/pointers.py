@@ -82,7 +82,18 @@ def _steps(side: Side, type: Type, indices: list[Lane], width: int) -> list[tupl
 
 def _keep_apart(side: Side, state: State, first: Term, second: Term) -> None:
     if first is not second and NO_PROVENANCE not in (first, second) and not (first.undefs or second.undefs):
-        side.assume(t.or_(state.is_dead(first), state.is_dead(second), side.objects.apart(first, second)))
+        apart = t.or_(state.is_dead(first), state.is_dead(second), side.objects.apart(first, second))
+        # A `noalias` argument counts as an object of its own, which may lie where another does. So no proof lets
+        # another pointer of the same address stand in for it.
+        exclusive = [
+            t.eq(given, provenance)
+            for given, index in side.argument_of.items()
+            if side.world.target.function.attributes.parameter(index).has("noalias")
+            for provenance in (first, second)
+        ]
+        may_overlap = t.and_(t.or_(*exclusive), t.not_(is_local(first)), t.not_(is_local(second)))
+        side.approximate("the difference may rest on what `noalias` allows", t.and_(may_overlap, t.not_(apart)))
+        side.assume(t.or_(apart, may_overlap))
 
 
 def compare(side: Side, state: State, predicate: int, flags: int, left: Lane, right: Lane) -> Lane:

@@ -5,15 +5,13 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.ir import attributes, intrinsics
-from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE, AttributeSet
 from qedopt.ir.function import Function
-from qedopt.ir.metadata import entries
 from qedopt.ir.module import Module
 from qedopt.proof.functions.contents import is_local
 from qedopt.proof.functions.shape import Shape
-from qedopt.proof.functions.side import Side
+from qedopt.proof.functions.side import Side, loosening
 from qedopt.proof.functions.values import leaves
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, Lane
 from qedopt.proof.smt import terms as t
@@ -30,7 +28,6 @@ CONVENTIONS: Final = "byval byref sret inalloca preallocated inreg nest signext 
 _OF_PARAMETERS: Final = "noalias initializes dead_on_return dead_on_unwind writable nofree".split()
 _OF_CALLERS: Final = "nofree nosync norecurse nocallback".split()
 _OF_LOOPS: Final = ("willreturn", "mustprogress")
-UNMODELLED_METADATA: Final = "tbaa alias.scope noalias invariant.load invariant.group callees fpmath".split()
 
 
 def parameter_access(*sets: AttributeSet) -> int:
@@ -146,7 +143,7 @@ def unchecked_addition(source: Shape, target: Shape) -> str:
                 return f"the target changes the attribute `{name}`"
     if old.convention != new.convention:
         return "the target changes the calling convention"
-    names = ["speculatable", *(_OF_LOOPS if target.loops else ())]
+    names = ["speculatable", "nocreateundeforpoison", *(_OF_LOOPS if target.loops else ())]
     if any(_calls_outside(shape) for shape in (source, target)):
         names += _OF_CALLERS
     for name in names:
@@ -154,8 +151,8 @@ def unchecked_addition(source: Shape, target: Shape) -> str:
             return f"the target adds the attribute `{name}`"
     if target.loops and restricts_more(new, old):
         return "the target has a loop, and adds attributes about memory"
-    added = _unmodelled(target) - _unmodelled(source)
-    return f"the target adds `{min(added)}`, which is not modelled" if added else ""
+    added = set(loosening(new)) - set(loosening(old))
+    return f"the target adds the attribute {min(added)}" if added else ""
 
 
 def _calls_outside(shape: Shape) -> bool:
@@ -166,15 +163,3 @@ def _calls_outside(shape: Shape) -> bool:
         if not instruction.is_simple or instruction.opcode in _CALLS
     )
     return any(operation < intrinsics.FIRST for operation in operations)
-
-
-def _unmodelled(shape: Shape) -> set[str]:
-    found: set[str] = set()
-    flags = 0
-    for code in shape.code.values():
-        for instruction in code:
-            flags |= instruction.flags
-            if instruction.attachments is not None:
-                found.update(entry.kind.removesuffix(".struct") for entry in entries(instruction.attachments))
-    permissions = {name for name in ("reassoc", "arcp", "contract", "afn") if flags & fl.BY_NAME[name]}
-    return {"!" + kind for kind in UNMODELLED_METADATA if kind in found} | permissions

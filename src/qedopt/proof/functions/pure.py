@@ -13,7 +13,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantExpression, ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
-from qedopt.proof.functions import pointers
+from qedopt.proof.functions import pointers, unmodelled
 from qedopt.proof.functions.layout import regrouped
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.state import State
@@ -111,7 +111,8 @@ def lanewise(
         )
         side.undefined_if(undefined, "the divisor is zero or poison, or the result overflows")
         rows.append(fields)
-    return tuple(lane for column in zip(*rows, strict=True) for lane in column)
+    lanes = [lane for column in zip(*rows, strict=True) for lane in column]
+    return unmodelled.loosened(side, operation, result, flags, lanes)
 
 
 def _element(lanes: Lanes, index: Lane) -> Lane:

@@ -26,6 +26,7 @@ class Cell:
     alloca: Instruction
     offset: int
     type: Type
+    has_several_tags: bool = False
 
 
 class Shape:
@@ -151,6 +152,10 @@ class Shape:
         for first, second in pairwise([*sorted(cells), size]):
             if first + self.layout.store_size(cells[first].type) > second:
                 return
+        tags: dict[Cell, object] = {}
+        for user, cell in accesses.items():
+            tag = user.metadata("tbaa")
+            cell.has_several_tags |= tag is not None and tags.setdefault(cell, tag) is not tag
         self.cells[alloca] = list(cells.values())
         self.cell_of.update(accesses)
         self.cell_addresses.update(address for address, _ in addresses[1:])

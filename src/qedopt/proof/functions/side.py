@@ -10,10 +10,12 @@ from typing import Final, NamedTuple
 from qedopt.evaluate.choices import UNDEF, ZERO_SIGN
 from qedopt.ir import types
 from qedopt.ir.block import Block
+from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.proof.functions.contents import Place, numbered
 from qedopt.proof.functions.events import Trace
+from qedopt.proof.functions.names import Names
 from qedopt.proof.functions.objects import AT_NULL, Objects
 from qedopt.proof.functions.paths import Paths
 from qedopt.proof.functions.shape import Shape
@@ -81,6 +83,8 @@ class World:
         self.is_exact = is_exact
         self.objects = Objects(source.layout, source.may_use_null or target.may_use_null)
         self.paths = Paths()
+        numbers: dict[Hashable, int] = {}
+        self.names = {shape.function.module: Names(numbers) for shape in (source, target)}
         self.exception_type = source.exception_type or target.exception_type or types.pointer()
         self.has_handlers = source.has_handlers or target.has_handlers
         # The provenances whose addresses were looked at, and the arguments that the source captured.
@@ -97,6 +101,11 @@ class World:
         self.unknown_accesses: list[tuple[Term, Term]] = []
 
 
+def loosening(function: Function) -> list[str]:
+    """The attributes that give fast-math permissions to the whole function."""
+    return [item.text for item in function.attributes.function.items if item.text.endswith('-fp-math"="true"')]
+
+
 class Side(Choices):
     def __init__(self, world: World, is_source: bool) -> None:
         super().__init__(_SOURCE if is_source or not world.is_exact else _TARGET)
@@ -107,6 +116,7 @@ class Side(Choices):
         self.shape = shape
         self.function = shape.function
         self.other = other.function
+        self.names = world.names[shape.function.module]
         self.layout = shape.layout
         self.byte_width = shape.layout.byte_width
         self.is_source = is_source
@@ -125,10 +135,7 @@ class Side(Choices):
         self.assumptions: list[tuple[Term, Term]] = []
         self.steps: list[Step] = []
         # Why no counterexample can be trusted, whatever its path.
-        loosening = [
-            item.text for item in self.function.attributes.function.items if item.text.endswith('-fp-math"="true"')
-        ]
-        self.caveats = [f"the attribute {text} is not modelled" for text in loosening]
+        self.caveats = [f"the attribute {text} is not modelled" for text in loosening(self.function)]
         self.has_odd_store = False
         # The instructions of each header that are run on the way to it, so that an induction starts after them.
         self.early: dict[Block, list[Instruction]] = {}
@@ -138,7 +145,7 @@ class Side(Choices):
         self.dead_writes: list[tuple[Term, Place, Term]] = []
         self.restricts_memory = False
         # The accesses that carry aliasing metadata: the tags, the range, and whether it was written.
-        self.tagged: list[tuple[Hashable, Place, Term, bool]] = []
+        self.tagged: list[tuple[object, Place, Term, bool]] = []
 
     def count(self, what: Hashable) -> int:
         """How many times this has been counted, now included."""
