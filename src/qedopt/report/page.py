@@ -100,13 +100,13 @@ class _Summary:
         changes = [self._change(change) for change in history.changes]
         details = _compact({"original": history.original, "changes": changes})
         verdicts = {change.verdict.verdict for change in history.changes if change.verdict is not None}
-        if verdicts and any(change.verdict is None for change in history.changes):
-            verdicts.add(UNKNOWN)
+        # `proved` would claim too much for a function that also changed while no pass ran on it.
+        is_checked = verdicts != {PROVED} or all(change.verdict is not None for change in history.changes)
         return {
             "name": history.name,
             "sizes": [history.original.size, history.latest.size],
             "isChanged": history.original.text != history.latest.text,
-            "verdict": min(verdicts, key=_WORST_FIRST.index, default=None),
+            "verdict": min(verdicts, key=_WORST_FIRST.index, default=None) if is_checked else None,
             "rules": sorted({rule for change in changes for rule, _ in change["rewrites"] if rule is not None}),
             "packed": base64.b64encode(zlib.compress(details.encode(), 4)).decode(),
         }

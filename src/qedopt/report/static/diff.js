@@ -5,6 +5,7 @@ const DEFINED = /^ {2}(%(?:"[^"]*"|[-\w.$]+)) = /;
 const LABEL = /^("[^"]*"|[-\w.$]+):/;
 const TYPE = /^(i\d+|ptr|void|half|bfloat|float|double|fp128|x86_fp80|ppc_fp128|label|token|metadata)$/;
 const CONSTANT = /^(-?\d.*|true|false|null|undef|poison|zeroinitializer)$/;
+const SEPARATOR = /^[\s,]+$/;
 const CONTEXT_ROWS = 4;
 const ROWS_AT_ONCE = 600;
 
@@ -110,7 +111,7 @@ function differences(left, right) {
   let [start, leftEnd, rightEnd] = [0, left.length, right.length];
   for (; start < leftEnd && start < rightEnd && left[start] === right[start]; start++) unmark(start, start);
   while (leftEnd > start && rightEnd > start && left[leftEnd - 1] === right[rightEnd - 1]) unmark(--leftEnd, --rightEnd);
-  const word = (token) => (/^[\s,]+$/.test(token) ? undefined : token);
+  const word = (token) => (SEPARATOR.test(token) ? undefined : token);
   for (const [fromLeft, fromRight] of matches(left.slice(start, leftEnd), right.slice(start, rightEnd), word)) {
     unmark(start + fromLeft, start + fromRight);
   }
@@ -128,20 +129,20 @@ function kindOf(token) {
   return /^[a-z]/.test(token) ? "keyword" : "";
 }
 
-function highlighted(text, marks = []) {
+function highlighted(text, marks = [], groups = []) {
   return (text.match(TOKEN) ?? []).map((token, index) => {
     const kind = kindOf(token);
-    const group = /^#\d+$/.test(token) && marks.isListing && run.attributeGroups[token.slice(1)];
+    const group = /^#\d+$/.test(token) && groups[token.slice(1)];
     const node = kind ? html("span", { class: kind, ...(group && { title: group }) }, token) : token;
-    return marks[index] && token.trim() ? html("mark", {}, node) : node;
+    return marks[index] && !SEPARATOR.test(token) ? html("mark", {}, node) : node;
   });
 }
 
 function drawRow(row) {
   const cells = row.sides.map((unit, side) => {
     if (!unit) return html("pre", { class: "absent" });
-    const marks = Object.assign(row.marks?.[side] ?? [], { isListing: true });
-    return html("pre", { class: row.isSame ? "" : ["removed", "added"][side] }, highlighted(unit.text, marks));
+    const code = highlighted(unit.text, row.marks?.[side], run.attributeGroups);
+    return html("pre", { class: row.isSame ? "" : ["removed", "added"][side] }, code);
   });
   return (row.node = html("div", { class: "pair" }, cells));
 }

@@ -115,11 +115,13 @@ async function functionView(entry, chosen) {
     !changes.length && remark("No pass changed it."),
     FILTERS.deleted(entry) && remark(`Deleted by ${changes.at(-1).step}.`),
     changes.length && html("div", { class: "choices steps" }, stepLink("", !one, "whole run"),
-      changes.map(({ step, verdict }, index) => stepLink(`/${index}`, index === chosen, step, " ", badge(verdict?.verdict)))),
+      changes.map(({ step, verdict }, index) => stepLink(`/${index}`, index === chosen,
+        html("span", { title: step }, step.split("<")[0]), " ", badge(verdict?.verdict)))),
     doubts.length && section("Verdicts", "verdicts", doubts.map((change) => drawVerdict(change.verdict, change.step))),
     section("Code", "code", diff),
     section("Control flow", "flow", html("div", { class: "diff" }, heading((blocks) => counted(blocks.length, "block")),
-      html("div", { class: "pair" }, [0, 1].map((side) => graphPane(listings, side, rows, diff))))),
+      html("div", { class: "pair" }, [0, 1].map((side) => graphPane(listings, side, rows, diff)))),
+      remark("Red blocks are removed, green ones added and yellow ones edited. Click one to see its code.")),
     rewritesOf(shown),
   ];
 }
