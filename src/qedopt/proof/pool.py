@@ -13,8 +13,8 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, Final, Generic, TypeVar
 
@@ -54,29 +54,52 @@ def run_jobs(
     """`work(job)` for each job, in order. Terms are forgotten between jobs.
 
     A job should stop by itself within `timeout` seconds, and is killed soon after. The result is then its last
-    provisional one, or else `failed(job, reason, seconds)`.
+    provisional one, or else `failed(job, reason, seconds)`. A job whose worker dies is tried once more.
     """
-    limit = timeout + min(0.5, 0.05 + timeout / 20)
-    running: list[_Worker[Job, Result]] = []
     results: dict[int, Result] = {}
-    started = 0
-    try:
+    with closing(as_completed(work, jobs, failed, timeout, workers)) as completed:
         for index in range(len(jobs)):
             while index not in results:
-                running = [worker for worker in running if not worker.connection.closed]
-                idle = [worker for worker in running if worker.index is None]
-                while started < len(jobs) and (idle or len(running) < workers):
-                    if not idle:
-                        idle.append(_Worker(work, jobs))
-                        running.append(idle[0])
-                    idle.pop().start(started)
-                    started += 1
-                busy = [worker for worker in running if worker.index is not None]
-                patience = min(worker.since for worker in busy) + limit - time.monotonic()
-                wait([worker.connection for worker in busy], min(max(0.0, patience), 3600.0))
-                for worker in busy:
-                    worker.collect(results, failed, limit)
+                results.update([next(completed)])
             yield results.pop(index)
+
+
+def as_completed(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    failed: Callable[[Job, str, float], Result],
+    timeout: float,
+    workers: int = 1,
+) -> Generator[tuple[int, Result], None, None]:
+    """The same, but each result comes as soon as it is known, with the index of its job."""
+    limit = timeout + min(0.5, 0.05 + timeout / 20)
+    running: list[_Worker[Job, Result]] = []
+    pending = list(reversed(range(len(jobs))))
+    retried: set[int] = set()
+    try:
+        while True:
+            running = [worker for worker in running if not worker.connection.closed]
+            idle = [worker for worker in running if worker.index is None]
+            while pending and (idle or len(running) < workers):
+                if not idle:
+                    idle.append(_Worker(work, jobs))
+                    running.append(idle[0])
+                idle.pop().start(pending.pop())
+            busy = [worker for worker in running if worker.index is not None]
+            if not busy:
+                return
+            patience = min(worker.since for worker in busy) + limit - time.monotonic()
+            wait([worker.connection for worker in busy], min(max(0.0, patience), 3600.0))
+            for worker in busy:
+                results: dict[int, Result] = {}
+                worker.collect(results, failed, limit)
+                for index, result in results.items():
+                    # The job may not be to blame for its worker's death.
+                    if worker.has_died and index not in retried:
+                        retried.add(index)
+                        pending.append(index)
+                    else:
+                        yield index, result
     finally:
         for worker in running:
             worker.stop()
@@ -86,6 +109,7 @@ class _Worker(Generic[Job, Result]):
     def __init__(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> None:
         self.index: int | None = None
         self.since = 0.0
+        self.has_died = False
         self._jobs = jobs
         self._provisional: list[Result] = []
         self.connection, theirs = multiprocessing.Pipe()
@@ -130,6 +154,7 @@ class _Worker(Generic[Job, Result]):
                     return kind, content
                 self._provisional.append(content)
         except (EOFError, OSError):
+            self.has_died = True
             return "failed", "the solver crashed or ran out of memory"
         return "nothing", ""
 

@@ -8,6 +8,7 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from qedopt.proof.cache_folder import cache_folder
 from qedopt.proof.rules import fingerprint, reals
 from qedopt.proof.rules.spelling import meaning_key
 from qedopt.proof.rules.typings import nodes_of
@@ -36,9 +37,8 @@ class Record:
 
 
 def _path_of(texts: list[str]) -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     key = fingerprint.digest(texts)
-    return Path(home, "qedopt", "proofs", key[:2], f"{key[2:]}.json")
+    return Path(cache_folder(), "proofs", key[:2], f"{key[2:]}.json")
 
 
 def _path(rule: Rule, scope: str) -> Path:
