@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from qedopt.driver.bitcode import as_bitcode
-from qedopt.driver.loading import located, read_module
+from qedopt.driver.loading import located, read_module, read_stream
 from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.module import Module
 from qedopt.ir.names import to_bytes
@@ -28,7 +28,7 @@ def load(path: Path) -> Module:
 def read_file(path: Path) -> tuple[bytes, str]:
     name = os.fsdecode(path)
     with open(name, "rb") as file:
-        return file.read(), name
+        return read_stream(file, name), name
 
 
 def verify(module: Module) -> None:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 
 from qedopt.driver.bitcode import as_bitcode
+from qedopt.driver.loading import read_stream
 from qedopt.ir.errors import InputError
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
@@ -15,9 +16,9 @@ from qedopt.ir.module import Module
 def read_input(path: str) -> tuple[bytes, str]:
     """The bytes of a file, or of standard input for `-`, and the name that messages give it."""
     if path == "-":
-        return sys.stdin.buffer.read(), "<stdin>"
+        return read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>"
     with open(path, "rb") as file:
-        return file.read(), path
+        return read_stream(file, path), path
 
 
 def defined_function(module: Module, name: str) -> Function:

@@ -2,11 +2,35 @@
 
 from __future__ import annotations
 
+import os
+from typing import BinaryIO, Final
+
 from qedopt.driver.bitcode import as_text
 from qedopt.ir.errors import InputError, InvalidIRError, error_at
 from qedopt.ir.module import Module
 from qedopt.ir.verifier.modules import verify_module
 from qedopt.reader.modules import ModuleReader
+
+MAX_FILE_BYTES: Final = 1 << 30
+_CHUNK_BYTES: Final = 1 << 20
+
+
+def read_stream(stream: BinaryIO, name: str) -> bytes:
+    """All of it. Raises InputError for one that is too large, or that never ends."""
+    size = 0
+    if stream.seekable():
+        start = stream.tell()
+        size = stream.seek(0, os.SEEK_END) - start
+        stream.seek(start)
+    chunks: list[bytes] = []
+    total = 0
+    while max(size, total) <= MAX_FILE_BYTES:
+        chunk = stream.read(max(size - total, _CHUNK_BYTES))
+        if not chunk:
+            return b"".join(chunks)
+        chunks.append(chunk)
+        total += len(chunk)
+    raise InputError(f"{name}: error: the input is larger than {MAX_FILE_BYTES >> 30} GiB")
 
 
 def located(module: Module, error: InvalidIRError) -> InputError:

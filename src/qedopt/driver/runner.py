@@ -11,6 +11,7 @@ from mypy_extensions import mypyc_attr
 from qedopt.analysis.references import callees_first
 from qedopt.driver.bitcode import as_text
 from qedopt.driver.loading import read_module
+from qedopt.ir import types
 from qedopt.ir.errors import InputError, InvalidIRError, error_at
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
@@ -156,7 +157,8 @@ class Runner:
         if history is None:
             history = self._histories[function] = _History()
         for step in steps:
-            if is_optnone and not step.runs_on_optnone:
+            # Asked at each step, since inlining may bring such a type in.
+            if (is_optnone or _has_oversized_type(function)) and not step.runs_on_optnone:
                 continue
             if step.context.skips_unchanged and history.seen_by.get(step.spelling, -1) == history.version:
                 continue
@@ -176,6 +178,17 @@ class Runner:
         history = self._histories.pop(function, None)
         if history is not None and history.unverified and self.verify:
             _verify_result(function, history.unverified)
+
+
+def _has_oversized_type(function: Function) -> bool:
+    if types.OVERSIZED:
+        for instruction in function.instructions:
+            if instruction.type in types.OVERSIZED:
+                return True
+            for operand in instruction.operands:
+                if operand.type in types.OVERSIZED:
+                    return True
+    return False
 
 
 def _batch(functions: list[Function], start: int) -> list[Function]:

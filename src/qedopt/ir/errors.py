@@ -9,6 +9,10 @@ from qedopt.ir.names import to_text
 _CONTEXT: Final = 100
 
 
+def _printable(text: str) -> str:
+    return "".join([c if c == "\t" or c.isprintable() else "?" for c in text])
+
+
 class InputError(Exception):
     """Input or usage that qedopt refuses. Printing it gives the whole message."""
 
@@ -26,9 +30,9 @@ class SourceError(InputError):
 
     def __str__(self) -> str:
         start = max(0, self.column - 1 - _CONTEXT)
-        shown = "".join([c if c == "\t" or c.isprintable() else "?" for c in self.text[start : self.column + _CONTEXT]])
+        shown = _printable(self.text[start : self.column + _CONTEXT])
         indent = "".join([c if c == "\t" else " " for c in shown[: self.column - 1 - start]])
-        return f"{self.path}:{self.line}:{self.column}: error: {self.message}\n{shown}\n{indent}^"
+        return f"{self.path}:{self.line}:{self.column}: error: {_printable(self.message)}\n{shown}\n{indent}^"
 
 
 class RuleError(Exception):

@@ -72,13 +72,11 @@ def spell_metadata_name(name: str) -> str:
 
 def decimal_text(number: int) -> str:
     """`str`, without Python's limit on the number of digits."""
-    if number < 0:
-        return "-" + decimal_text(-number)
     if number.bit_length() < 10000:
         return str(number)
-    digits = number.bit_length() * 3 // 20
-    scale: int = 10**digits
-    return decimal_text(number // scale) + decimal_text(number % scale).zfill(digits)
+    import gmpy2
+
+    return str(gmpy2.mpz(number))
 
 
 def abridged(text: str, most_lines: int = 200) -> str:

@@ -22,6 +22,9 @@ TARGET: Final = 7
 SPECIAL: Final = 8
 
 MAX_INTEGER_WIDTH: Final = 1 << 23
+# Past these a type is oversized: one product of constants, or one mask of lanes, could take minutes.
+MAX_OPTIMIZED_WIDTH: Final = 1 << 16
+MAX_OPTIMIZED_LANES: Final = 1 << 16
 
 _SCALABLE: Final = 1
 _UNSIZED: Final = 2
@@ -181,6 +184,8 @@ class Type:
 
 
 _UNIQUED: Final[dict[object, Type]] = {}
+# Those made so far. There are hardly ever any, which spares a search for them.
+OVERSIZED: Final[set[Type]] = set()
 
 
 def _floating(text: str, width: int, format: Format | None) -> Type:
@@ -196,6 +201,8 @@ def integer(width: int) -> Type:
         found = Type(INTEGER, f"i{width}")
         found.width = width
         _UNIQUED[width] = found
+        if width > MAX_OPTIMIZED_WIDTH:
+            OVERSIZED.add(found)
     return found
 
 
@@ -229,6 +236,8 @@ def vector(lane: Type, count: int, scalable: bool = False) -> Type:
     made.address_space = lane.address_space
     made.scalable = scalable
     made.count = count
+    if count > MAX_OPTIMIZED_LANES or lane.width > MAX_OPTIMIZED_WIDTH:
+        OVERSIZED.add(made)
     return made
 
 

@@ -241,9 +241,9 @@ def _read_initializes(parser: Parser) -> Attribute:
     while not texts or parser.take(token.COMMA):
         start = parser.start
         parser.expect(token.OPEN)
-        low = parser.signed_integer()
+        low = parser.offset()
         parser.expect(token.COMMA)
-        high = parser.signed_integer()
+        high = parser.offset()
         parser.expect(token.CLOSE)
         if low >= high or (bounds and low <= bounds[-1]):
             parser.fail("the ranges must be in order, apart, and not empty", start)

@@ -222,11 +222,11 @@ def _read_address(parser: Parser) -> Constant:
     in_range = ""
     if parser.take_word("inrange"):
         parser.expect(token.OPEN)
-        low = parser.signed_integer()
+        low = parser.offset()
         parser.expect(token.COMMA)
         if parser.at_integer() and parser.number <= low:
             parser.fail("the end of the range must be above its start")
-        in_range = f"{low}, {parser.signed_integer()}"
+        in_range = f"{low}, {parser.offset()}"
         parser.expect(token.CLOSE)
     parser.expect(token.OPEN)
     element_type = read_type(parser)

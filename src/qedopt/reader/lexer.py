@@ -53,8 +53,10 @@ _PUNCTUATION: Final = 16
 # What matters while a body is skipped.
 _LANDMARK: Final = 32
 _HEX_DIGITS: Final = b"0123456789abcdefABCDEF"
-# Python converts longer runs of digits only in pieces.
+# Python refuses longer runs of digits, for which it would need quadratic time.
 _DIGITS_AT_ONCE: Final = 4000
+# Enough for the widest integer.
+_MOST_DIGITS: Final = types.MAX_INTEGER_WIDTH // 3
 _EXACT_LENGTH: Final = 7
 
 
@@ -162,9 +164,9 @@ def unescape(raw: bytes) -> bytes:
 def _decimal(digits: bytes) -> int:
     if len(digits) <= _DIGITS_AT_ONCE:
         return int(digits)
-    half = len(digits) // 2
-    scale: int = 10**half
-    return _decimal(digits[:-half]) * scale + _decimal(digits[-half:])
+    import gmpy2
+
+    return int(gmpy2.mpz(digits.decode(), 10))
 
 
 class Lexer:
@@ -228,7 +230,7 @@ class Lexer:
         following = self._peek(position + 1)
         if code == ord("!"):
             if _CLASSES[following] & _DIGIT:
-                self._digits(position + 1)
+                self._identifier(position + 1)
                 self.kind = METADATA_NUMBER
             elif _CLASSES[following] & _NAME or following == ord("\\"):
                 self._metadata_name(position + 1)
@@ -239,7 +241,7 @@ class Lexer:
             self._name(GLOBAL, position + 1)
         elif code == ord("#"):
             if _CLASSES[following] & _DIGIT:
-                self._digits(position + 1)
+                self._identifier(position + 1)
                 self.kind = GROUP
             else:
                 self._name(RECORD, position + 1)
@@ -444,8 +446,16 @@ class Lexer:
         self.end = position
         if position - start <= 18:
             self.number = value
-        else:
+        elif position - start <= _MOST_DIGITS:
             self.number = _decimal(source[start:position])
+        else:
+            self.fail("the number is too large")
+
+    def _identifier(self, start: i64) -> None:
+        """That of a metadata node or an attribute group."""
+        self._digits(start)
+        if self.number >> 64:
+            self.fail("the number is too large")
 
     def _number(self, start: i64, digits: i64) -> None:
         self._digits(digits)
@@ -559,6 +569,11 @@ class Lexer:
         number = self.number
         self.advance()
         return number
+
+    def offset(self) -> int:
+        if self.at_integer() and self.number.bit_length() > 64:
+            self.fail("expected an integer of at most 64 bits")
+        return self.signed_integer()
 
     def unsigned_integer(self, bits: int = 32) -> int:
         if self.at_integer() and (self.number < 0 or self.number >> bits):

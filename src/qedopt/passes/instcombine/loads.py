@@ -50,9 +50,24 @@ def may_retype(access: Instruction, pointer: Value, type: Type) -> bool:
     return attribute_of(pointer, "swifterror") is None
 
 
+def _has_few_members(aggregate: Type) -> bool:
+    """At all depths together, since each member is split in its turn."""
+    left = _MAX_MEMBERS
+    pending = [aggregate]
+    while pending:
+        type = pending.pop()
+        if type.is_aggregate:
+            left -= type.length
+            if left < 0:
+                return False
+            for index in range(type.length):
+                pending.append(type.member(index))
+    return True
+
+
 def members_to_split(type: Type, layout: DataLayout) -> int:
     """How many accesses should replace one of an aggregate. Zero if that would forget that there is padding."""
-    if not type.is_aggregate or type.length > _MAX_MEMBERS or type.contains_scalable():
+    if not type.is_aggregate or not _has_few_members(type) or type.contains_scalable():
         return 0
     filled = 0
     for index in range(type.length):
