@@ -221,3 +221,46 @@ def test_notebooks_show_the_start_of_the_text():
     printer.stack = ("a list", "the object")
     module.variables[0]._repr_pretty_(printer, False)
     assert printer.lines == ["<GlobalVariable ptr @v0>"]
+
+
+@pytest.mark.parametrize(
+    ("code", "answer"),
+    [
+        ("sign_bits(low), is_non_zero(low), is_non_zero(bit), sign_bit_must_be_zero(low)", (4, False, True, True)),
+        ("is_power_of_two(bit), is_power_of_two(low, or_zero=True), no_common_bits(low, high)", (True, False, True)),
+        ("overflows('add', low, low, signed=False), overflows('mul', low, low, signed=True)", (False, None)),
+        ("implied_condition(tiny, small), implied_condition(small, tiny, False), demanded_bits(y)", (True, False, 240)),
+        (
+            "known_alignment(p), never_undef(x), never_poison(y), is_safe_to_speculate(quotient)",
+            (16, True, False, False),
+        ),
+        ("never_nan(root), never_nan(root, flags='nnan'), cannot_be_negative_zero(root)", (False, True, False)),
+        ("decide_fcmp('olt', root, constant('float', 0)), decide_fcmp('ult', root, root)", (False, None)),
+        ("int(splat_value(constant('i32', 0x01020102), 16, layout)), bytewise_value(x, layout) is x", (0x0102, True)),
+    ],
+)
+def test_analyses(code, answer):
+    module = qedopt.parse("""
+    define void @f(i8 noundef %x, i8 %y, float %real, ptr align 16 %p) {
+      %low = and i8 %x, 15
+      %high = and i8 %y, -16
+      %bit = shl i8 1, %x
+      %tiny = icmp ult i8 %x, 2
+      %small = icmp ult i8 %x, 9
+      %quotient = udiv i8 %high, %x
+      %root = call float @llvm.sqrt.f32(float %real)
+      ret void
+    }""")
+    function = module.function("f")
+    names = {value.name: value for value in [*function.arguments, *function.instructions]}
+    names |= {name: getattr(analysis, name) for name in analysis.__all__}
+    assert eval(code, names | {"constant": constant, "layout": module.layout}) == answer
+
+
+def test_rewrites_cannot_deepen_an_expression_without_end():
+    function = qedopt.parse("define i8 @f(i8 %x, i8 %y) {\n%q = udiv i8 %y, %x\nret i8 %q\n}").function("f")
+    evolution = analysis.ScalarEvolution(function)
+    quotient = deep = evolution.of(function.value("q"))
+    for _ in range(100):
+        deep = deep and evolution.substitute(quotient, {function.value("x"): deep})
+    assert deep is None

@@ -71,13 +71,15 @@ def test_own_rules_and_conditions_on_constants(shell, tmp_path):
     (tmp_path / "in.ll").write_text(TEXT)
     (tmp_path / "my.rules").write_text(
         "mine: ashr (shl x, C1), C1 + 1 => x if C1 u> 4 && (negative(x) || non_zero(x))\n"
-        "lone: ashr (oneuse shl x, y), y => x if !is_constant(y)"
+        "lone: ashr (oneuse shl x, y), y => x if !is_constant(y)\n"
+        "other: ashr (shl x, 2), y => x"
     )
     lines = shell("qedopt explain --rules my.rules in.ll f down", cwd=tmp_path).stdout.splitlines()
     assert "    but 3 is not C1 + 1, where C1 is 3" in lines
     assert "    but it needs C1 u> 4, where C1 is 3" in lines
     assert "    but `%x` is not known to be negative and `%x` may be zero" in lines
     assert "    but it needs !is_constant(y), where y is 3" in lines
+    assert "Your rules whose operations, literals or types differ: other." in lines
     missing = shell("qedopt explain - @f %dawn < in.ll", cwd=tmp_path)
     assert missing.returncode == 2
     assert missing.stderr.startswith("<stdin>: error: @f has no value %dawn; the closest are %down")

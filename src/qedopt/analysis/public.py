@@ -141,8 +141,10 @@ def fp_classes(value: Value, context: Instruction | None = None, *, flags: str =
 
 
 def sign_bit_must_be_zero(value: Value, context: Instruction | None = None, *, flags: str = "") -> bool:
-    """Nothing negative, not even -0 or a NaN."""
-    _check(_FLOATING, context, value)
+    """Nothing negative, not even -0 or a NaN. The value may be an integer too."""
+    _check(_FLOATING | _INTEGER, context, value)
+    if value.type.is_integer:
+        return range_tracking.bounds(value, True, context).is_non_negative()
     return fp_tracking.sign_bit_must_be_zero(value, context, flag_bits(flags, op.FADD))
 
 

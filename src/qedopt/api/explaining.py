@@ -129,6 +129,10 @@ def _rule_lines(attempts: list[Attempt], own_rules: Sequence[Rule], show_all: bo
     if shown:
         lines += ["", "Rules that nearly match:"]
         lines += [line for attempt in shown for line in _attempt_lines(attempt)]
+    fitting = {attempt.rule.name for attempt in attempts if attempt.rule in own_rules}
+    unfit = dict.fromkeys(rule.name for rule in own_rules if rule.name not in fitting)
+    if unfit:
+        lines += ["", f"Your rules whose operations, literals or types differ: {', '.join(unfit)}."]
     if len(shown) < len(misses):
         lines += ["", f"Rules of this shape that are further from matching: {len(misses) - len(shown)} (see --all)."]
     return lines

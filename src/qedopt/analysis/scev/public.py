@@ -34,7 +34,7 @@ class ScalarEvolution:
     def of(self, value: Value) -> Expression:
         """The expression that an integer or a pointer equals, unless it is poison."""
         found = self._current().of(usable_in(self._function, value, Value))
-        self._give(found)
+        self._given.update(found.parts())
         return found
 
     def loop_of(self, block: Block) -> Loop | None:
@@ -87,8 +87,7 @@ class ScalarEvolution:
     def after_loops(self, expression: Expression, place: Loop | None = None) -> Expression:
         """Its value once the loops that are not around `place` have ended, as far as their counts are known."""
         found = self._current().after_loops(self._own(expression), None if place is None else self._loop(place))
-        self._give(found)
-        return found
+        return self._give(found) or expression
 
     def substitute(self, expression: Expression, replacements: Mapping[Value, Expression]) -> Expression | None:
         """With expressions in place of some of its unknown values."""
@@ -117,8 +116,10 @@ class ScalarEvolution:
         return self._evolution
 
     def _give(self, expression: Expression | None) -> Expression | None:
-        if expression is not None:
-            self._given.update(expression.parts())
+        """Compiled code recurses over expressions, so repeated rewrites must not deepen one without end."""
+        if expression is None or expression.is_too_large:
+            return None
+        self._given.update(expression.parts())
         return expression
 
     def _own(self, expression: Expression) -> Expression:
