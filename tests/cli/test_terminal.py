@@ -71,3 +71,7 @@ def test_stopping_leaves_no_traceback_and_no_process(how, tmp_path):
         with pytest.raises(ProcessLookupError):
             os.killpg(child.pid, 0)
         assert b"Traceback" not in child.stderr.read()
+
+
+def test_the_passes_can_be_listed():
+    assert "instcombine" in subprocess.check_output([*QEDOPT, "-print-passes"], text=True).splitlines()
