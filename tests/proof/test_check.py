@@ -104,3 +104,16 @@ def test_verify_names_a_wrong_pass_and_writes_nothing(tmp_path, monkeypatch, cap
     assert optimize.main(arguments) == 1
     assert "dce on @f: refuted" in capsys.readouterr().err
     assert not output.exists()
+
+
+def test_verify_says_the_same_with_any_number_of_workers(tmp_path, monkeypatch, capsys):
+    source = tmp_path / "in.ll"
+    bodies = ["add i8 %x, 1", "xor i8 %x, 2", "sub i8 %x, 3", "sub i8 %x, 4", "add i8 %x, 5"]
+    source.write_text("".join(function(body, f"f{index}") for index, body in enumerate(bodies)))
+    monkeypatch.setattr(dce, "run", lambda function, context: function.instructions[0].swap_operands() or True)
+    outputs = []
+    for workers in ["-j1", "-j4"]:
+        assert optimize.main([str(source), "-passes=dce", "--verify", "--timeout=60", workers]) == 1
+        outputs.append(capsys.readouterr())
+    assert outputs[0] == outputs[1]
+    assert "dce on @f2: refuted" in outputs[0].err and "2 proved, 1 refuted" in outputs[0].err

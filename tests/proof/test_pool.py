@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from qedopt.proof.pool import WorkerError, provisional, run_jobs
+from qedopt.proof.pool import Queue, WorkerError, provisional, run_jobs
 
 
 def work(job):
@@ -32,6 +32,14 @@ def test_results_come_in_order_whatever_fails(workers):
 
 def test_a_late_job_is_stopped():
     assert list(run_jobs(work, ["hang", "partial", "a"], failed, 1.5, 2)) == ["hang: timeout", "so far", "A"]
+
+
+def test_a_queue_keeps_the_order_and_the_timeout():
+    queue = Queue(work, failed, 1.5)
+    for job in ["hang", "crash", "a"]:
+        queue.add(job)
+    assert list(queue.take(3)) == []
+    assert list(queue.take()) == ["hang: timeout", "crash: the solver crashed or ran out of memory", "A"]
 
 
 def test_a_bug_is_not_hidden():

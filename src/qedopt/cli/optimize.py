@@ -70,6 +70,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SECONDS",
         help="for each proof of --verify (default: 10)",
     )
+    add("-j", dest="workers", type=int, default=1, metavar="N", help="proofs of --verify to run at once (default: 1)")
     for name in [*_SWITCHES, *_PLAIN_SWITCHES, "-print-passes"]:
         add(name, name[1:] if name.startswith("--") else f"-{name}", action="store_true", help=_SWITCHES.get(name))
     build = "uncompiled" if runner_module.__file__.endswith(".py") else "compiled"
@@ -82,6 +83,8 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if not 0 < options.timeout < float("inf"):
         parser.error("--timeout must be positive")
+    if options.workers < 1:
+        parser.error("-j must be positive")
     if options.report is not None and not options.report.lower().endswith((".html", ".htm")):
         parser.error("--report needs the name of the page to write, which ends in .html")
     if options.input == "-" and not arguments and sys.stdin.isatty():
@@ -117,7 +120,7 @@ def main(arguments: list[str]) -> int:
         from qedopt.cli.validation import run_validated
 
         listener = None if recorder is None else recorder.note_verdict
-        pieces, outcome = run_validated(runner, source, path, whole_module, options.timeout, listener)
+        pieces, outcome = run_validated(runner, source, path, whole_module, options.timeout, listener, options.workers)
     else:
         pieces = runner.run_text(source, path, whole_module)
     if recorder is not None:

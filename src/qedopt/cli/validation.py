@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from qedopt.cli.observers import tell
 from qedopt.driver.runner import Observer, Runner
@@ -12,7 +12,8 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.function import Function
 from qedopt.ir.values import Value
 from qedopt.passes.pipeline import Step
-from qedopt.proof.functions.check import Options, check_function
+from qedopt.proof.functions.check import Options, Pair, decide
+from qedopt.proof.pool import Queue
 from qedopt.proof.verdict import PROVED, REFUTED, UNKNOWN, Verdict, exit_status
 
 # Hears each verdict, with its function unless it is about the module.
@@ -24,27 +25,49 @@ class _RefutedError(Exception):
 
 
 def run_validated(
-    runner: Runner, source: bytes, path: str, whole_module: bool, timeout: float, listener: Listener | None = None
+    runner: Runner,
+    source: bytes,
+    path: str,
+    whole_module: bool,
+    timeout: float,
+    listener: Listener | None = None,
+    workers: int = 1,
 ) -> tuple[list[str], int]:
     """`runner.run_text`, and the exit status. After a refutation there is no text."""
-    validator = _Validator(timeout, runner.loose_nsz, listener)
+    # Whatever else follows the run must see each verdict in its place, and nothing after a refutation.
+    is_watched = listener is not None or runner.observers or any(step.context.trace for step in runner.steps)
+    validator = _Validator(timeout, runner.loose_nsz, listener, 1 if is_watched else workers)
     runner.observers.append(validator)
     # The solvers must never see invalid IR.
     runner.verify_each = runner.verify
     pieces: list[str] = []
-    with suppress(_RefutedError):
-        pieces = runner.run_text(source, path, whole_module)
+    with suppress(_RefutedError), closing(validator.queue):
+        try:
+            pieces = runner.run_text(source, path, whole_module)
+        except Exception:
+            # A refutation comes before whatever went wrong after it.
+            validator.catch_up()
+            raise
+        validator.catch_up()
     counts = Counter(verdict.verdict for verdict in validator.verdicts)
     tell("qedopt: verify: " + (", ".join(f"{count} {kind}" for kind, count in counts.items()) or "nothing changed"))
-    return pieces, exit_status(validator.verdicts)
+    return [] if REFUTED in counts else pieces, exit_status(validator.verdicts)
 
 
 class _Validator(Observer):
-    def __init__(self, timeout: float, loose_nsz: bool, listener: Listener | None) -> None:
+    def __init__(self, timeout: float, loose_nsz: bool, listener: Listener | None, workers: int) -> None:
         self._listener = listener
         self._timeout = timeout
         self._loose_nsz = loose_nsz
+        self._workers = workers
         self._before: Function | None = None
+        # For each verdict that is still to come, its function, and the text to show if it is a refutation.
+        self._waiting: deque[tuple[Function, str]] = deque()
+        self.queue: Queue[tuple[Pair, Options], Verdict] = Queue(
+            lambda job: decide(*job),
+            lambda job, reason, seconds: Verdict(job[0].name, UNKNOWN, reason, seconds=seconds),
+            timeout,
+        )
         self.verdicts: list[Verdict] = []
 
     def before(self, step: Step, function: Function) -> None:
@@ -55,16 +78,24 @@ class _Validator(Observer):
         assert before is not None
         if changed:
             options = Options(self._timeout, loose_nsz=self._loose_nsz, ignores_bodies=not step.is_bottom_up)
-            verdict = check_function(before, function, options)
-            verdict.name = f"{step.name} on @{function.name}"
+            self.queue.add((Pair(f"{step.name} on @{function.name}", before, function), options))
+            self._waiting.append((function, f"; before {step.name}:\n{before}\n; after {step.name}:\n{function}"))
+        before.release_body()
+        if changed:
+            self.catch_up(self._workers - 1)
+
+    def catch_up(self, most_running: int = 0) -> None:
+        for verdict in self.queue.take(most_running):
+            function, listing = self._waiting.popleft()
             self._note(function, verdict)
             if verdict.verdict == REFUTED:
-                tell(f"; before {step.name}:\n{before}\n; after {step.name}:\n{function}")
+                tell(listing)
+                self.queue.close()
                 raise _RefutedError
-        before.release_body()
 
     def after_module_pass(self, step: Step, changed: bool) -> None:
         if changed:
+            self.catch_up()
             self._note(None, Verdict(step.name, UNKNOWN, "a pass over the whole module is not checked"))
 
     def _note(self, function: Function | None, verdict: Verdict) -> None:

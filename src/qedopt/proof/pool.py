@@ -13,6 +13,7 @@ import signal
 import sys
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
@@ -72,7 +73,7 @@ def as_completed(
     workers: int = 1,
 ) -> Generator[tuple[int, Result], None, None]:
     """The same, but each result comes as soon as it is known, with the index of its job."""
-    limit = timeout + min(0.5, 0.05 + timeout / 20)
+    limit = _with_grace(timeout)
     running: list[_Worker[Job, Result]] = []
     pending = list(reversed(range(len(jobs))))
     retried: set[int] = set()
@@ -88,8 +89,7 @@ def as_completed(
             busy = [worker for worker in running if worker.index is not None]
             if not busy:
                 return
-            patience = min(worker.since for worker in busy) + limit - time.monotonic()
-            wait([worker.connection for worker in busy], min(max(0.0, patience), 3600.0))
+            _wait_for(busy, limit)
             for worker in busy:
                 results: dict[int, Result] = {}
                 worker.collect(results, failed, limit)
@@ -103,6 +103,54 @@ def as_completed(
     finally:
         for worker in running:
             worker.stop()
+
+
+class Queue(Generic[Job, Result]):
+    """Like `run_jobs`, for jobs that come one by one. Each sees this process as it was when the job was added."""
+
+    def __init__(
+        self, work: Callable[[Job], Result], failed: Callable[[Job, str, float], Result], timeout: float
+    ) -> None:
+        self._work = work
+        self._failed = failed
+        self._limit = _with_grace(timeout)
+        # For each job whose result has not been taken, that result once it is known.
+        self._results: deque[dict[int, Result]] = deque()
+        self._running: dict[_Worker[Job, Result], dict[int, Result]] = {}
+
+    def add(self, job: Job) -> None:
+        worker = _Worker(self._work, [job])
+        worker.start(0)
+        self._results.append(self._running.setdefault(worker, {}))
+
+    def take(self, most_running: int = 0) -> Iterator[Result]:
+        """Wait until at most so many jobs run, and meanwhile give the results that are next in order."""
+        while True:
+            for worker, result in list(self._running.items()):
+                worker.collect(result, self._failed, self._limit)
+                if result:
+                    worker.stop()
+                    del self._running[worker]
+            while self._results and self._results[0]:
+                yield self._results.popleft()[0]
+            if len(self._running) <= most_running:
+                return
+            _wait_for(list(self._running), self._limit)
+
+    def close(self) -> None:
+        while self._running:
+            self._running.popitem()[0].stop()
+        self._results.clear()
+
+
+def _with_grace(timeout: float) -> float:
+    return timeout + min(0.5, 0.05 + timeout / 20)
+
+
+def _wait_for(busy: list[_Worker[Job, Result]], limit: float) -> None:
+    """Until one has something to say, or is late."""
+    patience = min(worker.since for worker in busy) + limit - time.monotonic()
+    wait([worker.connection for worker in busy], min(max(0.0, patience), 3600.0))
 
 
 class _Worker(Generic[Job, Result]):

@@ -116,3 +116,11 @@ define i8 @src_undecided_inlined() {
 define i8 @tgt_undecided_inlined() {
   ret i8 5
 }
+
+define half @src_undecided_choice_from_undef() {
+  %r = call half @llvm.minnum.f16(half undef, half undef)
+  ret half %r
+}
+define half @tgt_undecided_choice_from_undef() {
+  ret half undef
+}

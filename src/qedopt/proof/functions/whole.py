@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from qedopt.evaluate.choices import UNDEF
+from qedopt.evaluate.choices import FREEZE, UNDEF
 from qedopt.ir.attributes import READ
 from qedopt.ir.instruction import Instruction
 from qedopt.proof.functions.access import poisons_padding
@@ -175,7 +175,9 @@ class Comparison:
             differs.append(t.and_(t.not_(first.poison), t.not_(refinement(first, second))))
             moved = t.and_(is_local(first.provenance), t.ne(first.provenance, second.provenance))
             certain.append(t.and_(differs[-1], t.TRUE if second.provenance is NO_PROVENANCE else t.not_(moved)))
-        return t.or_(*differs), t.or_(*certain)
+        # What is computed from undef may choose anew for each use, and the model lets it choose only once.
+        chooses_again = undefs_in([old]) and any(key[0] not in (UNDEF, FREEZE) for key in self.source.made)
+        return t.or_(*differs), certain[0] if chooses_again else t.or_(*certain)
 
     def _note_known_objects(self) -> None:
         """Only now are all globals known."""
