@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -11,6 +13,9 @@ from qedopt.ir.effects import always_continues
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.worklist import Worklist
+
+# Each dead edge costs a look at all the others into its block. A block with more is left to simplifycfg.
+_MOST_EDGES: Final = 128
 
 
 def is_dead_end(instruction: Instruction | None) -> bool:
@@ -65,6 +70,8 @@ def empty_after(worklist: Worklist, block: Block, last_kept: Instruction | None)
 
 
 def poison_phi_inputs(worklist: Worklist, source: Block, target: Block) -> None:
+    if target.use_count > _MOST_EDGES:
+        return
     for phi in target.phis():
         for index in range(len(phi.operands)):
             if phi.incoming[index] is source and phi.operands[index] is not constants.poison(phi.type):
@@ -72,6 +79,8 @@ def poison_phi_inputs(worklist: Worklist, source: Block, target: Block) -> None:
 
 
 def _can_be_entered(worklist: Worklist, block: Block, known_dead: Block) -> bool:
+    if block.use_count > _MOST_EDGES:
+        return True
     for source in block.predecessors():
         if source is not known_dead and worklist.is_live(source):
             way_out = only_way_out(source.terminator)

@@ -32,6 +32,7 @@ ANY_PART_METADATA: Final = ["alias.scope", "noalias", "nontemporal", "invariant.
 ANY_TYPE_METADATA: Final = [*ANY_PART_METADATA, "tbaa", "noundef", "llvm.mem.parallel_loop_access", "DIAssignID"]
 _MAX_SCAN: Final = 12
 _MAX_MEMBERS: Final = 32
+_MAX_PARTS: Final = 512
 _MAX_FILLED_BYTES: Final = 256
 
 
@@ -50,9 +51,9 @@ def may_retype(access: Instruction, pointer: Value, type: Type) -> bool:
     return attribute_of(pointer, "swifterror") is None
 
 
-def _has_few_members(aggregate: Type) -> bool:
-    """At all depths together, since each member is split in its turn."""
-    left = _MAX_MEMBERS
+def _has_few_parts(aggregate: Type) -> bool:
+    """Members at all depths together, since each member is split in its turn."""
+    left = _MAX_PARTS
     pending = [aggregate]
     while pending:
         type = pending.pop()
@@ -67,7 +68,7 @@ def _has_few_members(aggregate: Type) -> bool:
 
 def members_to_split(type: Type, layout: DataLayout) -> int:
     """How many accesses should replace one of an aggregate. Zero if that would forget that there is padding."""
-    if not type.is_aggregate or not _has_few_members(type) or type.contains_scalable():
+    if not type.is_aggregate or type.length > _MAX_MEMBERS or type.contains_scalable() or not _has_few_parts(type):
         return 0
     filled = 0
     for index in range(type.length):
