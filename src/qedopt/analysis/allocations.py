@@ -40,6 +40,8 @@ def _library_name(call: Instruction, names: dict[str, str]) -> str:
     callee = call.called_function
     if callee is None or callee.name not in names or callee.is_local or call.site.argument_count == 0:
         return ""
+    if not callee.is_declaration and callee.linkage != "available_externally":
+        return ""
     if call.has_function_attribute("nobuiltin") and not call.site.attributes.function.has("builtin"):
         return ""
     caller = call.function
