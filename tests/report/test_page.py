@@ -79,6 +79,40 @@ def test_diff_graph_and_rules(report, visit):
     assert page.locator(".target").inner_text().split() == ["8:", "7:"]
 
 
+ODD = """
+%0 = type { i32 }
+declare i32 @personality(...)
+declare i32 @may_throw(ptr)
+define i32 @odd(i32 %0, i32 %named) personality ptr @personality {
+  %2 = add i32 %0, 0
+  %3 = alloca %0, align 8
+  %4 = invoke i32 @may_throw(ptr blockaddress(@odd, %8)) to label %5 unwind label %6
+5:
+  switch i32 %4, label %8 [ i32 1, label %"a: b" ]
+6:
+  %7 = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %7
+"a: b":
+  br label %8
+8:
+  %9 = phi i32 [ %2, %5 ], [ %named, %"a: b" ]
+  %10 = call i32 @may_throw(ptr %3)
+  ret i32 %9
+}
+"""
+
+
+def test_the_code_after_is_the_output(report, visit, tmp_path):
+    page = visit(report(ODD, "-passes=instsimplify"))
+    follow(page, "#functions a", "@odd")
+    for fold in page.locator("#code button").element_handles():
+        fold.click()
+    output = (tmp_path / "out.ll").read_text()
+    code = [line.partition("; preds")[0] for line in output[output.index("define") :].splitlines()]
+    assert " ".join(texts(page, "#code .pair > pre:last-child")).split() == " ".join(code).split()
+    assert texts(page, "pre.removed") == ["%2 = add i32 %0, 0", '%9 = phi i32 [ %2, %5 ], [ %named, %"a: b" ]']
+
+
 def test_search_by_name_and_by_rule(report, visit):
     page = visit(report(LOOP, "-passes=instcombine"))
     page.locator("#rules a").first.click()

@@ -98,23 +98,25 @@ class _Summary:
     def _function(self, history: History) -> dict[str, Any]:
         """What the list needs is plain. The rest is compressed, and unpacked when the function is shown."""
         changes = [self._change(change) for change in history.changes]
-        details = _compact({"original": history.original, "changes": changes})
+        details = _compact(
+            {"lines": list(history.tables.lines), "original": history.original.to_json(), "changes": changes}
+        )
         verdicts = {change.verdict.verdict for change in history.changes if change.verdict is not None}
         # `proved` would claim too much for a function that also changed while no pass ran on it.
         is_checked = verdicts != {PROVED} or all(change.verdict is not None for change in history.changes)
         return {
             "name": history.name,
             "sizes": [history.original.size, history.latest.size],
-            "isChanged": history.original.text != history.latest.text,
+            "isChanged": history.original.lines != history.latest.lines,
             "verdict": min(verdicts, key=_WORST_FIRST.index, default=None) if is_checked else None,
             "rules": sorted({rule for change in changes for rule, _ in change["rewrites"] if rule is not None}),
-            "packed": base64.b64encode(zlib.compress(details.encode(), 4)).decode(),
+            "packed": base64.b64encode(zlib.compress(details.encode())).decode(),
         }
 
     def _change(self, change: Change) -> dict[str, Any]:
         return {
             "step": change.step,
-            "result": change.result,
+            "result": change.result.to_json(),
             "rewrites": [[self._rule_numbers.get((name, place)), code] for name, place, code in change.rewrites],
             "statistics": _other_work(change),
             "verdict": change.verdict and change.verdict.to_json(),

@@ -12,10 +12,9 @@ from qedopt.driver.runner import Observer, Runner
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
 from qedopt.ir.printer import operand_text
-from qedopt.ir.values import Value
 from qedopt.passes.pipeline import Step
 from qedopt.proof.verdict import Verdict
-from qedopt.report.listings import NO_BODY, Lister, Listing
+from qedopt.report.listings import NO_BODY, Lister, Listing, Tables
 
 
 class Rewrite(NamedTuple):
@@ -42,7 +41,7 @@ class History:
     name: str
     original: Listing = NO_BODY
     changes: list[Change] = field(default_factory=list)
-    identities: dict[Value, int] = field(default_factory=dict)
+    tables: Tables = field(default_factory=Tables)
 
     @property
     def latest(self) -> Listing:
@@ -76,14 +75,14 @@ class Recorder(Observer):
         for function in module.functions:
             if not function.is_declaration:
                 history = self._history(function)
-                history.original = self.lister.listing(function, history.identities)
+                history.original = self.lister.listing(function, history.tables)
 
     def after(self, step: Step, function: Function, changed: bool) -> None:
         if step.finish is not None:
             self._far_reaching = step.spelling
         if changed:
             history = self._history(function)
-            listing = self.lister.listing(function, history.identities)
+            listing = self.lister.listing(function, history.tables)
             rewrites = [_rewrite(text, function) for text in self._traced]
             history.changes.append(Change(step.spelling, listing, rewrites, self._new_statistics(step)))
         self._traced.clear()
@@ -116,8 +115,8 @@ class Recorder(Observer):
         for function in dict.fromkeys([*self.histories, *self._module.functions]):
             if function in self.histories or not function.is_declaration:
                 history = self._history(function)
-                listing = self.lister.listing(function, history.identities)
-                if listing.text != history.latest.text:
+                listing = self.lister.listing(function, history.tables)
+                if listing.lines != history.latest.lines:
                     history.changes.append(Change(cause, listing))
 
     def _new_statistics(self, step: Step) -> Counter[str]:

@@ -9,6 +9,22 @@ const SEPARATOR = /^[\s,]+$/;
 const CONTEXT_ROWS = 4;
 const ROWS_AT_ONCE = 600;
 
+function runningSums(steps) {
+  let total = 0;
+  return steps.map((step) => (total += step));
+}
+
+// Undoes what listings.py did to make a listing small.
+function expandListing([lineSteps, identitySteps, shapes, unnamedArguments], lines) {
+  const all = runningSums(identitySteps);
+  const numbers = new Map(all.filter((one) => one % 2).map((one, index) => [`${one}`, unnamedArguments + index]));
+  const text = runningSums(lineSteps).map((line) => lines[line]).join("\n")
+    .replace(/"[^"]*"|(?<=%|^)\d+/gm, (token) => numbers.get(token) ?? token);
+  let end = 0;
+  const identities = shapes.map(([size]) => all.slice(end, (end += size + 1)).map((one) => one >> 1));
+  return [text, identities, shapes.map(([, ...jumps], index) => jumps.map((jump) => index + jump))];
+}
+
 // A unit is a label, an instruction with the lines that continue it, a debug record, or a line around the body.
 function parseListing([text, identities, successors]) {
   const units = [];

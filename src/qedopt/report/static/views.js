@@ -64,7 +64,9 @@ function graphPane(listings, side, rows, diff) {
   const choose = (block) => reveal(rows.find((row) => row.sides[side]?.block === block), diff);
   const pane = html("div", { class: "graph" });
   const draw = () => {
-    pane.replaceChildren(drawGraph(blocks, states, choose));
+    const graph = drawGraph(blocks, states, choose);
+    const zoom = html("button", { class: "zoom", click: () => graph.classList.toggle("fitted") }, "Zoom out or in");
+    pane.replaceChildren(...(graph.classList.contains("fitted") ? [] : [zoom]), graph);
     requestAnimationFrame(() => (pane.scrollLeft = pane.querySelector("rect").getBBox().x - pane.clientWidth / 2));
   };
   if (blocks.length <= MOST_BLOCKS) draw();
@@ -97,11 +99,12 @@ function rewritesOf(changes) {
 
 // `chosen` is the index of one change, or undefined for all of them together.
 async function functionView(entry, chosen) {
-  const { original, changes } = await unpack(entry.packed);
+  const { lines, original, changes } = await unpack(entry.packed);
   const versions = [original, ...changes.map((change) => change.result)];
   const one = changes[chosen];
   const shown = one ? [one] : changes;
-  const listings = (one ? versions.slice(chosen, chosen + 2) : [original, versions.at(-1)]).map(parseListing);
+  const listings = (one ? versions.slice(chosen, chosen + 2) : [original, versions.at(-1)])
+    .map((version) => parseListing(expandListing(version, lines)));
   const rows = compare(listings);
   const heading = (describe) => html("div", { class: "pair heading" }, ["Before", "After"].map((word, side) =>
     html("div", {}, html("b", {}, word, one && ` ${one.step}`), " ", describe(listings[side].blocks))));
