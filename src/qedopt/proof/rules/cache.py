@@ -25,7 +25,7 @@ class Record:
     applies: bool = False
     # Whether it holds only where the matched instructions have no other uses, and the input that shows so.
     needs_one_use: str = ""
-    # The typing at which the proof stopped, why, the time that it had, and the digest of the code that searched.
+    # The typing at which the proof stopped, why, the timeout that it had in full, and a digest of the search's code.
     stopped_at: str = ""
     reason: str = ""
     timeout: float = 0.0
@@ -33,6 +33,9 @@ class Record:
     counterexample: str = ""
     # Flags that the result could have as well, or None before they have been sought.
     advice: list[str] | None = None
+    # The CPU time of the last try at each typing.
+    efforts: dict[str, float] = field(default_factory=dict)
+    # The wall time of this run.
     seconds: float = 0.0
 
 

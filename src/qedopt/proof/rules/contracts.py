@@ -144,7 +144,7 @@ def is_mask(value: Term) -> Term:
     return t.and_(t.not_(t.is_zero(value)), t.is_zero(t.bit_and(value, t.plus(value, 1))))
 
 
-def _log2(value: Term) -> Term:
+def log2(value: Term) -> Term:
     result = t.constant(-1, value.width)
     for index in range(value.width):
         result = t.ite(t.truth(t.extract(value, index, 1)), t.constant(index, value.width), result)
@@ -189,7 +189,7 @@ CONTRACTS: Final[dict[int, Exact | Analysis]] = {
     word.NEGATE: _plain(t.neg),
     word.INVERT: _plain(t.bit_not),
     word.ABS: _plain(t.magnitude),
-    word.LOG2: _plain(_log2),
+    word.LOG2: _plain(log2),
     word.CTPOP: _plain(integers.population),
     word.CTLZ: _plain(lambda a: integers.count_zeros(a, True)),
     word.CTTZ: _plain(lambda a: integers.count_zeros(a, False)),

@@ -85,6 +85,14 @@ def by_positions(formula: Term) -> Term | None:
         if False in needed[atom]:
             facts.append(t.or_(truth, bits.differ(atom, bits.unknown(atom))))
     equations = [atom for atom in truths if True in needed[atom]]
+    powers = [
+        (atom, bits.sum(wire.arguments[1]))
+        for atom in equations
+        for wire in order
+        if wire in wires[atom] and wire.op == "shl" and wire.arguments[0] is t.constant(1, wire.width)
+    ]
+    for atom, place in powers:
+        facts.append(t.not_(t.and_(truths[atom], bits.differ(atom, place))))
     for atom, place in bits.instances(equations):
         facts.append(t.not_(t.and_(truths[atom], bits.differ(atom, place))))
     return substitute(t.and_(*facts), {atom: truths[atom] for atom in shifted})
@@ -99,7 +107,7 @@ class _Bits:
         self._reads: dict[Term, dict[_Sum, None]] = {}
 
     def unknown(self, atom: Term) -> _Sum:
-        return frozenset([(t.variable(("position", atom.number), self._size), 1)]), 0
+        return frozenset([(t.variable(("position in", atom.number), self._size), 1)]), 0
 
     def differ(self, atom: Term, place: _Sum) -> Term:
         left, right = atom.arguments
@@ -160,16 +168,16 @@ class _Bits:
 
     def _shifted(self, term: Term, place: _Sum) -> Term:
         value, amount = term.arguments
-        source = _plus(place, self._sum(amount), -1 if term.op == "shl" else 1)
+        source = _plus(place, self.sum(amount), -1 if term.op == "shl" else 1)
         is_inside = t.and_(t.ult(amount, t.constant(term.width, term.width)), self._below(source, term.width))
         fill = self.at(value, _number(term.width - 1)) if term.op == "ashr" else t.FALSE
         return t.ite(is_inside, self.at(value, source), fill)
 
-    def _sum(self, amount: Term) -> _Sum:
+    def sum(self, amount: Term) -> _Sum:
         if amount.is_constant:
             return _number(amount.data)
         if amount.op in ("add", "sub") and amount.width >= self._size:
-            left, right = map(self._sum, amount.arguments)
+            left, right = map(self.sum, amount.arguments)
             return _plus(left, right, 1 if amount.op == "add" else -1)
         return frozenset([(t.resize(amount, self._size), 1)]), 0
 

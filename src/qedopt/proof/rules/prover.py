@@ -17,7 +17,7 @@ from qedopt.proof.rules.encoding import Assumptions, Encoding, owned_operations
 from qedopt.proof.rules.typings import Typing, is_small, label, summary, typings_of
 from qedopt.proof.semantics.lanes import UnsupportedError
 from qedopt.proof.smt import terms as t
-from qedopt.proof.smt.answers import Deadline
+from qedopt.proof.smt.answers import Deadline, Effort
 from qedopt.proof.smt.solver import solve_boxed
 from qedopt.proof.verdict import BOUNDED, PROVED, REFUTED, UNKNOWN, Verdict
 from qedopt.rewrite.index import builtin_files
@@ -26,12 +26,13 @@ from qedopt.rewrite.syntax import Rule
 DEFAULT_TIMEOUT: Final = 60.0
 _TIMEOUT: Final = "timeout"
 _REALS: Final = "reals"
-# One large typing may take this part of a rule's time, or this many seconds if that is more.
-_TYPING_SHARE: Final = 0.15
-_TYPING_SECONDS: Final = 5.0
-# After one typing has timed out, each of the others gets this long to be refuted.
-_GLANCE: Final = 0.1
+# The CPU time for one typing, as a part of the rule's timeout.
+_SMALL_SHARE: Final = 0.5
+_LARGE_SHARE: Final = 0.15
+# After one typing has timed out, each of the others gets this much CPU time to be refuted.
+_GLANCE: Final = 0.05
 _ADVICE_SECONDS: Final = 5.0
+_REPORT_SECONDS: Final = 0.1
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,15 @@ def _run(attempts: list[Attempt]) -> list[Record]:
     deadline = Deadline(settings.timeout)
     unsettled = [attempt for attempt in attempts if not attempt.is_settled()]
     for attempt in unsettled:
-        attempt.record = replace(attempt.record, stopped_at="", reason="")
+        attempt.record = replace(attempt.record, stopped_at="", reason="", timeout=0.0)
+
+    reported = started
 
     def report() -> None:
-        pool.provisional(_given_up(attempts, _TIMEOUT, settings.timeout))
+        nonlocal reported
+        if time.monotonic() > reported + _REPORT_SECONDS:
+            reported = time.monotonic()
+            pool.provisional(_given_up(attempts, _TIMEOUT, settings.timeout))
 
     for small in (True, False):
         for attempt in unsettled:
@@ -94,11 +100,10 @@ def _run(attempts: list[Attempt]) -> list[Record]:
                     replace(other.record, seconds=(time.monotonic() - started) / len(attempts)) for other in attempts
                 ]
             is_lost = not small and any(other.record.stopped_at for other in attempts)
-            attempt.advance(deadline, small, is_lost, report if len(attempts) == 1 else lambda: None)
-            if not small or attempt is unsettled[-1]:
-                report()
+            attempt.advance(deadline, small, is_lost, report)
+        pool.provisional(_given_up(attempts, _TIMEOUT, settings.timeout))
     if settings.advise and not any(attempt.record.stopped_at for attempt in attempts):
-        patience = deadline.share(0.5, _ADVICE_SECONDS)
+        patience = Effort(_ADVICE_SECONDS, deadline.share(0.5))
         for attempt in attempts:
             attempt.advise(patience)
     return _given_up(attempts, _TIMEOUT, time.monotonic() - started)
@@ -140,36 +145,44 @@ class Attempt:
         following = next(self.pending(self.settings.small), None)
         if following is None:
             return record
-        if not record.stopped_at:
-            record = replace(record, stopped_at=following, reason=reason)
-        return replace(record, timeout=self.settings.timeout, search=fingerprint.of_search())
+        return record if record.stopped_at else replace(record, stopped_at=following, reason=reason)
 
-    def advance(self, deadline: Deadline, small: bool, is_lost: bool, report: Callable[[], None]) -> None:
+    def advance(self, wall: Deadline, small: bool, is_lost: bool, report: Callable[[], None]) -> None:
         """A rule that `is_lost` cannot be proved at every type any more, but may still be refuted."""
         record = self.record
         if reals.is_over_reals(self.rule):
             if small and not record.proved:
-                self._prove_over_reals(self._share(deadline))
+                self._try(_REALS, self._effort(True), wall)
             return
         for name in self.pending(small or self.settings.small):
-            if record.counterexample or deadline.has_passed:
+            if record.counterexample or wall.has_passed:
                 break
-            if name == record.stopped_at:
-                continue
-            report()
-            share = deadline.share(0.9) if small else self._share(deadline)
-            share = share.share(1.0, _GLANCE) if is_lost or record.stopped_at else share
-            try:
-                reason, counterexample = self._check(self.typings[name], share)
-            except UnsupportedError as error:
-                reason, counterexample = str(error), ""
-            if not reason:
-                record.proved.append(name)
-                record.advice = None
-            elif counterexample or not record.stopped_at:
-                record.stopped_at, record.reason, record.counterexample = name, reason, counterexample
-            elif is_lost and reason == _TIMEOUT:
-                break
+            if name != record.stopped_at:
+                report()
+                self._try(name, _GLANCE if is_lost or record.stopped_at else self._effort(small), wall)
+
+    def _effort(self, small: bool) -> float:
+        return self.settings.timeout * (_SMALL_SHARE if small else _LARGE_SHARE)
+
+    def _try(self, name: str, seconds: float, wall: Deadline) -> None:
+        record = self.record
+        started = time.process_time()
+        effort = Effort(seconds, wall)
+        try:
+            reason, counterexample = (
+                self._check_over_reals(effort) if name == _REALS else self._check(self.typings[name], effort)
+            )
+        except UnsupportedError as error:
+            reason, counterexample = str(error), ""
+        record.efforts[name] = round(time.process_time() - started, 4)
+        if not reason:
+            record.proved.append(name)
+            record.advice = None
+        elif counterexample or not record.stopped_at:
+            record.stopped_at, record.reason, record.counterexample = name, reason, counterexample
+            # What the wall clock cut short may succeed on a quieter machine.
+            record.timeout = 0.0 if wall.has_passed else self.settings.timeout
+            record.search = fingerprint.of_search()
 
     def advise(self, deadline: Deadline) -> None:
         """A flag is advised only once it is proved at every typing at which the rule is."""
@@ -182,24 +195,13 @@ class Attempt:
 
         record.advice = further_flags(self.rule, typings[0], still_holds) if typings and record.applies else []
 
-    def _share(self, deadline: Deadline) -> Deadline:
-        return deadline.share(0.9, max(_TYPING_SECONDS, _TYPING_SHARE * self.settings.timeout))
-
     def _assumptions(self) -> Assumptions:
         return Assumptions(self.settings.loose_nsz, no_other_uses=bool(self.record.needs_one_use))
 
-    def _prove_over_reals(self, deadline: Deadline) -> None:
-        record = self.record
-        try:
-            objection = reals.refute(self.rule, deadline)
-        except UnsupportedError as error:
-            objection = str(error), ""
-        if objection is None:
-            record.proved = [_REALS]
-            record.applies = True
-        else:
-            record.stopped_at = _REALS
-            record.reason, record.counterexample = objection
+    def _check_over_reals(self, deadline: Deadline) -> tuple[str, str]:
+        objection = reals.refute(self.rule, deadline)
+        self.record.applies = objection is None
+        return objection or ("", "")
 
     def _check(self, typing: Typing, deadline: Deadline) -> tuple[str, str]:
         """Why it is not proved at this typing, if it is not, and a counterexample if there is one."""

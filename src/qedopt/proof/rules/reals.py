@@ -51,6 +51,8 @@ def refute(rule: Rule, deadline: Deadline) -> tuple[str, str] | None:
     """None if the rule holds; else why not, and a counterexample if there is one. Raises UnsupportedError."""
     import z3
 
+    from qedopt.proof.smt.z3_backend import check_within
+
     invented = _invented_flags(rule)
     if invented:
         return f"the result may have{fl.text(invented)} where the root has not", spell(rule.pattern) + " without it"
@@ -59,13 +61,12 @@ def refute(rule: Rule, deadline: Deadline) -> tuple[str, str] | None:
     new_nan, new_infinite, new = reading.side(rule.result)
     applies = z3.And([reading.condition(node) for node in conjuncts(rule.condition)])
     solver = z3.Solver()
-    solver.set("timeout", deadline.share(0.5).milliseconds)
     solver.add(applies, *reading.axioms())
-    if solver.check() == z3.unsat:
+    if check_within(solver, deadline.share(0.5)) == z3.unsat:
         return "the condition can never hold", ""
     lost_nan = z3.BoolVal(False) if rule.pattern.required_flags & fl.NNAN else z3.Not(z3.Or(new_nan, new_infinite))
     solver.add(z3.Not(old_infinite), z3.If(old_nan, lost_nan, z3.Or(new_nan, new_infinite, old != new)))
-    answer = solver.check()
+    answer = check_within(solver, deadline)
     if answer != z3.sat:
         return None if answer == z3.unsat else ("timeout", "")
     if reading.is_approximate:

@@ -6,8 +6,11 @@ from collections.abc import Callable
 from typing import Final
 
 from qedopt.proof.rules import contracts
+from qedopt.proof.rules.lemmas import restated, with_congruences
 from qedopt.proof.rules.polynomials import without_identities
 from qedopt.proof.rules.positions import SHIFTS, by_positions, polarities
+from qedopt.proof.rules.rotations import without_shifts
+from qedopt.proof.rules.serial import Serial
 from qedopt.proof.smt import bitwuzla_backend
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline
@@ -19,6 +22,8 @@ _WIDE: Final = 12
 _PRODUCTS: Final = ("mul", "udiv", "urem", "sdiv", "srem")
 _ARITHMETIC: Final = ("add", "sub", "overflows", *_PRODUCTS)
 _MANY_PRODUCTS_WIDTH: Final = 6
+_FEW_COMPARISONS: Final = 2
+_MOST_BRANCHES: Final = 24
 _CASES_AT_ONCE: Final = 16
 # How long a strategy may take before the next gets a turn, in seconds. The last round has all the time left.
 _TURNS: Final = (0.1, 0.4, 1.2, 3.0, 8.0, float("inf"))
@@ -33,11 +38,18 @@ class Strategies:
     """One serves all the typings of a rule, since what worked at one width tends to work at the next."""
 
     def __init__(self) -> None:
-        self._order: list[_Strategy] = [_by_positions, _by_few_values, _as_bits, _over_integers, _by_amounts]
+        self._serial = Serial()
+        self._order: list[_Strategy] = [self._bit_by_bit, _by_conditions, _by_congruences, _by_positions]
+        self._order += [_by_few_values, _as_bits, _over_integers, _by_amounts]
         # How long the first of them took when it last gave the answer.
         self._seconds = 0.0
 
+    def _bit_by_bit(self, formula: Term, deadline: Deadline) -> Answer | None:
+        return self._serial.check(without_shifts(restated(formula)), deadline)
+
     def solve(self, formula: Term, deadline: Deadline) -> Answer:
+        if formula is t.FALSE:
+            return UNSAT
         formula = without_identities(formula)
         formula = _with_flags_settled(formula) if is_hard(formula) else formula
         if not is_hard(formula):
@@ -92,20 +104,45 @@ def is_hard(formula: Term) -> bool:
         return False
     wide = [term.op for term in order if term.arguments and term.arguments[0].width > _WIDE]
     products = [term for term in order if term.op in _PRODUCTS and term.width >= _MANY_PRODUCTS_WIDTH]
-    return len(products) > 1 or any(op in SHIFTS or op in _ARITHMETIC for op in wide)
+    if len(products) > 1 or any(op in SHIFTS or op in _ARITHMETIC for op in wide):
+        return True
+    return wide.count("ult") + wide.count("slt") > _FEW_COMPARISONS or wide.count("extract") > _WIDE
 
 
 def _as_bits(formula: Term, deadline: Deadline) -> Answer:
     return bitwuzla_backend.check(formula, deadline)
 
 
+def _by_conditions(formula: Term, deadline: Deadline) -> Answer | None:
+    """Once each select has picked its arm, the two sides are often the same term."""
+    if sum(term.op == "ite" for term in subterms([formula])) > _MOST_BRANCHES * 2:
+        return None
+    waiting = [formula]
+    for _ in range(_MOST_BRANCHES):
+        if not waiting:
+            return UNSAT
+        case = waiting.pop()
+        condition = next((term.arguments[0] for term in subterms([case]) if term.op == "ite"), None)
+        if condition is None:
+            return None
+        arms = [without_identities(substitute(case, {condition: truth})) for truth in (t.TRUE, t.FALSE)]
+        waiting += [arm for arm in arms if arm is not t.FALSE]
+    return None
+
+
 def _by_positions(formula: Term, deadline: Deadline) -> Answer | None:
     """Like the other strategies, it gives None where more time would not help."""
-    weaker = by_positions(formula)
-    if weaker is None:
-        return None
-    answer = bitwuzla_backend.check(weaker, deadline)
-    return None if answer.is_sat else answer
+    return _unless_satisfied(by_positions(restated(formula)), deadline)
+
+
+def _by_congruences(formula: Term, deadline: Deadline) -> Answer | None:
+    weaker = with_congruences(restated(formula))
+    return None if weaker is None else _unless_satisfied(by_positions(weaker), deadline)
+
+
+def _unless_satisfied(weaker: Term | None, deadline: Deadline) -> Answer | None:
+    answer = None if weaker is None else bitwuzla_backend.check(weaker, deadline)
+    return None if answer is None or answer.is_sat else answer
 
 
 def _over_integers(formula: Term, deadline: Deadline) -> Answer | None:

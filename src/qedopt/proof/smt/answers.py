@@ -60,3 +60,29 @@ class Deadline:
     def share(self, fraction: float, most: float = float("inf")) -> Deadline:
         """An earlier deadline, after that part of what is left."""
         return Deadline(min(self.left * fraction, most))
+
+
+class Effort(Deadline):
+    """An amount of this process's CPU time, so that the load of the machine does not decide what is tried.
+
+    It also ends with `wall`. Only that is in `milliseconds`, so a solver must be stopped when it `has_passed`.
+    """
+
+    def __init__(self, seconds: float, wall: Deadline) -> None:
+        self._end = time.process_time() + seconds
+        self._wall = wall
+
+    @property
+    def left(self) -> float:
+        return 0.0 if self._wall.has_passed else max(0.0, self._end - time.process_time())
+
+    @property
+    def has_passed(self) -> bool:
+        return time.process_time() >= self._end or self._wall.has_passed
+
+    @property
+    def milliseconds(self) -> int:
+        return self._wall.milliseconds
+
+    def share(self, fraction: float, most: float = float("inf")) -> Deadline:
+        return Effort(min(self.left * fraction, most), self._wall)

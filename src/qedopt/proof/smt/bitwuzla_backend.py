@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+import time
+from collections.abc import Callable, Collection, Hashable
 from typing import Any, Final
 
 import bitwuzla
 from bitwuzla import Kind, Option, RoundingMode
 
-from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline
+from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline, Effort
 from qedopt.proof.smt.table import Term
 from qedopt.proof.smt.walk import Model, subterms
 from qedopt.softfloat.formats import BINARY16, BINARY32, BINARY64, BINARY128, Format
@@ -56,6 +57,8 @@ def check(formula: Term, deadline: Deadline, forall: Collection[Term] = ()) -> A
     options.set(Option.PRODUCE_MODELS, True)
     options.set(Option.TIME_LIMIT_PER, deadline.milliseconds)
     solver = bitwuzla.Bitwuzla(manager, options)
+    if isinstance(deadline, Effort):
+        solver.configure_terminator(_terminator(deadline))
     solver.assert_formula(manager.mk_term(Kind.FORALL, [*variables, body]) if variables else body)
     for definition in translation.definitions:
         solver.assert_formula(definition)
@@ -68,6 +71,20 @@ def check(formula: Term, deadline: Deadline, forall: Collection[Term] = ()) -> A
         return int(value.value(16), 16) if term.width else int(value.value())
 
     return Answer("sat", lambda: Model.read([term for term in order if term not in bound], value_of))
+
+
+def _terminator(effort: Effort) -> Callable[[], bool]:
+    """It is asked very often, and reading the CPU clock is slow. That clock runs no faster than the wall's."""
+    earliest = time.monotonic() + effort.left
+
+    def is_spent() -> bool:
+        nonlocal earliest
+        if time.monotonic() < earliest:
+            return False
+        earliest = time.monotonic() + effort.left
+        return effort.has_passed
+
+    return is_spent
 
 
 class _Translation:

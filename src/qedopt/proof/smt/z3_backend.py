@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import operator
+import threading
 from collections.abc import Callable, Collection, Hashable
 from typing import Any, Final
 
 import z3
 
 from qedopt.proof.smt import floats
-from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline
+from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline, Effort
 from qedopt.proof.smt.table import Term
 from qedopt.proof.smt.walk import Model, subterms
 from qedopt.softfloat.formats import Format
@@ -75,9 +76,8 @@ def decide(
     assertions: list[Any], deadline: Deadline, terms: list[Term], translate: Callable[[Term], Any], solver: Any = None
 ) -> Answer:
     solver = z3.Solver() if solver is None else solver
-    solver.set("timeout", deadline.milliseconds)
     solver.add(*assertions)
-    result = solver.check()
+    result = check_within(solver, deadline)
     if result != z3.sat:
         return UNSAT if result == z3.unsat else UNKNOWN
     model = solver.model()
@@ -87,6 +87,26 @@ def decide(
         return int(value.as_long() if term.width else z3.is_true(value))
 
     return Answer("sat", lambda: Model.read(terms, value_of))
+
+
+def check_within(solver: Any, deadline: Deadline) -> Any:
+    solver.set("timeout", deadline.milliseconds)
+    if not isinstance(deadline, Effort):
+        return solver.check()
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(max(deadline.left, 0.005)):
+            if deadline.has_passed:
+                solver.interrupt()
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        return solver.check()
+    finally:
+        finished.set()
+        watcher.join()
 
 
 def _sort(width: int) -> Any:
