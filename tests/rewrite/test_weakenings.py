@@ -6,7 +6,8 @@ import random
 import pytest
 
 from qedopt.proof.rules import contracts
-from qedopt.proof.rules.lemmas import restated, with_congruences
+from qedopt.proof.rules.lemmas import _with_factors_cancelled, restated, with_congruences
+from qedopt.proof.rules.products import Products
 from qedopt.proof.rules.rotations import _Rotation, without_shifts
 from qedopt.proof.rules.serial import Serial
 from qedopt.proof.semantics.integers import count_zeros, population
@@ -33,7 +34,7 @@ MOVED = [
 ]
 SHIFTED = [lambda a, _, shift=shift: shift(a, variable("n")) for shift in (t.shl, t.lshr, t.ashr)]
 COUNTED = [lambda a, _: count_zeros(a, True), lambda a, _: count_zeros(a, False), lambda a, _: contracts.log2(a)]
-COUNTED += [lambda a, _: population(a), t.mul, t.udiv, t.urem, t.srem, t.shl]
+COUNTED += [lambda a, _: population(a), t.mul, t.udiv, t.urem, t.sdiv, t.srem, t.shl]
 
 
 def variable(name):
@@ -97,6 +98,40 @@ def test_rotated_operations_give_the_rotated_results(amount):
             assert model.value(found) == rotated(getattr(t, name)(left, right)).data
         for is_signed, less in enumerate((t.ult, t.slt)):
             assert model.value(rotation.less(is_signed, rotated(left), rotated(right))) == less(left, right).data
+
+
+def test_linear_arithmetic_admits_every_true_value():
+    generator = random.Random(0)
+    operations = [t.mul, t.udiv, t.urem, t.sdiv, t.srem, t.add, t.sub, t.bit_or, t.shl, t.lshr, t.ashr, *MOVED]
+    x, y = variable("x"), variable("y")
+    tests = [t.is_zero(t.urem(x, y)), t.is_zero(t.srem(x, y)), t.is_zero(t.bit_and(x, y))]
+    tests += [t.overflows(name, is_signed, x, y) for name in ("mul", "add", "sub") for is_signed in (False, True)]
+    tests += [t.eq(back(t.shl(x, y), y), x) for back in (t.lshr, t.ashr)]
+    for _ in range(ROUNDS * 2):
+        model = Model({variable(name): generator.choice((*CORNERS, generator.getrandbits(WIDTH))) for name in "xyn"})
+        terms = [random_term(generator, operations, 2), generator.choice(operations)(x, y), *model.variables]
+        facts = [t.eq(term, t.constant(model.value(term), WIDTH)) for term in terms]
+        facts += [test if model.holds(test) else t.not_(test) for test in generator.sample(tests, 4)]
+        assert Products().check(t.and_(*facts), Deadline(60)) is None, facts
+
+
+def test_factors_cancel_exactly():
+    x, y, factor = map(variable, "xyn")
+    divides = t.is_zero(t.urem(y, factor))
+    for other in (t.mul(y, factor), y, t.constant(0, WIDTH)):
+        formula = t.eq(t.eq(t.mul(x, factor), other), divides)
+        cancelled = _with_factors_cancelled(formula)
+        assert cancelled is not formula
+        assert is_unsat(t.ne(cancelled, formula))
+
+
+@pytest.mark.parametrize("operation", [t.mul, t.udiv, t.urem, t.sdiv, t.srem])
+def test_arithmetic_with_a_power_of_two(operation):
+    x, power, result = map(variable, "xyn")
+    weaker = restated(t.and_(contracts.is_power_of_two(power), t.eq(operation(x, power), result)))
+    exponent = t.variable(("exponent of", power.number), WIDTH)
+    assert is_unsat(t.and_(weaker, t.ne(operation(x, t.shl(t.constant(1, WIDTH), exponent)), result)))
+    assert not is_unsat(weaker)
 
 
 def test_lemmas_hold_of_every_value():

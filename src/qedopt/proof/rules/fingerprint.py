@@ -19,7 +19,7 @@ _SEMANTICS: Final = (
 _SEARCH: Final = (
     "proof/smt/solver proof/rules/deciding proof/rules/strategies proof/rules/positions "
     "proof/rules/prover proof/rules/polynomials proof/smt/integer_backend proof/smt/float_laws "
-    "proof/rules/serial proof/rules/rotations proof/rules/lemmas"
+    "proof/rules/serial proof/rules/rotations proof/rules/lemmas proof/rules/products"
 )
 
 

@@ -15,13 +15,13 @@ from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
 from qedopt.proof.smt.walk import substitute, subterms, transform
 
-_PRODUCTS: Final = ("mul", "udiv", "urem", "srem")
+_PRODUCTS: Final = ("mul", "udiv", "urem", "sdiv", "srem")
 _KEPT_BY_ZERO: Final = ("add", "sub", *SHIFTS)
 _LEAST_WIDTH: Final = 4
 
 
 def restated(formula: Term) -> Term:
-    return _without_counts(_with_exponents(formula))
+    return _without_counts(_with_exponents(_with_factors_cancelled(formula)))
 
 
 def _number(value: int, like: Term) -> Term:
@@ -35,6 +35,29 @@ def _counted(order: list[Term]) -> list[Term]:
         if term.op == "extract" and term.width == 1:
             taken[term.arguments[0]] = taken.get(term.arguments[0], 0) + 1
     return [term for term, count in taken.items() if count >= term.width - 1 and term.width >= _LEAST_WIDTH]
+
+
+def _with_factors_cancelled(formula: Term) -> Term:
+    """An odd factor cancels from an equation. Each zero at the end of a factor hides one high bit of the other."""
+    order = subterms([formula])
+
+    def cancelled(factor: Term, left: Term, right: Term) -> Term:
+        seen = t.lshr(_number(-1, factor), count_zeros(factor, False))
+        is_odd = t.truth(t.truncate(factor, 1))
+        return t.ite(is_odd, t.eq(left, right), t.is_zero(t.bit_and(t.bit_xor(left, right), seen)))
+
+    replacements = {}
+    for atom in order:
+        for product, other in itertools.permutations(atom.arguments) if atom.op == "eq" else ():
+            for factor, rest in itertools.permutations(product.arguments) if product.op == "mul" else ():
+                if other.op == "mul" and factor in other.arguments:
+                    replacements[atom] = cancelled(factor, rest, other.arguments[other.arguments[0] is factor])
+                elif (divides := t.is_zero(t.urem(other, factor))) in order:
+                    replacements[atom] = t.ite(divides, cancelled(factor, rest, t.udiv(other, factor)), atom)
+                elif other is _number(0, other):
+                    is_odd = t.truth(t.truncate(factor, 1))
+                    replacements[atom] = t.ite(is_odd, t.is_zero(rest), replacements.get(atom, atom))
+    return substitute(formula, replacements) if replacements else formula
 
 
 def _with_exponents(formula: Term) -> Term:
@@ -76,7 +99,12 @@ def _with_exponents(formula: Term) -> Term:
         rest = t.bit_and(left, t.bit_not(high))
         if term.op == "urem":
             return rest
-        return t.ite(t.and_(t.is_negative(left), t.not_(t.is_zero(rest))), t.bit_or(left, high), rest)
+        rounds_up = t.and_(t.is_negative(left), t.not_(t.is_zero(rest)))
+        if term.op == "srem":
+            return t.ite(rounds_up, t.bit_or(left, high), rest)
+        floor = t.ashr(left, exponents[right])
+        quotient = t.ite(rounds_up, t.plus(floor, 1), floor)
+        return t.ite(t.is_negative(right), t.neg(quotient), quotient)
 
     return t.and_(transform(formula, simplified, replacements), *facts) if facts else formula
 

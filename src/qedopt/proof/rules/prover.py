@@ -28,7 +28,7 @@ _TIMEOUT: Final = "timeout"
 _REALS: Final = "reals"
 # The CPU time for one typing, as a part of the rule's timeout.
 _SMALL_SHARE: Final = 0.5
-_LARGE_SHARE: Final = 0.15
+_LARGE_SHARE: Final = 0.1
 # After one typing has timed out, each of the others gets this much CPU time to be refuted.
 _GLANCE: Final = 0.05
 _ADVICE_SECONDS: Final = 5.0
@@ -138,6 +138,11 @@ class Attempt:
             return record.advice is not None or not self.settings.advise
         is_stuck = record.stopped_at in (following, _REALS)
         return is_stuck and record.timeout >= self.settings.timeout and record.search == fingerprint.of_search()
+
+    def cpu_seconds(self) -> float:
+        """What the wanted typings took, in this run or in the one that left them in the cache."""
+        large = {name for name, typing in self.typings.items() if not is_small(self.rule, typing)}
+        return sum(spent for name, spent in self.record.efforts.items() if not (self.settings.small and name in large))
 
     def given_up(self, reason: str) -> Record:
         """The record, with this reason if something is left to prove and it has no other."""
@@ -249,6 +254,7 @@ def _verdict(attempts: list[Attempt], is_builtin: bool) -> Verdict:
         found = [Verdict(attempts[0].rule.name, UNKNOWN, reason)]
     worst = min(found, key=lambda verdict: (REFUTED, UNKNOWN, BOUNDED, PROVED).index(verdict.verdict))
     worst.seconds = sum(record.seconds for record in records)
+    worst.extra["cpu_seconds"] = round(sum(attempt.cpu_seconds() for attempt in attempts), 3)
     if worst.verdict == PROVED and "over" not in worst.extra:
         worst.extra["types"] = summary(name for record in records for name in record.proved if name != _REALS)
     advice = [line for attempt in attempts for line in _advice_of(attempt)]

@@ -9,6 +9,7 @@ from qedopt.proof.rules import contracts
 from qedopt.proof.rules.lemmas import restated, with_congruences
 from qedopt.proof.rules.polynomials import without_identities
 from qedopt.proof.rules.positions import SHIFTS, by_positions, polarities
+from qedopt.proof.rules.products import Products
 from qedopt.proof.rules.rotations import without_shifts
 from qedopt.proof.rules.serial import Serial
 from qedopt.proof.smt import bitwuzla_backend
@@ -39,8 +40,8 @@ class Strategies:
 
     def __init__(self) -> None:
         self._serial = Serial()
-        self._order: list[_Strategy] = [self._bit_by_bit, _by_conditions, _by_congruences, _by_positions]
-        self._order += [_by_few_values, _as_bits, _over_integers, _by_amounts]
+        self._order: list[_Strategy] = [self._bit_by_bit, _by_conditions, Products().check]
+        self._order += [_by_congruences, _by_positions, _by_few_values, _as_bits, _over_integers, _by_amounts]
         # How long the first of them took when it last gave the answer.
         self._seconds = 0.0
 
