@@ -107,11 +107,13 @@ def test_linear_arithmetic_admits_every_true_value():
     tests = [t.is_zero(t.urem(x, y)), t.is_zero(t.srem(x, y)), t.is_zero(t.bit_and(x, y))]
     tests += [t.overflows(name, is_signed, x, y) for name in ("mul", "add", "sub") for is_signed in (False, True)]
     tests += [t.eq(back(t.shl(x, y), y), x) for back in (t.lshr, t.ashr)]
+    tests += [t.ult(count_zeros(x, leading), y) for leading in (False, True)]
     for _ in range(ROUNDS * 2):
         model = Model({variable(name): generator.choice((*CORNERS, generator.getrandbits(WIDTH))) for name in "xyn"})
         terms = [random_term(generator, operations, 2), generator.choice(operations)(x, y), *model.variables]
+        terms.append(generator.choice(operations[1:5])(t.mul(x, y), generator.choice((x, t.shl(x, y)))))
         facts = [t.eq(term, t.constant(model.value(term), WIDTH)) for term in terms]
-        facts += [test if model.holds(test) else t.not_(test) for test in generator.sample(tests, 4)]
+        facts += [test if model.holds(test) else t.not_(test) for test in generator.sample(tests, 8)]
         assert Products().check(t.and_(*facts), Deadline(60)) is None, facts
 
 

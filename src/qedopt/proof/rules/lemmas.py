@@ -21,7 +21,7 @@ _LEAST_WIDTH: Final = 4
 
 
 def restated(formula: Term) -> Term:
-    return _without_counts(_with_exponents(_with_factors_cancelled(formula)))
+    return without_counts(_with_exponents(_with_factors_cancelled(formula)))
 
 
 def _number(value: int, like: Term) -> Term:
@@ -109,7 +109,7 @@ def _with_exponents(formula: Term) -> Term:
     return t.and_(transform(formula, simplified, replacements), *facts) if facts else formula
 
 
-def _without_counts(formula: Term) -> Term:
+def without_counts(formula: Term) -> Term:
     """Each count becomes a variable, with what is known of it."""
     order = subterms([formula])
     present = set(order)

@@ -8,11 +8,14 @@ over. The formula goes to Z3 as text, which is much faster than its objects.
 from __future__ import annotations
 
 import itertools
+import operator
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial, reduce
 from typing import Final
 
 from qedopt.domains.bits import signed
+from qedopt.proof.rules.lemmas import without_counts
 from qedopt.proof.rules.polynomials import Polynomial, product_of, sum_of
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.answers import UNKNOWN, UNSAT, Answer, Deadline
@@ -44,7 +47,7 @@ class Products:
         order = subterms([formula])
         if not any(term.op == "mul" or term.op in _DIVISIONS or _is_product_test(term) for term in order):
             return None
-        for text in _Translation(formula, order).texts():
+        for text in _Translation(without_counts(formula)).texts():
             if text not in self._known:
                 status = _status(text, deadline)
                 if status == "unknown":
@@ -61,6 +64,8 @@ def _status(text: str, deadline: Deadline) -> str:
     from qedopt.proof.smt.z3_backend import check_within
 
     solver = z3.SimpleSolver()
+    # The older solver for arithmetic is the faster on these.
+    solver.set("arith.solver", 2)
     solver.from_string(text)
     return str(check_within(solver, deadline))
 
@@ -78,8 +83,30 @@ def _without(monomial: _Monomial, factor: _Monomial) -> _Monomial | None:
     return rest if len(rest) + len(factor) == len(monomial) else None
 
 
+def _reduced(dividend: Polynomial, divisor: Polynomial) -> tuple[_Monomial, Polynomial, Polynomial]:
+    """The factor that all their products have, and each without it."""
+    common = reduce(operator.and_, map(Counter, [*dividend, *divisor] or [()]))
+    factor = tuple(common.elements())
+    top, bottom = (
+        {_without(monomial, factor) or (): n for monomial, n in each.items()} for each in (dividend, divisor)
+    )
+    return factor, top, bottom
+
+
+def _masked_by(atom: Term, shift: str) -> tuple[Term, Term] | None:
+    """For the test that a value has no bits outside -1 so shifted: the value and the amount."""
+    if atom.op != "eq" or atom.arguments[0].op != "bit_and" or atom is not t.is_zero(atom.arguments[0]):
+        return None
+    for value, outside in itertools.permutations(atom.arguments[0].arguments):
+        mask = t.bit_not(outside)
+        if mask.op == shift and mask.arguments[0] is t.constant(-1, mask.width):
+            return value, mask.arguments[1]
+    return None
+
+
 class _Translation:
-    def __init__(self, formula: Term, order: list[Term]) -> None:
+    def __init__(self, formula: Term) -> None:
+        order = subterms([formula])
         self._required = formula.arguments if formula.op == "and" else (formula,)
         votes = [term.op[0] == "s" for term in order if term.op in _DIVISIONS]
         votes = votes or [term.data[1] for term in order if _is_product_test(term)]
@@ -98,11 +125,14 @@ class _Translation:
             width = max(term.width for term in order)
             half = self._halves[width] = self._unknown()
             self._facts.append(f"(>= {self._text(half)} {min(1 << width - 1, 2 * _NEAR)})")
+        # The variables that must be multiples, and how to read their divisors.
         self._multiples = {
-            term.arguments[0]: term.arguments[1]
+            term.arguments[0]: partial(self._read, term.arguments[1], self._is_signed)
             for term in order
             if term.op == ("srem" if self._is_signed else "urem") and t.is_zero(term) in self._required
         }
+        for test in filter(None, [_masked_by(part, "shl") for part in self._required]):
+            self._multiples.setdefault(test[0], partial(self._power, test[1]))
         self._facts.append(self._truth(formula))
 
     def texts(self) -> Iterator[str]:
@@ -193,6 +223,10 @@ class _Translation:
             return "true" if term.data else "false"
         if op in _LOGIC and not parts[-1].width:
             return f"({_LOGIC[op]} {' '.join(map(self._truth, parts))})"
+        if low := _masked_by(term, "shl"):
+            return f"(= {self._text(self._floored(self._read(low[0], self._is_signed), self._power(low[1]))[1])} 0)"
+        if high := _masked_by(term, "lshr"):
+            return self._fits(self._exact("shl", high, False), high[0].width, False)
         if op in ("eq", "ult", "slt"):
             left, right = (
                 self._text(self._read(part, self._is_signed if op == "eq" else op == "slt")) for part in parts
@@ -264,7 +298,7 @@ class _Translation:
         if op == "bit_or" and t.is_zero(t.bit_and(*parts)) in self._required:
             return self._exact("add", parts, is_signed)
         if op == "variable" and term in self._multiples:
-            multiple = product_of(self._read(self._multiples.pop(term), is_signed), self._unknown())
+            multiple = product_of(self._multiples.pop(term)(), self._unknown())
             self._facts.append(self._fits(multiple, width, is_signed))
             if (term, is_signed) in self._values:
                 self._facts.append(f"(= {self._text(multiple)} {self._text(self._values[term, is_signed])})")
@@ -302,6 +336,9 @@ class _Translation:
     def _floored(self, dividend: Polynomial, divisor: Polynomial) -> tuple[Polynomial, Polynomial]:
         """The quotient and the remainder, for a positive divisor."""
         key = (self._text(dividend), self._text(divisor))
+        _, multiple, one = _reduced(dividend, divisor)
+        if one == _number(1):
+            return multiple, {}
         if key not in self._divisions:
             quotient = self._unknown()
             rest = sum_of(dividend, product_of(quotient, divisor), -1)
@@ -316,9 +353,13 @@ class _Translation:
         dividend, divisor = (self._read(part, is_signed) for part in term.arguments)
         quotient = self._values.setdefault((divide(*term.arguments), is_signed), quotient)
         remainder = self._values.setdefault((leave(*term.arguments), is_signed), remainder)
-        top, bottom, rest = map(self._text, (dividend, divisor, remainder))
-        whole = self._text(sum_of(product_of(quotient, divisor), remainder))
-        wraps = f"(and (= {top} {self._bounds(term.width, True)[0]}) (= {bottom} (- 1)))"
+        wraps = f"(and (= {self._text(dividend)} {self._bounds(term.width, True)[0]}) (= {self._text(divisor)} (- 1)))"
+        by_zero = f"(= {self._text(divisor)} 0)"
+        common, dividend, divisor = _reduced(dividend, divisor)
+        part = self._unknown() if common else remainder
+        top, bottom, rest = map(self._text, (dividend, divisor, part))
+        whole = self._text(sum_of(product_of(quotient, divisor), part))
         is_short = f"(ite (< {top} 0) (< (- (abs {bottom})) {rest} 1) (< (- 1) {rest} (abs {bottom})))"
-        self._facts.append(f"(or (= {bottom} 0) (and {is_short} (or {wraps} (= {top} {whole}))))")
+        scaled = f"(= {self._text(remainder)} {self._text(product_of(part, {common: 1}))})"
+        self._facts.append(f"(or {by_zero} (and {is_short} {scaled} (or {wraps} (= {top} {whole}))))")
         return quotient if term.op.endswith("div") else remainder

@@ -27,7 +27,7 @@ _MOST_GUESSES: Final = 10
 _MOST_DELAY: Final = 3
 _MOST_INPUTS: Final = 9
 # Pairs of a state and an input: for one formula, and in one batch.
-_MOST_ROWS: Final = 3_000_000
+_MOST_ROWS: Final = 1_500_000
 _BATCH: Final = 1 << 13
 
 

@@ -31,6 +31,7 @@ _TURNS: Final = (0.1, 0.4, 1.2, 3.0, 8.0, float("inf"))
 
 # How much longer a strategy may take at one typing than at the one before.
 _GROWTH: Final = 3
+_LASTING: Final = 5
 
 _Strategy = Callable[[Term, Deadline], Answer | None]
 
@@ -40,7 +41,10 @@ class Strategies:
 
     def __init__(self) -> None:
         self._serial = Serial()
-        self._order: list[_Strategy] = [self._bit_by_bit, _by_conditions, Products().check]
+        products = Products().check
+        # What these find out serves at the other widths too, so they get longer turns.
+        self._lasting = (self._bit_by_bit, products)
+        self._order: list[_Strategy] = [self._bit_by_bit, _by_conditions, products]
         self._order += [_by_congruences, _by_positions, _by_few_values, _as_bits, _over_integers, _by_amounts]
         # How long the first of them took when it last gave the answer.
         self._seconds = 0.0
@@ -62,6 +66,7 @@ class Strategies:
                     return UNKNOWN
                 before = deadline.left
                 patience = max(turn, _GROWTH * self._seconds) if strategy is self._order[0] else turn
+                patience = max(patience, _LASTING * turn) if strategy in self._lasting else patience
                 answer = strategy(formula, deadline if len(left) == 1 else deadline.share(0.75, patience))
                 if answer is None:
                     left.remove(strategy)
