@@ -94,7 +94,8 @@ MISUSE = {
         decide_icmp(32, x, x) | implied_condition(x, x) | splat_value(x, 8, module) | dominates(x, x) | loops_of(module)
         evolution.of(real) | evolution.trip_count(None) | evolution.range(x) | evolution.substitute(evolution.of(x), [])
         copy.copy(sum) | copy.deepcopy(f) | pickle.dumps(x.type) | copy.copy(evolution) | copy.copy(evolution.of(x))
-        copy.copy(evolution.loop_of(loop))""",
+        copy.copy(evolution.loop_of(loop)) | Rewriter(f) | evolution.add(evolution.of(x), evolution.of(less))
+        evolution.multiply(evolution.of(p), evolution.of(p))""",
     ValueError: """
         optimize(module, nsz='lax') | check(f, keep) | check(f, f, timeout=0) | prove('') | register_pass('sroa')
         register_pass('a,b') | erase(sum) | erase(dead) | replace_uses(dead, x) | replace_uses(x, dead) | Builder(dead)
@@ -264,3 +265,21 @@ def test_rewrites_cannot_deepen_an_expression_without_end():
     for _ in range(100):
         deep = deep and evolution.substitute(quotient, {function.value("x"): deep})
     assert deep is None
+
+
+def test_a_rewriter_is_asked_about_each_kind_of_part():
+    function = qedopt.parse("define i8 @f(i8 %x) {\n%q = udiv i8 %x, 3\nret i8 %q\n}").function("f")
+    evolution, seen = analysis.ScalarEvolution(function), []
+
+    class SquareUnknowns(analysis.Rewriter):
+        def visit_operation(self, operation):
+            seen.append(str(operation))
+
+        def visit_constant(self, constant):
+            seen.append(int(constant))
+
+        def visit_unknown(self, unknown):
+            return self.evolution.multiply(unknown, unknown)
+
+    assert str(SquareUnknowns(evolution).rewrite(evolution.of(function.value("q")))) == "((%x * %x) /u 3)"
+    assert seen == ["(%x /u 3)", 3]

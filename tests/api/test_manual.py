@@ -49,6 +49,7 @@ def samples():
         step.operands[1],
         evolution,
         evolution.of(i),
+        analysis.Rewriter(evolution),
         evolution.loop_of(i.block),
         qedopt.Builder(step),
     ]
@@ -77,16 +78,16 @@ def test_the_members_exist(thing):
         assert callable(member) == bool(written), name
         if inspect.ismethod(member) and inspect.isfunction(member.__func__):
             assert f"({parameters(member)})" == written
-    if type(thing).__name__ in ("Builder", "Match", "ScalarEvolution"):
+    if type(thing).__name__ in ("Builder", "Match", "Rewriter", "ScalarEvolution"):
         assert {name for name in dir(thing) if not name.startswith("_")} == set(members)
     assert "object at" not in repr(thing) and "\n" not in repr(thing)
 
 
-@pytest.mark.parametrize("page", ["api.md", "bitcode.md", "analysis.md", "fp-classes.md"])
+@pytest.mark.parametrize("page", ["api", "bitcode", "analysis", "fp-classes", "splats", "scalar-evolution", "checking"])
 def test_the_examples_run(page):
-    if page == "bitcode.md":
+    if page == "bitcode":
         pytest.importorskip("llvmlite")
-    examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (DOCS / f"{page}.md").read_text(), re.DOTALL)
     assert examples
     exec("\n".join(examples), {})
 

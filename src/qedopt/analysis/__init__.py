@@ -38,14 +38,14 @@ if TYPE_CHECKING:
         sign_bits,
         splat_value,
     )
-    from qedopt.analysis.scev.public import Expression, ScalarEvolution
+    from qedopt.analysis.scev.public import Expression, Rewriter, ScalarEvolution
 else:
 
     def __getattr__(name: str) -> object:
         """Imports on first use, since the command needs none of these."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = "scev.public" if name in ("Expression", "ScalarEvolution") else "public"
+        home = "scev.public" if name in ("Expression", "Rewriter", "ScalarEvolution") else "public"
         return getattr(importlib.import_module(f"{__name__}.{home}"), name)
 
 
@@ -59,6 +59,7 @@ __all__ = [
     "KnownBits",
     "Loop",
     "Range",
+    "Rewriter",
     "ScalarEvolution",
     "bytewise_value",
     "cannot_be_negative_zero",

@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 from qedopt.analysis.loops import Loop
-from qedopt.analysis.scev import evolution
+from qedopt.analysis.scev import evolution, rewriting
 from qedopt.analysis.scev.expressions import Expression as Expression
-from qedopt.analysis.scev.rewriting import Rewriter
 from qedopt.domains import predicates
 from qedopt.domains.ranges import Range
 from qedopt.ir import types
@@ -89,6 +88,14 @@ class ScalarEvolution:
         found = self._current().after_loops(self._own(expression), None if place is None else self._loop(place))
         return self._give(found) or expression
 
+    def add(self, left: Expression, right: Expression) -> Expression | None:
+        """The wrapping sum of two integers of one type."""
+        return self._give(self._current().add(self._integers(left, right)))
+
+    def multiply(self, left: Expression, right: Expression) -> Expression | None:
+        """The wrapping product of two integers of one type."""
+        return self._give(self._current().multiply(self._integers(left, right)))
+
     def substitute(self, expression: Expression, replacements: Mapping[Value, Expression]) -> Expression | None:
         """With expressions in place of some of its unknown values."""
         if not isinstance(replacements, Mapping):
@@ -127,6 +134,11 @@ class ScalarEvolution:
             raise ValueError("the expression comes from another ScalarEvolution")
         return expression
 
+    def _integers(self, left: Expression, right: Expression) -> list[Expression]:
+        if self._own(left).type is not self._own(right).type or left.type.kind != types.INTEGER:
+            raise TypeError(f"expected two integers of one type, not {left.type} and {right.type}")
+        return [left, right]
+
     def _loop(self, loop: Loop) -> Loop:
         if expect(loop, Loop).nest is not self._evolution.nest:
             raise ValueError(f"the loop is not one of @{self._function.name} as it is now")
@@ -139,7 +151,41 @@ class ScalarEvolution:
         return f"<ScalarEvolution @{self._function.name}>"
 
 
-class _Replacer(Rewriter):
+class Rewriter:
+    """Override a `visit_` method to give a part's replacement. Where one gives None, the operands are visited."""
+
+    def __init__(self, evolution: ScalarEvolution) -> None:
+        self.evolution = expect(evolution, ScalarEvolution)
+
+    def rewrite(self, expression: Expression) -> Expression | None:
+        """The result, or None if a recurrence would get an operand that varies in its loop."""
+        return self.evolution.rewrite(expression, self._visit)
+
+    def visit_constant(self, constant: Expression) -> Expression | None:
+        return None
+
+    def visit_unknown(self, unknown: Expression) -> Expression | None:
+        return None
+
+    def visit_recurrence(self, recurrence: Expression) -> Expression | None:
+        return None
+
+    def visit_operation(self, operation: Expression) -> Expression | None:
+        """A cast, sum, product, quotient, minimum, maximum or vscale."""
+        return None
+
+    def _visit(self, part: Expression) -> Expression | None:
+        if part.is_constant:
+            return self.visit_constant(part)
+        if part.loop is not None:
+            return self.visit_recurrence(part)
+        return self.visit_operation(part) if part.value is None else self.visit_unknown(part)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.evolution!r}>"
+
+
+class _Replacer(rewriting.Rewriter):
     def __init__(self, inner: evolution.ScalarEvolution, replace: Callable[[Expression], Expression | None]) -> None:
         super().__init__(inner)
         self._replace = replace
