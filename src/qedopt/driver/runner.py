@@ -106,10 +106,11 @@ class Runner:
             verify_globals(module)
         printer = ModulePrinter(module) if len(stages) <= 1 else None
         self.leftovers = [reader, printer]
+        # Reading a body or running a pass may add declarations behind these, and reorder them.
+        written = module.functions[: reader.parser.intrinsics.written_count]
         done = 0
-        # The list grows while it is walked, as declarations are added.
-        while done < len(module.functions):
-            batch = _batch(module.functions, done)
+        while done < len(written):
+            batch = _batch(written, done)
             done += len(batch)
             for function in batch:
                 reader.read_body(function)
@@ -123,6 +124,11 @@ class Runner:
                 for function in batch:
                     printer.add_function(function)
                     function.release_body()
+        for declaration in module.functions[done:]:
+            if self.verify:
+                verify_function(declaration)
+            if printer is not None:
+                printer.add_function(declaration)
         if printer is not None:
             return printer.finish()
         self._run_stages(module, stages[1:])

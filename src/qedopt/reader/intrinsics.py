@@ -21,7 +21,7 @@ class IntrinsicDeclarer:
     def __init__(self, module: Module) -> None:
         self.module = module
         self._renamed: list[tuple[Word, Function, str, Type]] = []
-        self._written_count = 0
+        self.written_count = 0
         self._placed: set[Function] = set()
         # The names by which undeclared intrinsics were first called, in order.
         self._implicit_names: list[str] = []
@@ -47,7 +47,7 @@ class IntrinsicDeclarer:
         return True
 
     def finish_top_level(self) -> None:
-        self._written_count = len(self.module.functions)
+        self.written_count = len(self.module.functions)
         self._placed = set(self.module.functions)
         for word, written, stem, signature in self._renamed:
             declared = self.module.intrinsic(stem, signature)
@@ -80,7 +80,6 @@ class IntrinsicDeclarer:
             made.position = position
             rank = len([other for other in self._implicit_names if other < name])
             self._implicit_names.append(name)
-            # This is past every definition, so a caller that is walking the functions misses none.
             module.functions.remove(made)
-            module.functions.insert(self._written_count + rank, made)
+            module.functions.insert(self.written_count + rank, made)
         return made
