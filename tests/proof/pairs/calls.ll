@@ -124,3 +124,38 @@ define half @src_undecided_choice_from_undef() {
 define half @tgt_undecided_choice_from_undef() {
   ret half undef
 }
+
+; The callee may not read the byte, so no run shows that the store has gone.
+define void @src_undecided_store_before_unread_argument() {
+  %slot = alloca i8
+  store i8 7, ptr %slot
+  call void @take(ptr readnone captures(address) %slot)
+  ret void
+}
+define void @tgt_undecided_store_before_unread_argument() {
+  %slot = alloca i8
+  call void @take(ptr readnone captures(address) %slot)
+  ret void
+}
+
+define void @src_undecided_store_before_initialized_argument(ptr %p) {
+  store i8 7, ptr %p
+  call void @take(ptr initializes((0, 1)) %p)
+  ret void
+}
+define void @tgt_undecided_store_before_initialized_argument(ptr %p) {
+  call void @take(ptr initializes((0, 1)) %p)
+  ret void
+}
+
+define void @src_refuted_store_before_read_argument() {
+  %slot = alloca i8
+  store i8 7, ptr %slot
+  call void @take(ptr captures(none) %slot)
+  ret void
+}
+define void @tgt_refuted_store_before_read_argument() {
+  %slot = alloca i8
+  call void @take(ptr captures(none) %slot)
+  ret void
+}

@@ -145,3 +145,15 @@ define void @tgt_proved_result_slot(ptr sret(i32) %p) {
   store i32 1, ptr %p, align 4
   ret void
 }
+
+; %p may be null here, and both accesses then reach the same bytes.
+define i8 @src_undecided_offset_from_valid_null(ptr addrspace(1) %p) {
+  store i16 0, ptr addrspace(1) %p
+  %second = getelementptr i8, ptr addrspace(1) %p, i64 1
+  %r = load i8, ptr addrspace(1) %second
+  ret i8 %r
+}
+define i8 @tgt_undecided_offset_from_valid_null(ptr addrspace(1) %p) {
+  store i16 0, ptr addrspace(1) %p
+  ret i8 0
+}

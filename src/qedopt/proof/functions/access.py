@@ -31,7 +31,10 @@ def poisons_padding() -> Term:
 
 def place_of(side: Side, pointer: Lane, address_space: int = 0) -> Place:
     if side.allows_null(address_space):
-        return Place(t.ite(side.objects.is_null(pointer), numbered(AT_NULL), pointer.provenance), pointer.bits)
+        is_null, at_null = side.objects.is_null(pointer), numbered(AT_NULL)
+        # What is derived from such a pointer keeps its provenance, and so misses the object at null.
+        side.approximate("a null pointer is based on an object", t.and_(is_null, t.ne(pointer.provenance, at_null)))
+        return Place(t.ite(is_null, at_null, pointer.provenance), pointer.bits)
     return Place(pointer.provenance, pointer.bits)
 
 

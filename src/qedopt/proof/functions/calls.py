@@ -158,6 +158,8 @@ def _caveat(side: Side, call: Instruction, effects: Effects) -> str:
         return "inline assembly and operand bundles are not modelled"
     for kind, _ in unmodelled.tags(call):
         return f"`!{kind}` on a call is not modelled"
+    if any(call.parameter_attribute(index, "initializes") for index in range(call.site.argument_count)):
+        return "`initializes` is not modelled"
     is_aligner = any(call.parameter_attribute(index, "allocalign") for index in range(call.site.argument_count))
     if is_aligner or call.has_function_attribute("allockind") or call.has_function_attribute("allocsize"):
         return "the difference may rest on what an allocator does"
@@ -278,11 +280,14 @@ def _set_view(state: State, event: Event) -> None:
     reads_other = promises.other_access(effects.memory) & READ
     if read or reads_other or effects.memory & attributes.ERRNO_MEMORY & attributes.ANY_READ:
         seen = state.copy({})
-        seen.escape(state.pointees(event.lanes if reads_other else read))
+        kept = [lane for lane, is_kept in zip(event.lanes, effects.captures, strict=True) if is_kept and reads_other]
+        seen.escape(state.pointees([*read, *kept]))
+        readable = seen.escaped
+        seen.escape(state.pointees(event.lanes if reads_other else ()))
         only = (
             None if reads_other else tuple(dict.fromkeys([*(lane.provenance for lane in read), *_errno(effects, READ)]))
         )
-        event.view = View(seen.shared, seen.escaped, state.last_free, only)
+        event.view = View(seen.shared, seen.escaped, state.last_free, only, seen.escaped - readable)
 
 
 def _errno(effects: Effects, kind: int) -> list[Term]:

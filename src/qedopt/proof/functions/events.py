@@ -35,6 +35,8 @@ class View(NamedTuple):
     last_free: Term
     # The only objects that count, if not all do.
     only: tuple[Term, ...] | None = None
+    # The local objects that are compared, though the observer is not allowed to read them.
+    unreadable: frozenset[int] = frozenset()
 
 
 class Effects(NamedTuple):

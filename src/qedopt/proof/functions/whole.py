@@ -139,6 +139,7 @@ class Comparison:
             )
             is_real.append(t.boolean(old.effects.memory == new.effects.memory))
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
+            is_real += [t.ne(place.provenance, numbered(number)) for number in sorted(old.view.unreadable)]
             found = fault(
                 t.and_(counts, differs),
                 f"memory differs when the target {new.action}",
