@@ -159,3 +159,22 @@ define void @tgt_refuted_store_before_read_argument() {
   call void @take(ptr captures(none) %slot)
   ret void
 }
+
+declare i8 @harmless(i8) memory(none) speculatable
+declare i8 @may_hang(i8) memory(none) nounwind
+
+define i8 @src_proved_speculatable_call_ends(i8 %x) {
+  ret i8 %x
+}
+define i8 @tgt_proved_speculatable_call_ends(i8 %x) {
+  %unused = call i8 @harmless(i8 %x)
+  ret i8 %x
+}
+
+define i8 @src_notproved_new_call_may_hang(i8 %x) {
+  ret i8 %x
+}
+define i8 @tgt_notproved_new_call_may_hang(i8 %x) {
+  %unused = call i8 @may_hang(i8 %x)
+  ret i8 %x
+}

@@ -157,3 +157,15 @@ define i8 @tgt_undecided_offset_from_valid_null(ptr addrspace(1) %p) {
   store i16 0, ptr addrspace(1) %p
   ret i8 0
 }
+
+define ptr @src_undecided_volatile_field_in_its_own_slot() {
+  %pair = alloca { i64, ptr }
+  %field = getelementptr i8, ptr %pair, i64 8
+  %r = load volatile ptr, ptr %field
+  ret ptr %r
+}
+define ptr @tgt_undecided_volatile_field_in_its_own_slot() {
+  %field = alloca ptr
+  %r = load volatile ptr, ptr %field
+  ret ptr %r
+}

@@ -243,7 +243,7 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
     must_end = side.function.has_attribute("willreturn") or (
         not has_effect and side.function.has_attribute("mustprogress")
     )
-    if library.only_reads(call):
+    if library.only_reads(call) or (not has_effect and call.has_function_attribute("speculatable")):
         return answer._replace(returns=t.TRUE, unwinds=t.FALSE)
     if call.has_function_attribute("willreturn") or must_end:
         side.undefined_if(hangs, "the callee must return or unwind, and does not")

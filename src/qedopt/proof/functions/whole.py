@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from qedopt.evaluate.choices import FREEZE, UNDEF
+from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ
 from qedopt.ir.instruction import Instruction
 from qedopt.proof.functions.access import poisons_padding
@@ -104,6 +105,9 @@ class Comparison:
         if old.callee is not None and new.callee is not None and old.callee.bits is not new.callee.bits:
             yield fault(t.ne(old.callee.bits, new.callee.bits), instead)
         goes_on = t.or_(*(t.apply(("call", role), t.BOOLEAN, old.clock) for role in ("returns", "unwinds")))
+        if old.instruction is not None and not op.is_call(old.instruction.opcode) and not _is_last(old):
+            # An ordered access ignores that answer.
+            goes_on = t.TRUE
         if old.effects != new.effects:
             reason = "the target changes the attributes of a call"
             self._approximations.append((t.and_(meets, goes_on), reason))
