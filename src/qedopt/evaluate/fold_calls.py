@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.evaluate import operations
+from qedopt.evaluate import fold_nvvm, operations
 from qedopt.evaluate.fold_lanes import fold_operation
 from qedopt.evaluate.fold_loads import fold_load
 from qedopt.evaluate.fold_vectors import fold_select
 from qedopt.evaluate.representation import MAX_ELEMENTS, number_of, short_lanes, splat_of
 from qedopt.ir import attributes, constants, effects, intrinsics
 from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantInt, Poison, Undef
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
@@ -40,6 +41,9 @@ def _fold_intrinsic(call: Instruction, arguments: list[Constant]) -> Constant | 
     if operations.is_reduction(code):
         return _fold_reduction(call, arguments)
     match code:
+        case op.CALL:
+            name = call.callee.name
+            return fold_nvvm.fold_nvvm(name, type, arguments) if name.startswith(fold_nvvm.PREFIX) else None
         case intrinsics.EXPECT | intrinsics.EXPECT_WITH_PROBABILITY:
             return arguments[0]
         case intrinsics.IS_CONSTANT:
