@@ -15,9 +15,11 @@ from qedopt.analysis.non_zero import differ_by_shape, is_non_zero, non_zero_by_s
 from qedopt.analysis.patterns import (
     as_integer,
     as_operation,
+    extreme_of_select,
     inverted_operand,
     negated_operand,
     other_operand,
+    overflowing_product,
     second_condition,
     split_offset,
 )
@@ -167,10 +169,16 @@ def _is_non_negative_constant(value: Value) -> bool:
     return constant is not None and constant.signed >= 0
 
 
-def _bounding_operands(instruction: Instruction, is_signed: bool, from_above: bool) -> int:
-    """A mask of the first two operands: those that are at least the result, or with False at most the result."""
+def _bounding_operands(instruction: Instruction, is_signed: bool, from_above: bool, same_undef: bool) -> int:
+    """A mask of the first three operands: those that are at least the result, or with False at most the result."""
     operation = instruction.operation
     flags = instruction.flags
+    if operation == op.SELECT:
+        # Its compare reads the arms a second time.
+        kept = extreme_of_select(instruction) if same_undef else 0
+        if kept == 0 or predicates.is_signed(kept) != is_signed:
+            return 0
+        return 6 if (predicates.outcomes(kept) & LESS != 0) == from_above else 0
     if is_signed:
         if operation == (intrinsics.SMIN if from_above else intrinsics.SMAX):
             return 3
@@ -238,13 +246,13 @@ def _at_most(
                     return True
         if isinstance(right, Instruction) and _has_fewer_bits(left, right, is_signed):
             return reads_alike(left.operands[0], context, same_undef)
-        above = _bounding_operands(left, is_signed, True)
-        for index in range(2):
+        above = _bounding_operands(left, is_signed, True, same_undef)
+        for index in range(3):
             if above >> index & 1 and _at_most(left.operands[index], right, is_signed, context, depth, same_undef):
                 return True
     if isinstance(right, Instruction):
-        below = _bounding_operands(right, is_signed, False)
-        for index in range(2):
+        below = _bounding_operands(right, is_signed, False, same_undef)
+        for index in range(3):
             if below >> index & 1 and _at_most(left, right.operands[index], is_signed, context, depth, same_undef):
                 return True
     return False
@@ -411,6 +419,10 @@ def _implied(
             return None if answer is None else not answer
         if _is_compare(conclusion):
             answer = _implied_compare(premise, truth, conclusion, context, same_undef)
+        elif isinstance(premise, Instruction) and premise.opcode == op.ICMP and overflowing_product(conclusion):
+            # It is false if it would contradict the premise.
+            reverse = _implied_compare(conclusion, True, premise, None, same_undef)
+            answer = False if reverse is not None and reverse != truth else None
         else:
             answer = _implied_junction(premise, truth, conclusion, context, nesting, same_undef)
     if answer is not None or not isinstance(premise, Instruction):
@@ -447,11 +459,14 @@ def _implied_junction(
 def _implied_compare(
     premise: Value | None, truth: bool, compare: Instruction, context: Instruction | None, same_undef: bool
 ) -> bool | None:
+    product = overflowing_product(premise) if premise is not None and truth else None
     left = compare.operands[0]
     right = compare.operands[1]
     facts: list[Fact] = []
     if isinstance(premise, Instruction) and _is_compare(premise):
         facts = [Fact(reading, premise.operands[0], premise.operands[1]) for reading in _readings(premise, truth)]
+    elif product is not None:
+        facts = [Fact(predicates.NE, factor, constants.zero(factor.type)) for factor in product.operands[:2]]
     elif premise is not None:
         facts = [Fact(EQ, premise, constants.boolean(premise.type, truth))]
     for predicate in _readings(compare, True):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.domains import predicates
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantAggregate, ConstantFloat, ConstantInt, Poison
@@ -88,6 +89,25 @@ def checked_call(extract: Instruction) -> Instruction | None:
     if isinstance(call, Instruction) and intrinsics.is_with_overflow(call.operation) and extract.indices[0] == 0:
         return call
     return None
+
+
+def overflowing_product(value: Value) -> Instruction | None:
+    """The `mul.with.overflow` call whose overflow bit the value is."""
+    if not isinstance(value, Instruction) or value.opcode != op.EXTRACTVALUE or value.indices[0] != 1:
+        return None
+    call = value.operands[0]
+    return as_operation(call, intrinsics.UMUL_WITH_OVERFLOW) or as_operation(call, intrinsics.SMUL_WITH_OVERFLOW)
+
+
+def extreme_of_select(select: Instruction) -> int:
+    """If a select orders its own arms, the predicate under which it takes the first. Otherwise 0."""
+    compare = as_operation(select.operands[0], op.ICMP)
+    first = select.operands[1]
+    if compare is None or other_operand(compare, first) is not select.operands[2]:
+        return 0
+    if predicates.is_equality(compare.predicate):
+        return 0
+    return compare.predicate if compare.operands[0] is first else predicates.swapped(compare.predicate)
 
 
 def checked_opcode(intrinsic: int) -> int:

@@ -10,7 +10,9 @@ from qedopt.ir.values import Value
 from qedopt.passes.simplify import aggregates, pointers, vectors
 from qedopt.passes.simplify.conditions import simplify_compare, simplify_junction
 from qedopt.passes.simplify.divisions import simplify_division
+from qedopt.passes.simplify.equal_operands import simplify_equal_operands
 from qedopt.passes.simplify.floats import simplify_floats
+from qedopt.passes.simplify.intrinsic_calls import simplify_arithmetic_call
 from qedopt.passes.simplify.logic import simplify_logic
 from qedopt.passes.simplify.phis import simplify_phi
 from qedopt.passes.simplify.repeated_operands import simplify_repeated
@@ -22,7 +24,9 @@ def simplify_in_code(instruction: Instruction) -> Value | None:
     found = _simplify_by_opcode(instruction)
     opcode = instruction.opcode
     if found is None and (op.is_binary(opcode) or opcode == op.ICMP or opcode == op.FCMP):
-        return thread_over_select(instruction)
+        found = thread_over_select(instruction)
+        if found is None and (opcode == op.SUB or op.UDIV <= opcode <= op.SREM or op.AND <= opcode <= op.XOR):
+            return simplify_equal_operands(instruction)
     return found
 
 
@@ -46,7 +50,9 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
             return pointers.simplify_ptrmask(instruction)
         case op.CALL if intrinsics.VECTOR_REVERSE <= instruction.operation <= intrinsics.MASKED_GATHER:
             return vectors.simplify_vector_call(instruction)
-        case op.XOR | op.CALL:
+        case op.CALL:
+            return simplify_arithmetic_call(instruction) or simplify_logic(instruction)
+        case op.XOR:
             return simplify_logic(instruction)
         case op.GETELEMENTPTR:
             return pointers.simplify_getelementptr(instruction)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.analysis.alias.objects import underlying_object
 from qedopt.analysis.allocations import allocates, object_size
 from qedopt.analysis.bit_tracking import known_bits
@@ -21,6 +23,8 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
+
+_MAX_SELECTS: Final = 2
 
 
 def address_source(value: Value) -> Value | None:
@@ -145,8 +149,10 @@ def _is_reached_in_bounds(pointer: Value, base: Value) -> bool:
     return True
 
 
-def _is_on_heap(base: Value, compare: Instruction) -> bool:
+def _is_on_heap(base: Value, compare: Instruction, depth: int = 0) -> bool:
     """Or null, where no other object is."""
+    if isinstance(base, Instruction) and base.opcode == op.SELECT and depth < _MAX_SELECTS:
+        return _is_on_heap(base.operands[1], compare, depth + 1) and _is_on_heap(base.operands[2], compare, depth + 1)
     if not isinstance(base, Instruction) or not op.is_call(base.opcode) or null_is_valid(base, compare):
         return False
     return base.result_attribute("noalias") is not None and allocates(base)
@@ -154,18 +160,26 @@ def _is_on_heap(base: Value, compare: Instruction) -> bool:
 
 def _are_apart(first: Value, second: Value, distance: int, compare: Instruction) -> bool:
     """Is it sure that `second` does not lie that many bytes after `first`, because the two objects would overlap?"""
-    if is_own_object(first, max(distance, 0)):
-        if is_own_object(second, max(-distance, 0)):
-            return cannot_share_an_address(first, second)
-        return distance == 0 and isinstance(first, Instruction) and _is_on_heap(second, compare) and _is_static(first)
-    if distance == 0 and isinstance(second, Instruction) and _is_on_heap(first, compare):
-        return is_own_object(second, 0) and _is_static(second)
-    return False
+    if is_own_object(first, max(distance, 0)) and is_own_object(second, max(-distance, 0)):
+        return cannot_share_an_address(first, second)
+    if distance != 0:
+        return False
+    if _is_on_heap(first, compare):
+        return _is_off_heap(second)
+    return _is_on_heap(second, compare) and _is_off_heap(first)
 
 
-def _is_static(alloca: Instruction) -> bool:
-    """A dynamic alloca may be served from the heap."""
-    return alloca.block is alloca.function.first_block
+def _is_off_heap(base: Value, depth: int = 0) -> bool:
+    if isinstance(base, Instruction):
+        if base.opcode == op.SELECT and depth < _MAX_SELECTS:
+            return _is_off_heap(base.operands[1], depth + 1) and _is_off_heap(base.operands[2], depth + 1)
+        # A dynamic alloca may be served from the heap.
+        return is_own_object(base, 0) and base.block is base.function.first_block
+    # So may a thread's variables, and those that the loader finds in a library.
+    if not isinstance(base, GlobalVariable) or base.thread_local or base.linkage == "extern_weak":
+        return False
+    is_bound_early = base.is_local or base.visibility in ("hidden", "protected")
+    return is_own_object(base, 0) and (is_bound_early or base.unnamed_addr == "unnamed_addr")
 
 
 def simplify_pointer_compare(compare: Instruction) -> Value | None:
