@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.patterns import (
     as_integer,
     as_operation,
     checked_call,
+    inverted_operand,
     is_integer,
     other_operand,
+    overflowing_product,
     second_condition,
 )
 from qedopt.domains import predicates
@@ -113,6 +116,25 @@ def _by_wrapped_sum(
     if predicate == predicates.EQ and is_integer(other, 0) and is_integer(call.operands[1], 1):
         return _overflow_bit(worklist.builder(compare), call, True)
     return None
+
+
+def drop_zero_guard(worklist: Worklist, select: Instruction) -> Value | None:
+    """`x != 0 && overflows(x * y)` and its opposite. The test of x only keeps out the poison of y."""
+    guard = as_operation(select.operands[0], op.ICMP) if select.opcode == op.SELECT else None
+    if guard is None or not predicates.is_equality(guard.predicate) or not is_integer(guard.operands[1], 0):
+        return None
+    is_and = guard.predicate == predicates.NE
+    second = second_condition(select, is_and)
+    flag = second if second is None or is_and else inverted_operand(second)
+    call = None if flag is None else overflowing_product(flag)
+    factor = None if call is None else other_operand(call, guard.operands[0])
+    # A vector's `not` may have poison lanes, which the guard would hide too.
+    if second is None or call is None or factor is None or select.type.is_vector:
+        return None
+    if not never_poison(factor):
+        frozen = worklist.builder(call).unary(op.FREEZE, factor)
+        worklist.set_operand(call, call.operands.index(factor), frozen)
+    return worklist.did("overflow_zero_guard", second)
 
 
 def combine_overflow_or_test(worklist: Worklist, junction: Instruction) -> Value | None:

@@ -7,7 +7,11 @@ from qedopt.domains import predicates
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.compare_overflows import combine_overflow_check, combine_overflow_or_test
+from qedopt.passes.instcombine.compare_overflows import (
+    combine_overflow_check,
+    combine_overflow_or_test,
+    drop_zero_guard,
+)
 from qedopt.passes.instcombine.compare_pairs import combine_compare_pair, split_differences
 from qedopt.passes.instcombine.compare_ranges import combine_compare_by_range
 from qedopt.passes.worklist import Worklist
@@ -46,4 +50,8 @@ def combine_conditions(worklist: Worklist, root: Instruction) -> Value | None:
     """For `and`, `or`, `xor` and `select` of booleans."""
     if root.use_count == 0:
         return None
-    return combine_compare_pair(worklist, root) or combine_overflow_or_test(worklist, root)
+    return (
+        combine_compare_pair(worklist, root)
+        or combine_overflow_or_test(worklist, root)
+        or drop_zero_guard(worklist, root)
+    )

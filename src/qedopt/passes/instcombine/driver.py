@@ -11,7 +11,7 @@ from qedopt.analysis.allocations import allocates
 from qedopt.analysis.patterns import inverted_operand, negated_operand
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_constant
-from qedopt.ir import cfg, types
+from qedopt.ir import cfg, intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantExpression
@@ -27,6 +27,7 @@ from qedopt.passes.instcombine.dispatch import combine_in_code
 from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
 from qedopt.passes.instcombine.phi_arms import fold_into_phi
 from qedopt.passes.instcombine.recurrences import join_recurrences
+from qedopt.passes.instcombine.scopes import declares_one_of, scopes_at_work
 from qedopt.passes.instcombine.sinking import sink
 from qedopt.passes.instcombine.table_compares import combine_table_compare
 from qedopt.passes.instcombine.vectors.dispatch import combine_vectors
@@ -42,6 +43,8 @@ class _Combiner(Worklist):
         # The allocas and allocating calls seen so far, and whether one may have lost a reader since.
         self._objects: list[Instruction] = []
         self._has_lost_access = False
+        # Found when first needed. No fold puts an access in a scope that none was in.
+        self._scopes: set[object] | None = None
 
     def lost_use(self, value: Value) -> None:
         self._has_lost_access |= value.type.is_pointer
@@ -51,6 +54,8 @@ class _Combiner(Worklist):
         self._tidy_operands(instruction)
         if op.is_terminator(instruction.opcode) and instruction.type is types.VOID and instruction.opcode != op.INVOKE:
             return combine_in_code(self, instruction)
+        if instruction.opcode == op.CALL and instruction.operation == intrinsics.NOALIAS_SCOPE_DECL:
+            return self._drop_if_idle(instruction)
         result = simplify_step(self, instruction)
         if result is None and instruction.opcode == op.ICMP and is_selection_idiom(instruction):
             return None
@@ -63,6 +68,16 @@ class _Combiner(Worklist):
         if result is not None or instruction.use_count == 0:
             return result
         return self._combine_used(instruction) or fold_into_phi(self, instruction) or sink(self, instruction)
+
+    def _drop_if_idle(self, declaration: Instruction) -> Value | None:
+        scopes = self._scopes
+        if scopes is None:
+            scopes = scopes_at_work(self.function)
+            self._scopes = scopes
+        if declares_one_of(declaration, scopes):
+            return None
+        self.erase(declaration)
+        return self.did("idle scope", declaration)
 
     def _combine_used(self, instruction: Instruction) -> Value | None:
         opcode = instruction.opcode
