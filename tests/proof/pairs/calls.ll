@@ -160,7 +160,7 @@ define void @tgt_refuted_store_before_read_argument() {
   ret void
 }
 
-declare i8 @harmless(i8) memory(none) speculatable
+declare i8 @harmless(i8) speculatable
 declare i8 @may_hang(i8) memory(none) nounwind
 
 define i8 @src_proved_speculatable_call_ends(i8 %x) {

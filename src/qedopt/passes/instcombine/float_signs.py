@@ -14,7 +14,7 @@ from qedopt.passes.simplify.floats import has_ieee_denormals
 from qedopt.passes.worklist import Worklist
 
 
-def _ignores_nan_sign(user: Instruction) -> bool:
+def ignores_nan_sign(user: Instruction) -> bool:
     code = user.operation
     if code == op.RET:
         return user.function.attributes.result.number("nofpclass") & 3 == 3
@@ -49,7 +49,7 @@ def combine_magnitude_select(worklist: Worklist, select: Instruction) -> Value |
     user = select.sole_user() if select.use_count == 1 else None
     if not select.flags & fl.NSZ and (user is None or not _ignores_zero_sign(user)):
         return None
-    if (user is None or not _ignores_nan_sign(user)) and not never_nan(subject, select):
+    if (user is None or not ignores_nan_sign(user)) and not never_nan(subject, select):
         return None
     if not has_ieee_denormals(select, format) or select.function.has_attribute("strictfp"):
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.fp_tracking import never_nan
 from qedopt.analysis.patterns import as_float, as_operation
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_cast
@@ -13,6 +14,7 @@ from qedopt.ir.constants import Constant
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
+from qedopt.passes.instcombine.float_signs import ignores_nan_sign
 from qedopt.passes.simplify.floats import has_ieee_denormals
 from qedopt.passes.worklist import Worklist
 from qedopt.softfloat import conversion
@@ -113,6 +115,12 @@ def combine_fptrunc(worklist: Worklist, cast: Instruction) -> Value | None:
     return None
 
 
+def _shows_nan_sign(call: Instruction) -> bool:
+    """An extension after it would leave open the sign that it fixes."""
+    user = call.sole_user()
+    return (user is None or not ignores_nan_sign(user)) and not never_nan(call, call)
+
+
 def combine_exact_call(worklist: Worklist, call: Instruction) -> Value | None:
     """Rounding to an integral value, fabs, copysign, minima and maxima make no new digits."""
     arguments = call.arguments
@@ -127,6 +135,8 @@ def combine_exact_call(worklist: Worklist, call: Instruction) -> Value | None:
     for argument in arguments:
         if not argument.is_constant and argument.use_count != 1:
             return None
+    if call.operation in (intrinsics.FABS, intrinsics.COPYSIGN) and _shows_nan_sign(call):
+        return None
     builder = worklist.builder(call)
     operands = [extended(builder, source, type) for source in sources]
     narrow = builder.intrinsic(call.operation, type, operands, call.flags & fl.FAST)

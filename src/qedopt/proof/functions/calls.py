@@ -84,6 +84,8 @@ def parameter_sets(call: Instruction, index: int) -> list[AttributeSet]:
 
 def _effects(side: Side, call: Instruction, arguments: Sequence[Lanes]) -> Effects:
     memory = memory_effects(call) & library.memory_effects(call)
+    if call.has_function_attribute("speculatable"):
+        memory &= attributes.ANY_READ
     accesses: list[int] = []
     captures: list[bool] = []
     promised = {name for name in _FUNCTION_PROMISES if call.has_function_attribute(name)}
@@ -243,7 +245,7 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
     must_end = side.function.has_attribute("willreturn") or (
         not has_effect and side.function.has_attribute("mustprogress")
     )
-    if library.only_reads(call) or (not has_effect and call.has_function_attribute("speculatable")):
+    if library.only_reads(call) or call.has_function_attribute("speculatable"):
         return answer._replace(returns=t.TRUE, unwinds=t.FALSE)
     if call.has_function_attribute("willreturn") or must_end:
         side.undefined_if(hangs, "the callee must return or unwind, and does not")

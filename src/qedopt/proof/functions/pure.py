@@ -21,6 +21,7 @@ from qedopt.proof.functions.values import Lanes, lane_types, member_span, rename
 from qedopt.proof.semantics import floats, operations
 from qedopt.proof.semantics.lanes import Lane, UnsupportedError, choose_lane
 from qedopt.proof.smt import terms as t
+from qedopt.proof.smt.floats import is_signalling
 from qedopt.softfloat.formats import Rounding
 
 # The step of each reduction, in the order of their numbers.
@@ -79,6 +80,9 @@ def compute(side: Side, state: State, user: Instruction | ConstantExpression, op
     if intrinsics.REDUCE_ADD <= operation <= intrinsics.REDUCE_FMUL:
         step = _REDUCTIONS[operation - intrinsics.REDUCE_ADD]
         parts: list[Lanes] = [(lane,) for operand in operands for lane in operand]
+        if operation in (intrinsics.REDUCE_FMAX, intrinsics.REDUCE_FMIN):
+            signals = (is_signalling(floats.format_of(result), lane.bits) for lane in operands[0])
+            side.approximate("a signalling NaN shows the order of a reduction, which is open", t.or_(*signals))
         total = reduce(lambda left, right: lanewise(side, step, result, [result] * 2, [left, right], user.flags), parts)
         return (floats.under_flags(result, user.flags, total[0], side),)
     return _on_vectors(operation, user, operands)
