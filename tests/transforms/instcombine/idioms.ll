@@ -1,6 +1,12 @@
 ; What front ends and libraries write for checked products, alignment, variants and comparators.
 ; RUN: qedopt -S -passes=instcombine %s | FileCheck %s
 
+target datalayout = "e-n8:16:32:64"
+
+@magic = constant [4 x i8] c"\01\02\03\04"
+
+declare i32 @memcmp(ptr, ptr, i64)
+
 !0 = !{!1}
 !1 = distinct !{!1, !2}
 !2 = distinct !{!2}
@@ -202,5 +208,74 @@ define i1 @comparator_is_negative(i32 %x, i32 %y, ptr %p) {
   %t = select i1 %e, i32 0, i32 %s
   store i32 %t, ptr %p
   %r = icmp slt i32 %t, 1
+  ret i1 %r
+}
+
+; CHECK-LABEL: @equal_words(
+; CHECK-NEXT: load i32, ptr %p, align 4
+; CHECK-NEXT: load i32, ptr %q, align 4
+; CHECK-NEXT: icmp eq i32
+define i1 @equal_words(ptr align 4 %p, ptr align 4 %q, ptr align 2 %half) {
+  %c = call i32 @memcmp(ptr %p, ptr %q, i64 4)
+  %r = icmp eq i32 %c, 0
+  ret i1 %r
+}
+
+; CHECK-LABEL: @equal_to_magic(
+; CHECK-NEXT: load i32, ptr %p, align 4
+; CHECK-NEXT: icmp ne i32 %{{.*}}, 67305985
+define i1 @equal_to_magic(ptr align 4 %p, ptr align 4 %q, ptr align 2 %half) {
+  %c = call i32 @memcmp(ptr %p, ptr @magic, i64 4)
+  %r = icmp ne i32 %c, 0
+  ret i1 %r
+}
+
+; CHECK-LABEL: @word_not_aligned(
+; CHECK-NEXT: @memcmp
+define i1 @word_not_aligned(ptr align 4 %p, ptr align 4 %q, ptr align 2 %half) {
+  %c = call i32 @memcmp(ptr %p, ptr %half, i64 4)
+  %r = icmp eq i32 %c, 0
+  ret i1 %r
+}
+
+; CHECK-LABEL: @no_whole_word(
+; CHECK-NEXT: @memcmp
+define i1 @no_whole_word(ptr align 4 %p, ptr align 4 %q, ptr align 2 %half) {
+  %c = call i32 @memcmp(ptr %p, ptr %q, i64 3)
+  %r = icmp eq i32 %c, 0
+  ret i1 %r
+}
+
+; CHECK-LABEL: @order_of_words(
+; CHECK-NEXT: @memcmp
+define i1 @order_of_words(ptr align 4 %p, ptr align 4 %q, ptr align 2 %half) {
+  %c = call i32 @memcmp(ptr %p, ptr %q, i64 4)
+  %r = icmp slt i32 %c, 0
+  ret i1 %r
+}
+
+; CHECK-LABEL: @promoted_then_converted(
+; CHECK-NEXT: fptosi float %x
+define i32 @promoted_then_converted(float %x) {
+  %d = fpext float %x to double
+  %r = fptosi double %d to i32
+  ret i32 %r
+}
+
+; CHECK-LABEL: @stored_bools_agree(
+; CHECK-NEXT: icmp eq i8 %x, %y
+define i1 @stored_bools_agree(i8 %x, i8 %y) {
+  %a = trunc nuw i8 %x to i1
+  %b = trunc nuw i8 %y to i1
+  %r = icmp eq i1 %a, %b
+  ret i1 %r
+}
+
+; CHECK-LABEL: @low_bits_agree(
+; CHECK: trunc
+define i1 @low_bits_agree(i8 %x, i8 %y) {
+  %a = trunc i8 %x to i1
+  %b = trunc nuw i8 %y to i1
+  %r = icmp eq i1 %a, %b
   ret i1 %r
 }

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.bit_tracking import known_alignment
 from qedopt.analysis.non_zero import is_non_zero
 from qedopt.analysis.strings import characters_at, string_length
 from qedopt.domains import predicates
+from qedopt.evaluate.folding import fold_load
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import ConstantInt
+from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.globals import GlobalVariable
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataNode, MetadataString, ValueMetadata
@@ -26,7 +28,7 @@ def fold_search(edit: Edit, name: str) -> Value | None:
     if name == "strcmp" or name == "strncmp":
         return _compare(edit, True)
     if name == "memcmp" or name == "bcmp":
-        return _compare(edit, False) or (_as_bcmp(edit) if name == "memcmp" else None)
+        return _compare(edit, False) or _compare_words(edit) or (_as_bcmp(edit) if name == "memcmp" else None)
     if name == "strchr" or name == "strrchr":
         return _find_in_string(edit, name == "strrchr")
     if name == "memchr" or name == "memrchr":
@@ -116,6 +118,25 @@ def _compare(edit: Edit, is_string: bool) -> Value | None:
     if limit == 1 or meets_end:
         return edit.build.binary(op.SUB, edit.load(left, type), edit.load(right, type))
     return None
+
+
+def _compare_words(edit: Edit) -> Value | None:
+    """A test of one register's worth for equality. Only the back end knows whether a load that is not aligned pays."""
+    width = edit.number(2) * edit.byte.width
+    if not edit.layout.is_native_width(width) or not edit.is_only_compared_with(edit.zero()):
+        return None
+    type = types.integer(width)
+    alignment = edit.layout.align(type)
+    known: list[Value | None] = []
+    for pointer in edit.arguments[:2]:
+        contents = fold_load(type, pointer, edit.layout) if isinstance(pointer, Constant) else None
+        if not isinstance(contents, ConstantInt) and known_alignment(pointer, edit.call) < alignment:
+            return None
+        known.append(contents if isinstance(contents, ConstantInt) else None)
+    build = edit.build
+    left = known[0] or build.load(type, edit.arguments[0], alignment)
+    right = known[1] or build.load(type, edit.arguments[1], alignment)
+    return build.resize(build.compare(predicates.NE, left, right), edit.call.type)
 
 
 def _as_bcmp(edit: Edit) -> Value | None:
