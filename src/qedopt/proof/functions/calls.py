@@ -424,7 +424,7 @@ def _quiet_promises(event: Event) -> list[str]:
     rows = enumerate(zip(event.lanes, event.effects.accesses, strict=True))
     unread = [f"{index} readnone" for index, (lane, read) in rows if lane.provenance is not NO_PROVENANCE and not read]
     limited = [] if event.view.only is None else ["memory(argmem: read)"]
-    texts = sorted(event.effects.promises - {"nofree"} - (set() if event.view.escaped else {"tail"}))
+    texts = sorted(event.effects.promises - {"nofree", "speculatable"} - (set() if event.view.escaped else {"tail"}))
     return [*texts, *unread, *limited]
 
 
