@@ -228,14 +228,15 @@ def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: In
             continue
         if opcode == op.SWITCH:
             facts = _with_switch(facts, value, user, context)
-        elif user is context or user.use_count == 0 or not _may_dominate(user.block, context.block):
+        elif user is context or user.use_count == 0:
             continue
         elif opcode == op.ICMP or opcode == op.FCMP:
-            truth = truth_at(user, context)
+            truth = truth_at(user, context) if _may_dominate(user.block, context.block) else None
             if truth is not None:
                 facts = _with_compare(facts, value, user, truth)
         elif subject is value and user is not value and _is_simple_operation(user):
-            facts = _collect(facts, value, user, context)
+            if _may_dominate(user.block, context.block):
+                facts = _collect(facts, value, user, context)
     return facts
 
 

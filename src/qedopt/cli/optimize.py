@@ -12,6 +12,7 @@ from qedopt.cli.main import COMMANDS
 from qedopt.cli.observers import PrintAfter, print_statistics, print_times, tell, tell_rewrite
 from qedopt.cli.parsing import CommandParser
 from qedopt.driver import runner as runner_module
+from qedopt.driver.loading import open_module
 from qedopt.driver.runner import Runner
 from qedopt.passes.pipeline import parse_pipeline
 from qedopt.passes.registry import PASSES
@@ -102,7 +103,8 @@ def main(arguments: list[str]) -> int:
         runner.observers.append(PrintAfter(only_changed=not options.print_after_all))
     for step in runner.steps:
         step.context.trace = tell_rewrite if options.trace else None
-    source, path = read_input(options.input)
+    # Only the reader holds the text, so that it can free it.
+    reader = open_module(*read_input(options.input))
     is_proved = True
     rules = [read_input(name) for name in options.rules]
     if rules:
@@ -120,14 +122,14 @@ def main(arguments: list[str]) -> int:
         from qedopt.cli.validation import run_validated
 
         listener = None if recorder is None else recorder.note_verdict
-        pieces, outcome = run_validated(runner, source, path, whole_module, options.timeout, listener, options.workers)
+        pieces, outcome = run_validated(runner, reader, whole_module, options.timeout, listener, options.workers)
     else:
-        pieces = runner.run_text(source, path, whole_module)
+        pieces = runner.run_reader(reader, whole_module)
     if recorder is not None:
         from qedopt.report.page import page_text
 
         recorder.finish()
-        write_output(options.report, [page_text(recorder, path, rules, options.verify)])
+        write_output(options.report, [page_text(recorder, reader.module.name, rules, options.verify)])
     if outcome == status.REFUTED:
         return outcome
     if runner.skipped and not runner.optimized:

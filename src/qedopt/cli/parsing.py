@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 from typing import Any
 
 _WIDTH = 80
@@ -12,7 +13,9 @@ class CommandParser(argparse.ArgumentParser):
     """Its help has no headings, and lists each option once. The usage and the epilog are printed as written."""
 
     def __init__(self, prog: str, usage: str, description: str, epilog: str, **options: Any) -> None:
-        super().__init__(prog, usage, description, epilog, add_help=False, **options)
+        # With a width, argparse does not import shutil to ask the terminal, which is a tenth of a short run.
+        formatter = functools.partial(argparse.HelpFormatter, width=_WIDTH)
+        super().__init__(prog, usage, description, epilog, formatter_class=formatter, add_help=False, **options)
         self.add_argument("--help", "-help", "-h", action="help", help=argparse.SUPPRESS)
 
     def format_help(self) -> str:

@@ -15,6 +15,7 @@ from qedopt.passes.pipeline import Step
 from qedopt.proof.functions.check import Options, Pair, decide
 from qedopt.proof.pool import Queue
 from qedopt.proof.verdict import PROVED, REFUTED, UNKNOWN, Verdict, exit_status
+from qedopt.reader.modules import ModuleReader
 
 # Hears each verdict, with its function unless it is about the module.
 Listener = Callable[[Function | None, Verdict], None]
@@ -26,14 +27,13 @@ class _RefutedError(Exception):
 
 def run_validated(
     runner: Runner,
-    source: bytes,
-    path: str,
+    reader: ModuleReader,
     whole_module: bool,
     timeout: float,
     listener: Listener | None = None,
     workers: int = 1,
 ) -> tuple[list[str], int]:
-    """`runner.run_text`, and the exit status. After a refutation there is no text."""
+    """`runner.run_reader`, and the exit status. After a refutation there is no text."""
     # Whatever else follows the run must see each verdict in its place, and nothing after a refutation.
     is_watched = listener is not None or runner.observers or any(step.context.trace for step in runner.steps)
     validator = _Validator(timeout, runner.loose_nsz, listener, 1 if is_watched else workers)
@@ -43,7 +43,7 @@ def run_validated(
     pieces: list[str] = []
     with suppress(_RefutedError), closing(validator.queue):
         try:
-            pieces = runner.run_text(source, path, whole_module)
+            pieces = runner.run_reader(reader, whole_module)
         except Exception:
             # A refutation comes before whatever went wrong after it.
             validator.catch_up()

@@ -209,7 +209,14 @@ def shift(kind: int, value: KnownBits, amount: KnownBits, lossless: bool = False
         return constant(width, 0)
     if amount.is_constant() or value.is_unknown():
         return result
-    free = ~(amount.off | amount.on) & mask(width.bit_length())
+    free = ~(amount.off | amount.on) & mask((width - 1).bit_length())
+    most = current | free
+    if not nsw and most < width and _shift_by(kind, value, most, lossless, False) is not None:
+        # No amount is ruled out, so each unknown bit of it is a stage that shifts or does not.
+        while free:
+            result = result.either(_shift_by(kind, result, free & -free, False, False) or result)
+            free &= free - 1
+        return result
     for _ in range(_MOST_AMOUNTS):
         # Count upwards in the unknown bits only.
         chosen = ((current | ~free) + 1) & free

@@ -38,14 +38,21 @@ def located(module: Module, error: InvalidIRError) -> InputError:
     return error if error.position < 0 else error_at(module.name, module.source, error.position, error.message)
 
 
-def read_module(source: bytes, path: str, verify: bool = True) -> Module:
+def open_module(source: bytes, path: str) -> ModuleReader:
     """From text or bitcode. Raises InputError."""
-    reader = ModuleReader(as_text(source, path), path)
+    return ModuleReader(as_text(source, path), path)
+
+
+def read_module(source: bytes, path: str, verify: bool = True) -> Module:
+    return read_whole(open_module(source, path), verify)
+
+
+def read_whole(reader: ModuleReader, verify: bool) -> Module:
     try:
         reader.read_top_level()
         reader.read_bodies()
         if verify:
             verify_module(reader.module)
     except InvalidIRError as error:
-        raise error_at(path, reader.module.source, error.position, error.message) from None
+        raise error_at(reader.module.name, reader.module.source, error.position, error.message) from None
     return reader.module

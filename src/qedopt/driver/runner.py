@@ -9,8 +9,7 @@ from typing import Final, final
 from mypy_extensions import mypyc_attr
 
 from qedopt.analysis.references import callees_first
-from qedopt.driver.bitcode import as_text
-from qedopt.driver.loading import read_module
+from qedopt.driver.loading import open_module, read_whole
 from qedopt.ir import types
 from qedopt.ir.errors import InputError, InvalidIRError, error_at
 from qedopt.ir.function import Function
@@ -19,7 +18,7 @@ from qedopt.ir.printer import ModulePrinter, module_pieces
 from qedopt.ir.verifier.functions import verify_function
 from qedopt.ir.verifier.modules import verify_globals
 from qedopt.passes.pipeline import Step
-from qedopt.passes.registry import USER_PASSES
+from qedopt.passes.registry import LEAVE_CYCLES, USER_PASSES
 from qedopt.reader.modules import ModuleReader
 
 _BATCH_BYTES: Final = 50_000
@@ -83,19 +82,20 @@ class Runner:
         self._run_stages(module, _stages(self.steps))
 
     def run_text(self, source: bytes, path: str, whole_module: bool = False) -> list[str]:
+        return self.run_reader(open_module(source, path), whole_module)
+
+    def run_reader(self, reader: ModuleReader, whole_module: bool) -> list[str]:
         """The printed result, in pieces. Only a few bodies are in memory at a time, if the passes allow that."""
-        source = as_text(source, path)
-        reader = ModuleReader(source, path)
         stages = _stages(self.steps)
         if whole_module or not reader.can_stream or (stages and _needs_module(stages[0])):
-            module = read_module(source, path, self.verify)
+            module = read_whole(reader, self.verify)
             self.leftovers = [module]
             self.run_module(module)
             return module_pieces(module)
         try:
             return self._stream(reader, stages)
         except InvalidIRError as error:
-            raise error_at(path, reader.module.source, error.position, error.message) from None
+            raise error_at(reader.module.name, reader.module.source, error.position, error.message) from None
 
     def _stream(self, reader: ModuleReader, stages: list[list[Step]]) -> list[str]:
         """Each body goes through the first stage as soon as it is read, which makes it smaller to keep."""
@@ -116,8 +116,7 @@ class Runner:
                 reader.read_body(function)
             for function in batch if self.verify else []:
                 verify_function(function)
-            for function in batch:
-                self._run_function(function, stages[0] if stages else [])
+            self._run_functions(batch, stages[0] if stages else [])
             if printer is not None:
                 for function in batch:
                     self._verify_changes(function)
@@ -129,10 +128,15 @@ class Runner:
                 verify_function(declaration)
             if printer is not None:
                 printer.add_function(declaration)
-        if printer is not None:
-            return printer.finish()
-        self._run_stages(module, stages[1:])
-        return module_pieces(module)
+        if printer is None:
+            reader.release()
+            self._run_stages(module, stages[1:])
+            printer = ModulePrinter(module)
+            self.leftovers.append(printer)
+            for function in module.functions:
+                printer.add_function(function)
+                function.release_body()
+        return printer.finish()
 
     def _run_stages(self, module: Module, stages: list[list[Step]]) -> None:
         for stage in stages:
@@ -143,15 +147,25 @@ class Runner:
                 for observer in self.observers:
                     observer.after_module_pass(stage[0], changed)
                 continue
-            for function in callees_first(module) if _needs_module(stage) else module.functions:
-                self._run_function(function, stage)
-                _collect_if_due()
+            self._run_functions(callees_first(module) if _needs_module(stage) else module.functions, stage)
             for step in stage:
                 if step.finish is not None:
                     step.finish(module, step.context)
         for function in module.functions:
             self._verify_changes(function)
         self._histories.clear()
+
+    def _run_functions(self, functions: list[Function], steps: list[Step]) -> None:
+        """Where the collector is off, it is run here, on only what the passes have made."""
+        collects = not gc.isenabled() and any(step.name in LEAVE_CYCLES for step in steps)
+        if collects and not gc.get_freeze_count():
+            # This makes every object old without walking it.
+            gc.freeze()
+            gc.unfreeze()
+        for function in functions:
+            self._run_function(function, steps)
+            if collects and (gc.get_count()[0] > _NEW_OBJECTS or function is functions[-1]):
+                gc.collect(0)
 
     def _run_function(self, function: Function, steps: list[Step]) -> None:
         if function.is_declaration or not steps:
@@ -204,12 +218,6 @@ def _batch(functions: list[Function], start: int) -> list[Function]:
     while end < len(functions) and functions[end].position < limit:
         end += 1
     return functions[start:end]
-
-
-def _collect_if_due() -> None:
-    """Where the collector is off, free the cycles that analyses leave. Only what is new since last time is walked."""
-    if not gc.isenabled() and gc.get_count()[0] > _NEW_OBJECTS:
-        gc.collect(0)
 
 
 def _stages(steps: list[Step]) -> list[list[Step]]:

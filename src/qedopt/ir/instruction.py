@@ -127,7 +127,7 @@ class Instruction(Value):
     def operation(self) -> int:
         """The intrinsic that this calls, if it is one that qedopt understands, or else the opcode."""
         if self.opcode == op.CALL:
-            callee = self.operands[-1]
+            callee = cast("list[object]", self.operands)[-1]
             if isinstance(callee, Function) and callee.intrinsic:
                 return callee.intrinsic
         return self.opcode

@@ -45,6 +45,8 @@ PASSES: Final = FUNCTION_PASSES | MODULE_PASSES
 USER_PASSES: Final[dict[str, Callable[[Any, PassContext], bool]]] = {}
 # These look into other functions. With one of them, the passes between two module passes take callees first.
 BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
+# Their loop nests, expressions or searches refer to themselves, so only the collector frees them.
+LEAVE_CYCLES: Final = [name for name in PASSES if "loop" in name] + ["gvn", "indvars", "lcssa", "licm"]
 RUN_ON_OPTNONE: Final = ["always-inline", "print<loops>", "print<scalar-evolution>"]
 
 # Every function is first made small, so that less is held in memory and the inliner sees true costs.

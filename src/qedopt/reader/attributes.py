@@ -13,6 +13,7 @@ from qedopt.reader.types import read_type
 
 _ALLOCATION_KINDS: Final = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"]
 _CAPTURES: Final = {"none": 0, "address": 3, "address_is_null": 1, "provenance": 12, "read_provenance": 4}
+_ALIGNMENTS: Final = {1 << power: attributes.numeric("align", 1 << power) for power in range(33)}
 _OLD_MEMORY: Final = {
     "readnone": 0,
     "readonly": attributes.ANY_READ,
@@ -73,18 +74,32 @@ def _read_attribute(parser: Parser, in_group: bool) -> Attribute:
         key = parser.string()
         return attributes.string(key, parser.string() if parser.take(token.EQUALS) else "")
     word = parser.word
+    if word.attribute is not None:
+        parser.advance()
+        return word.attribute
+    phrase = parser.phrase(parser.end, token.CLOSE) if parser.is_followed_by(token.OPEN) else None
+    if phrase is None:
+        return _read_valued(parser, in_group)
+    if phrase.attribute is not None:
+        parser.skip(phrase)
+        return phrase.attribute
+    made = _read_valued(parser, in_group)
+    phrase.attribute = made
+    return made
+
+
+def _read_valued(parser: Parser, in_group: bool) -> Attribute:
+    name = parser.word.text
     start = parser.start
     parser.advance()
-    if word.attribute is not None:
-        return word.attribute
-    name = word.text
     if name in _OLD_MEMORY:
         parser.fail(f"'{name}' applies only to functions", start)
     if name == "nocapture":
-        return Attribute("captures", "captures(none)")
+        return attributes.CAPTURES_NONE
     if name == "align" or name == "alignstack":
         if (in_group and parser.take(token.EQUALS)) or (name == "align" and parser.kind != token.OPEN):
-            return attributes.numeric(name, read_alignment(parser))
+            align = read_alignment(parser)
+            return _ALIGNMENTS[align] if name == "align" else attributes.numeric(name, align)
     if name == "uwtable" and parser.kind != token.OPEN:
         return attributes.plain(name)
     parser.expect(token.OPEN)

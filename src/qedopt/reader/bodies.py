@@ -13,12 +13,12 @@ from qedopt.ir.metadata import DebugRecord, Metadata, MetadataNode, MetadataValu
 from qedopt.ir.salvage import expression_of, expression_words
 from qedopt.reader import lexer as token
 from qedopt.reader.instructions import read_instruction
-from qedopt.reader.lexer import Word
 from qedopt.reader.metadata import read_metadata, read_node
 from qedopt.reader.parser import Parser
 from qedopt.reader.upgrades import is_debug_intrinsic, upgrade_call
 from qedopt.reader.use_lists import skip_use_list_order
 from qedopt.reader.values import define, first_use
+from qedopt.reader.words import Word
 
 _RECORD_SIZES: Final = {"dbg_value": 4, "dbg_declare": 4, "dbg_declare_value": 4, "dbg_assign": 7, "dbg_label": 2}
 

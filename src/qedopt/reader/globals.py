@@ -17,10 +17,10 @@ from qedopt.reader.attributes import read_alignment, read_function_attributes, r
 from qedopt.reader.bodies import Body
 from qedopt.reader.calls import read_convention
 from qedopt.reader.constants import read_constant, read_typed_constant, read_untyped_expression
-from qedopt.reader.lexer import Word
 from qedopt.reader.metadata import read_attachment
 from qedopt.reader.parser import Parser
 from qedopt.reader.types import check_result_type, read_address_space, read_parameter_type, read_result_type, read_type
+from qedopt.reader.words import Word
 
 _LINKAGES: Final = (
     "private internal available_externally linkonce weak common appending extern_weak linkonce_odr weak_odr external"

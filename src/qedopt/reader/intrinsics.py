@@ -12,8 +12,8 @@ from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
 from qedopt.ir.types import Type
-from qedopt.reader.lexer import Word
 from qedopt.reader.upgrades import current_stem, is_debug_intrinsic, upgrade_declaration
+from qedopt.reader.words import Word
 
 
 @final

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Final, NoReturn, final
+from typing import Final, NoReturn
 
 from mypy_extensions import i64
 
-from qedopt.ir import attributes, flags, opcodes, types
+from qedopt.ir import types
 from qedopt.ir.errors import InvalidIRError
-from qedopt.ir.globals import GlobalValue
-from qedopt.ir.instruction import CallSite
 from qedopt.ir.names import to_text
-from qedopt.ir.values import Value
+from qedopt.reader.words import Word
 
 END: Final = 0
 WORD: Final = 1
@@ -52,6 +50,8 @@ _SPACE: Final = 8
 _PUNCTUATION: Final = 16
 # What matters while a body is skipped.
 _LANDMARK: Final = 32
+# What may stand between the brackets of a phrase.
+_PHRASE: Final = 64
 _HEX_DIGITS: Final = b"0123456789abcdefABCDEF"
 # Python refuses longer runs of digits, for which it would need quadratic time.
 _DIGITS_AT_ONCE: Final = 4000
@@ -70,6 +70,7 @@ def _classes() -> bytes:
         (b" \t\r\n\0", _SPACE),
         (b"()*,:<=>[]^{|}", _PUNCTUATION),
         (b'{}";/', _LANDMARK),
+        (letters + letters.upper() + b"0123456789_-.,:% ", _PHRASE),
     ]:
         for code in members:
             table[code] |= bit
@@ -77,42 +78,6 @@ def _classes() -> bytes:
 
 
 _CLASSES: Final = _classes()
-_PLAIN_ATTRIBUTES: Final = set(attributes.PLAIN_NAMES)
-# Those of the second list are older spellings.
-_ATTRIBUTES: Final = _PLAIN_ATTRIBUTES | {
-    *attributes.TYPED_NAMES,
-    *attributes.VALUED_NAMES,
-    *["nocapture", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"],
-}
-
-
-@final
-class Word:
-    """A spelling, with all that it means as a keyword and all that it names."""
-
-    def __init__(self, raw: bytes, hash: i64, numbered: bool) -> None:
-        text = to_text(raw)
-        self.raw = raw
-        self.hash = hash
-        self.length: i64 = len(raw)
-        self.text = text
-        self.next: Word | None = None
-        self.number = int(text) if numbered else -1
-        self.opcode = opcodes.BY_NAME.get(text, 0)
-        self.flag = flags.BY_NAME.get(text, 0)
-        self.keyword_type = _keyword_type(text)
-        self.is_attribute = text in _ATTRIBUTES
-        self.attribute = attributes.plain(text) if text in _PLAIN_ATTRIBUTES else None
-        self.local: Value | None = None
-        self.global_value: GlobalValue | None = None
-        self.named_type: types.Type | None = None
-        # That of the last call of this name, which the next can often share.
-        self.site: CallSite | None = None
-
-    @property
-    def name(self) -> str:
-        """The name of a value that is spelled so: empty for a number."""
-        return "" if self.number >= 0 else self.text
 
 
 def _chain(buckets: list[Word | None], word: Word) -> None:
@@ -125,13 +90,6 @@ def _chain(buckets: list[Word | None], word: Word) -> None:
     while last.next is not None:
         last = last.next
     last.next = word
-
-
-def _keyword_type(text: str) -> types.Type | None:
-    digits = text[1:]
-    if text.startswith("i") and len(digits) < 9 and digits.isascii() and digits.isdigit():
-        return types.integer(int(digits)) if 0 < int(digits) <= types.MAX_INTEGER_WIDTH else None
-    return types.BY_KEYWORD.get(text)
 
 
 def _mix(hash: i64, code: i64) -> i64:
@@ -190,6 +148,10 @@ class Lexer:
 
     def fail(self, message: str, position: int = -1) -> NoReturn:
         raise InvalidIRError(message, self.start if position < 0 else position)
+
+    def release(self) -> None:
+        self.source = b""
+        self._buckets = [None]
 
     def seek(self, position: i64) -> None:
         self.end = position
@@ -512,6 +474,28 @@ class Lexer:
         self.end = start + length
         self.advance()
         return True
+
+    def is_followed_by(self, code: i64) -> bool:
+        return self._peek(self.end) == code
+
+    def phrase(self, opening: i64, close: i64) -> Word | None:
+        """The word that spells a short bracketed text from this token on, in which a reader may keep its meaning."""
+        source = self.source
+        size: i64 = len(source)
+        hash: i64 = 0
+        position = self.start
+        while position < size:
+            code: i64 = source[position]
+            hash = _mix(hash, code)
+            if code == close:
+                return self._intern(source, self.start, position + 1, hash)
+            if position > opening and not _CLASSES[code] & _PHRASE:
+                break
+            position += 1
+        return None
+
+    def skip(self, phrase: Word) -> None:
+        self.seek(self.start + phrase.length)
 
     def take(self, kind: int) -> bool:
         if self.kind != kind:

@@ -82,6 +82,11 @@ class ModuleReader:
             address.block = labels[label]
             labels[label].address = address
 
+    def release(self) -> None:
+        """Free the text and the table of its words, once all is read and no error can point into it."""
+        self.module.source = b""
+        self.parser.release()
+
     def _read_entity(self) -> None:
         parser = self.parser
         if parser.kind == token.METADATA_NUMBER:

@@ -13,7 +13,8 @@ from qedopt.ir.module import Module
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.reader.intrinsics import IntrinsicDeclarer
-from qedopt.reader.lexer import Lexer, Word
+from qedopt.reader.lexer import Lexer
+from qedopt.reader.words import Word
 
 # Of types, constants and metadata written inside one another. It keeps every recursive walk within the stack.
 MAX_NESTING: Final = 100

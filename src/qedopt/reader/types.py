@@ -5,8 +5,8 @@ from __future__ import annotations
 from qedopt.ir import types
 from qedopt.ir.types import Type
 from qedopt.reader import lexer as token
-from qedopt.reader.lexer import Word
 from qedopt.reader.parser import Parser
+from qedopt.reader.words import Word
 
 
 def read_type(parser: Parser) -> Type:
@@ -104,15 +104,8 @@ def _read_compound(parser: Parser) -> Type:
         return type
     if parser.kind == token.OPEN_CURLY:
         return types.struct(read_fields(parser))
-    if parser.take(token.OPEN_SQUARE):
-        count = parser.unsigned_integer(64)
-        parser.expect_word("x")
-        start = parser.start
-        element = _read_member(parser)
-        if element is types.X86_AMX:
-            parser.fail("there are no arrays of x86_amx", start)
-        parser.expect(token.CLOSE_SQUARE)
-        return types.array(element, count)
+    if parser.kind == token.OPEN_SQUARE:
+        return _read_array(parser)
     if parser.take(token.OPEN_ANGLE):
         type = types.struct(read_fields(parser), True) if parser.kind == token.OPEN_CURLY else _read_vector(parser)
         parser.expect(token.CLOSE_ANGLE)
@@ -122,6 +115,25 @@ def _read_compound(parser: Parser) -> Type:
     if parser.take_word("x86_mmx"):
         return types.vector(types.I64, 1)
     parser.fail("expected a type")
+
+
+def _read_array(parser: Parser) -> Type:
+    phrase = parser.phrase(parser.start, token.CLOSE_SQUARE)
+    if phrase is not None and phrase.keyword_type is not None:
+        parser.skip(phrase)
+        return phrase.keyword_type
+    parser.advance()
+    count = parser.unsigned_integer(64)
+    parser.expect_word("x")
+    start = parser.start
+    element = _read_member(parser)
+    if element is types.X86_AMX:
+        parser.fail("there are no arrays of x86_amx", start)
+    parser.expect(token.CLOSE_SQUARE)
+    array = types.array(element, count)
+    if phrase is not None:
+        phrase.keyword_type = array
+    return array
 
 
 def named_type(parser: Parser, word: Word) -> Type:

@@ -9,9 +9,9 @@ from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.reader import lexer as token
 from qedopt.reader.constants import read_constant
-from qedopt.reader.lexer import Word
 from qedopt.reader.parser import Parser, Placeholder
 from qedopt.reader.types import read_type
+from qedopt.reader.words import Word
 
 
 def read_value(parser: Parser, type: Type) -> Value:

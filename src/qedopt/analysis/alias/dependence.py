@@ -51,7 +51,8 @@ class State:
         self.parent = parent
         self.depth: int = 0 if parent is None else parent.depth + 1
         self.is_on_cycle = False
-        self.incoming: list[State] | None = None
+        # Blocks, since their states would make a cycle that only the collector can free.
+        self.predecessors: list[Block] | None = None
         self.last_search = 0
 
 
@@ -173,8 +174,8 @@ class MemoryGraph:
             self._budget -= int(state.block.use_count >> 2)
             if self._budget < 0:
                 return False
-            for source in self._incoming(state):
-                self._reach(source, region)
+            for source in _predecessors(state):
+                self._reach(self.at_end(source), region)
         return True
 
     def _reach(self, state: State, region: list[State]) -> None:
@@ -182,9 +183,10 @@ class MemoryGraph:
             state.last_search = self._searches
             region.append(state)
 
-    def _incoming(self, merge: State) -> list[State]:
-        found = merge.incoming
-        if found is None:
-            found = [self.at_end(edge.block) for edge in merge.block.users() if edge.block.tree_enter >= 0]
-            merge.incoming = found
-        return found
+
+def _predecessors(merge: State) -> list[Block]:
+    found = merge.predecessors
+    if found is None:
+        found = [edge.block for edge in merge.block.users() if edge.block.tree_enter >= 0]
+        merge.predecessors = found
+    return found
