@@ -16,6 +16,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "rewrite", "passes", "driver")
+# Every instruction passes through these, so they repay -O2. It would make the whole build half as long again.
+HOTTEST_LAYERS = ("domains", "ir", "reader", "rewrite")
 # A `public.py` checks the arguments of the API, and must raise the same errors in both builds.
 UNCOMPILED_FILES = ("__init__.py", "public.py")
 # Bytes of C for one run of the compiler. Its time grows faster than its input, yet each run reads the headers anew.
@@ -45,20 +47,24 @@ def extensions() -> list[Extension]:
         sorted(map(str, sources)), opt_level="1", debug_level="0", multi_file=True, group_name="qedopt.compiled"
     )
     modules = [source for source in library.sources if Path(source).name.startswith("__native_qedopt")]
-    library.sources = units(modules) + [source for source in library.sources if source not in modules]
+    hottest = [module for module in modules if Path(module).name.split("___")[1] in HOTTEST_LAYERS]
+    others = [module for module in modules if module not in hottest]
+    runtime = [source for source in library.sources if source not in modules]
+    library.sources = units("hottest", hottest) + units("unit", others) + runtime
+    library.extra_compile_args = library.extra_compile_args + ["-fno-plt"] * (sys.platform == "linux")
     library.depends += modules
     library.include_dirs.append(str(Path("build", "qedopt")))
     return [library, *shims]
 
 
-def units(modules: list[str]) -> list[str]:
+def units(stem: str, modules: list[str]) -> list[str]:
     """Join the C files of neighbouring modules."""
     groups: list[list[Path]] = []
     for module in map(Path, modules):
         if not groups or sum(path.stat().st_size for path in groups[-1]) > UNIT_SIZE:
             groups.append([])
         groups[-1].append(module)
-    paths = [Path("build", f"unit{number}.c") for number in range(len(groups))]
+    paths = [Path("build", f"{stem}{number}.c") for number in range(len(groups))]
     for path, group in zip(paths, groups, strict=True):
         path.write_text("".join(f'#include "{module.name}"\n' for module in group))
     return list(map(str, paths))
@@ -71,8 +77,13 @@ class BuildOnAllCores(build_ext):
         compile_in_turn = self.compiler.compile
         with ThreadPoolExecutor(os.cpu_count()) as pool:
 
+            def compile_one(source: str, extra_postargs: list[str], **options: Any) -> str:
+                is_hottest = Path(source).name.startswith("hottest")
+                flags = ["-O2" if flag == "-O1" and is_hottest else flag for flag in extra_postargs]
+                return compile_in_turn([source], extra_postargs=flags, **options)[0]
+
             def compile_at_once(sources: list[str], **options: Any) -> list[str]:
-                return list(pool.map(lambda source: compile_in_turn([source], **options)[0], sources))
+                return list(pool.map(lambda source: compile_one(source, **options), sources))
 
             self.compiler.compile = compile_at_once
             self.parallel = os.cpu_count()
