@@ -169,3 +169,41 @@ define ptr @tgt_undecided_volatile_field_in_its_own_slot() {
   %r = load volatile ptr, ptr %field
   ret ptr %r
 }
+
+define void @src_undecided_store_under_a_volatile_one(ptr %p) {
+  store i32 1, ptr %p
+  store volatile i32 3, ptr %p
+  ret void
+}
+define void @tgt_undecided_store_under_a_volatile_one(ptr %p) {
+  store volatile i32 3, ptr %p
+  ret void
+}
+
+define void @src_refuted_store_wider_than_a_volatile_one(ptr %p) {
+  store i32 -1, ptr %p
+  store volatile i16 3, ptr %p
+  ret void
+}
+define void @tgt_refuted_store_wider_than_a_volatile_one(ptr %p) {
+  store volatile i16 3, ptr %p
+  ret void
+}
+
+define void @src_proved_memset_over_undef(ptr %p) {
+  store [3 x i32] [i32 522133279, i32 undef, i32 522133279], ptr %p
+  ret void
+}
+define void @tgt_proved_memset_over_undef(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 31, i64 12, i1 false)
+  ret void
+}
+
+define void @src_refuted_memset_over_undef_and_more(ptr %p) {
+  store [3 x i32] [i32 522133279, i32 undef, i32 522133278], ptr %p
+  ret void
+}
+define void @tgt_refuted_memset_over_undef_and_more(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 31, i64 12, i1 false)
+  ret void
+}

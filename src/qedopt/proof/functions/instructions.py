@@ -217,6 +217,7 @@ def _transfer(side: Side, state: State, call: Instruction, arguments: Sequence[L
         return
     if call.operation >= intrinsics.MEMSET:
         access.fill(side, state, destination, length, side.histories.make(Filled, arguments[1]))
+        side.fills.append(arguments[1].bits)
         return
     start = access.check(side, state, arguments[1], call.operands[1].type, length, 1, READ)
     if call.operation != intrinsics.MEMMOVE:

@@ -141,6 +141,8 @@ class Side(Choices):
         self.early: dict[Block, list[Instruction]] = {}
         # The guard and the provenance of each volatile access.
         self.volatile_objects: list[tuple[Term, Term]] = []
+        # The byte of each memset.
+        self.fills: list[Term] = []
         # The guard and the range of each write through an argument that is `dead_on_return`.
         self.dead_writes: list[tuple[Term, Place, Term]] = []
         self.restricts_memory = False

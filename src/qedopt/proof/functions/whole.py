@@ -10,8 +10,8 @@ from qedopt.evaluate.choices import FREEZE, UNDEF
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ
 from qedopt.ir.instruction import Instruction
-from qedopt.proof.functions.access import poisons_padding
-from qedopt.proof.functions.contents import FIRST_LOCAL, Place, is_local, numbered
+from qedopt.proof.functions.access import place_of, poisons_padding
+from qedopt.proof.functions.contents import FIRST_LOCAL, Place, is_local, numbered, overlap
 from qedopt.proof.functions.events import HANG, Event, any_place
 from qedopt.proof.functions.execution import Execution
 from qedopt.proof.functions.side import OutOfTimeError, Side, World
@@ -24,6 +24,8 @@ from qedopt.proof.smt.table import Term
 from qedopt.proof.smt.walk import substitute, subterms
 
 _OTHER_OBJECT: Final = "the two sides may only have put the same data in different objects"
+# Each guess is another copy of the formula.
+_MAX_FILLINGS: Final = 2
 
 
 @dataclass
@@ -53,6 +55,11 @@ class Comparison:
         self._approximations = self.source.approximations + self.target.approximations
         self._compares_sets = False
         self._places: list[Term] = []
+        self._ordered_stores = [
+            (event, event.instruction)
+            for event in self.target.trace.events
+            if event.instruction is not None and event.instruction.opcode == op.STORE
+        ]
         self.faults = list(self._faults(t.or_(*runs[1].cycles)))
         assumptions = (t.implies(*pair) for side in (self.source, self.target) for pair in side.assumptions)
         undefined = (t.and_(hazard.guard, hazard.condition) for hazard in self.source.hazards)
@@ -144,6 +151,7 @@ class Comparison:
             is_real.append(t.boolean(old.effects.memory == new.effects.memory))
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
             is_real += [t.ne(place.provenance, numbered(number)) for number in sorted(old.view.unreadable)]
+            is_real.append(t.not_(self._is_overwritten(place)))
             found = fault(
                 t.and_(counts, differs),
                 f"memory differs when the target {new.action}",
@@ -152,6 +160,15 @@ class Comparison:
             )
             found.lanes, found.place = (before, after), place
             yield found
+
+    def _is_overwritten(self, place: Place) -> Term:
+        """By a volatile store, which the model allows to see what was there, and to leave it."""
+        covers = []
+        for event, store in self._ordered_stores:
+            size = self.target.layout.store_size(store.operands[0].type)
+            start = place_of(self.target, event.lanes[-1])
+            covers.append(t.and_(event.guard, overlap(start, t.constant(size, place.address.width), place, 1)))
+        return t.or_(*covers)
 
     def _may_read(self, old: Event, new: Event) -> Term:
         """Can the callee read through an argument where the target says that it does not?"""
@@ -196,8 +213,16 @@ class Comparison:
             self._approximations.append((t.and_(guard, reaches), "an indirect call reaches a known function"))
 
     def _solve(self, formula: Term, deadline: Deadline) -> Answer:
-        guesses = [self.source.imitating(self.target)]
+        guesses = [self.source.imitating(self.target), *self._fillings()]
         return solve(t.and_(self._defined, t.not_(self._source_cut), formula), deadline, self._choices, guesses)
+
+    def _fillings(self) -> Iterator[dict[Term, Term]]:
+        """Guesses for `solve`: what the source leaves undef is the byte that the target fills memory with."""
+        undefs = [variable for key, variable in self.source.made.items() if key[0] == UNDEF and variable.width]
+        for byte in list(dict.fromkeys(self.target.fills))[:_MAX_FILLINGS]:
+            whole = [variable for variable in undefs if variable.width % byte.width == 0]
+            if whole and not byte.undefs:
+                yield {variable: t.concat(*[byte] * (variable.width // byte.width)) for variable in whole}
 
     def find_fault(self, deadline: Deadline) -> Answer:
         """Is there an input on which the model shows a fault? If not, the target is right within the bound."""
