@@ -39,6 +39,19 @@ def names(values):
     return [value.name for value in values]
 
 
+def test_the_end_of_the_phis_follows_edits(f):
+    phi = f.value("phi")
+    join, end = phi.block, phi.next
+    assert join.first_non_phi() is end
+    added = Builder(end).phi(types.I32)
+    assert join.first_non_phi() is end
+    added.erase()
+    frozen = Builder(end).unary(op.FREEZE, f.value("x"))
+    assert join.first_non_phi() is frozen
+    phi.replace_and_erase(frozen)
+    assert join.first_non_phi() is frozen
+
+
 def test_users_have_one_entry_for_each_use(f):
     assert names(f.value("x").users()) == ["sum", "sum"]
     assert f.value("x").sole_user() is None

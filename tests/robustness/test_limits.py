@@ -116,3 +116,12 @@ end:
 @pytest.mark.parametrize("name", sorted(PASSES))
 def test_unreachable_code_may_use_itself(name):
     assert "ret i32" in optimized(SELF_REFERENCES, name)
+
+
+def test_names_do_not_grow_with_the_depth_of_inlining():
+    links = [f"define i32 @f{i}() {{ %r = call i32 @f{i + 1}() ret i32 %r }}" for i in range(300)]
+    module = qedopt.parse("\n".join([*links, "declare i32 @f300()"]))
+    qedopt.optimize(module, "inline")
+    call, _ = module.function("f0").instructions
+    assert "@f300" in str(call)
+    assert len(call.name) < 80

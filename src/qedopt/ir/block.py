@@ -29,6 +29,8 @@ class Block(Value):
         self.next: Block | None = None
         self.first: Instruction | None = None
         self.last: Instruction | None = None
+        # Where the last search for the end of the phis got to, so that asking for each phi is not quadratic.
+        self.late_phi: Instruction | None = None
         self.address: BlockAddress | None = None
         self.is_attached = False
         self.is_ordered = True
@@ -73,8 +75,9 @@ class Block(Value):
         return found
 
     def first_non_phi(self) -> Instruction:
-        instruction = self.first
+        instruction = self.first if self.late_phi is None else self.late_phi
         while instruction is not None and instruction.opcode == op.PHI:
+            self.late_phi = instruction
             instruction = instruction.next
         return self.terminator if instruction is None else instruction
 

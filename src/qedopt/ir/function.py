@@ -173,6 +173,7 @@ class Function(GlobalValue):
             instruction = block.first
             block.first = None
             block.last = None
+            block.late_phi = None
             block.forget_users()
             self.unlink_block(block)
             while instruction is not None:

@@ -348,6 +348,8 @@ class Instruction(Value):
             following.take_records(self)
         if op.is_terminator(self.opcode):
             block.function.cfg_version += 1
+        elif block.late_phi is self:
+            block.late_phi = previous if previous is not None and previous.opcode == op.PHI else None
         self.block = NOWHERE
         self.previous = None
         self.next = None

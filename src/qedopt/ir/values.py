@@ -73,21 +73,35 @@ class Value:
         entries = [first] + more  # noqa: RUF005 - unpacking compiles to slower code
         if len(entries) == self.use_count:
             return entries
-        # Most stale entries are erased instructions. Shedding only those spares a search of a wide switch or phi.
+        # Most stale entries are erased instructions.
         users = [user for user in entries if user.operands]
         if len(users) != self.use_count:
-            users = []
-            for user in entries:
-                if not user.listed:
-                    user.listed = True
-                    for operand in user.operands:
-                        if operand is self:
-                            users.append(user)
-            for user in entries:
-                user.listed = False
+            users = self._recounted(users)
         self._user = users[0]
         self._more_users = users[1:] if len(users) > 1 else None
         return users
+
+    def _recounted(self, entries: list[Instruction]) -> list[Instruction]:
+        """The widest user has the uses that are left over, which spares a search of a large switch or phi."""
+        widest = entries[0]
+        for user in entries:
+            if len(user.operands) > len(widest.operands):
+                widest = user
+        users: list[Instruction] = []
+        place = 0
+        for user in entries:
+            if user.listed:
+                continue
+            user.listed = True
+            if user is widest:
+                place = len(users)
+                continue
+            for operand in user.operands:
+                if operand is self:
+                    users.append(user)
+        for user in entries:
+            user.listed = False
+        return users[:place] + [widest] * (self.use_count - len(users)) + users[place:]
 
     def user_entry(self, index: i64) -> Instruction | None:
         """For bounded scans, with no copy: an entry of the list, which may be a former user, or None past its end."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
@@ -16,6 +16,13 @@ from qedopt.ir.values import Argument, Value
 from qedopt.passes.inline.cost import Specialization
 from qedopt.passes.inline.legality import Survey, is_static_alloca
 from qedopt.passes.inline.locations import Relocation
+
+_LONG_NAME: Final = 64
+
+
+def _inlined_name(name: str) -> str:
+    """A suffix for every level would make the names along a chain of calls take quadratic room."""
+    return name + ".i" if 0 < len(name) < _LONG_NAME else name
 
 
 @final
@@ -42,7 +49,7 @@ class Copy:
         following = call.block.next
         for block in callee.blocks:
             if block in specialization.live:
-                self.blocks.append(call.function.add_block(block.name and block.name + ".i", following))
+                self.blocks.append(call.function.add_block(_inlined_name(block.name), following))
                 self.values[block] = self.blocks[-1]
         for block in survey.blocks:
             if block in specialization.live:
@@ -120,7 +127,7 @@ class Copy:
         copy.is_settled = original.is_settled and opcode != op.PHI and self._reads_alike(original)
         self.relocation.move(copy)
         if original.type is not types.VOID:
-            copy.name = original.name and original.name + ".i"
+            copy.name = _inlined_name(original.name)
             self.values[original] = copy
         if opcode == op.CALL or opcode == op.INVOKE:
             copy.flags &= -1 if self._keeps_tail_calls else ~fl.TAIL
