@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.evaluate.library import is_library_function
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.globals import GlobalVariable
@@ -43,6 +44,9 @@ def _library_name(call: Instruction, names: dict[str, str]) -> str:
     if not callee.is_declaration and callee.linkage != "available_externally":
         return ""
     if call.has_function_attribute("nobuiltin") and not call.site.attributes.function.has("builtin"):
+        return ""
+    # The name of a C++ operator spells its signature, and that of a C function does not.
+    if not callee.name.startswith("_Z") and not is_library_function(callee):
         return ""
     caller = call.function
     if caller.has_attribute('"no-builtins') or caller.has_attribute('"no-builtin-' + callee.name):
