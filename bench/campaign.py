@@ -141,7 +141,7 @@ def make_mutant(seed: int, options: argparse.Namespace) -> Case:
 def judge_refinement(before: str, after: str, options: argparse.Namespace) -> Verdict:
     pool.provisional(Verdict("", UNKNOWN))
     pairs = module_pairs(qedopt.parse(before), qedopt.parse(after))
-    verdicts = [decide(pair, Options(options.timeout, ignores_bodies=True)) for pair in pairs]
+    verdicts = [decide(pair, Options(options.timeout)) for pair in pairs]
     return min(verdicts, key=lambda v: (v.verdict != REFUTED, v.verdict == PROVED), default=Verdict("", CLEAN))
 
 

@@ -113,3 +113,11 @@ def test_models_hold_functions_boxes_and_axioms():
     model = solve(formula, Deadline(60)).model
     assert (model.value(x), model.value(image)) == (2, 9)
     assert solve(t.and_(formula, t.ne(x, t.constant(2, 8))), Deadline(60)).is_unsat
+
+
+def test_an_axiom_follows_its_function_into_a_box():
+    inside = t.add(t.variable("boxed", 8), t.constant(3, 8))
+    applied = t.apply("never zero", 8, t.box(inside))
+    applied.axiom = lambda argument: t.not_(t.is_zero(t.apply("never zero", 8, argument)))
+    assert solve(t.is_zero(applied), Deadline(60)).is_unsat
+    assert solve(t.eq(applied, t.constant(1, 8)), Deadline(60)).is_sat

@@ -207,3 +207,39 @@ define void @tgt_refuted_memset_over_undef_and_more(ptr %p) {
   call void @llvm.memset.p0.i64(ptr %p, i8 31, i64 12, i1 false)
   ret void
 }
+
+define i32 @src_proved_field_of_null_or_an_argument(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %given, label %join
+given:
+  br label %join
+join:
+  %q = phi ptr [ %p, %given ], [ null, %entry ]
+  %f = getelementptr i8, ptr %q, i64 4
+  %v = load i32, ptr %f
+  ret i32 %v
+}
+define i32 @tgt_proved_field_of_null_or_an_argument(i1 %c, ptr readonly %p) {
+  call void @llvm.assume(i1 %c)
+  %f = getelementptr i8, ptr %p, i64 4
+  %v = load i32, ptr %f
+  ret i32 %v
+}
+
+define void @src_undecided_padding_bits_filled(ptr %p) {
+  store i7 0, ptr %p
+  ret void
+}
+define void @tgt_undecided_padding_bits_filled(ptr %p) {
+  store i8 0, ptr %p
+  ret void
+}
+
+define void @src_refuted_bit_beside_the_padding(ptr %p) {
+  store i7 0, ptr %p
+  ret void
+}
+define void @tgt_refuted_bit_beside_the_padding(ptr %p) {
+  store i8 64, ptr %p
+  ret void
+}

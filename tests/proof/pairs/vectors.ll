@@ -17,3 +17,11 @@ define half @tgt_refuted_minimum_without_a_lane(<3 x half> %x) {
   %r = call half @llvm.vector.reduce.fmin(<2 x half> %fewer)
   ret half %r
 }
+
+define <2 x i32> @src_undecided_vscale_in_each_lane() {
+  %r = call <2 x i32> @llvm.vscale.v2i32()
+  ret <2 x i32> %r
+}
+define <2 x i32> @tgt_undecided_vscale_in_each_lane() {
+  ret <2 x i32> splat (i32 1)
+}

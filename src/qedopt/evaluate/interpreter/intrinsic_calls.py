@@ -110,7 +110,7 @@ def _on_vectors(call: Instruction, code: int, values: list[object], state: State
             total = arithmetic.apply(step, [total, lane], state)
         return total
     if code == intrinsics.VSCALE:
-        return 1
+        return [1] * type.count if type.is_vector else 1
     if code == intrinsics.STEPVECTOR:
         return [lane & mask(type.width) for lane in range(type.count)]
     if code == intrinsics.GET_ACTIVE_LANE_MASK:

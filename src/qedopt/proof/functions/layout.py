@@ -12,6 +12,7 @@ from qedopt.proof.functions.values import Lanes, lane_types, separate, width_of
 from qedopt.proof.semantics.lanes import Lane
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
+from qedopt.proof.smt.walk import substitute, subterms
 
 _ODD_SIZE: Final = "memory holds a value that is not a whole number of bytes"
 
@@ -46,6 +47,13 @@ def _units(side: Side, type: Type, offset: int = 0) -> Iterator[tuple[int, Type]
 def _padding(bits: Term, width: int) -> Term:
     """A store leaves the rest of its last byte unspecified, and only a load of the same width may count on it."""
     return t.apply("padding", width - bits.width, bits)
+
+
+def specified_bits(bits: Term) -> Term:
+    """A mask of the bits of a word in memory that are no such padding."""
+    parts = [term for term in subterms([bits], open_boxes=True) if term.op == "apply" and term.data[0] == "padding"]
+    zeros, ones = (substitute(bits, {part: t.constant(fill, part.width) for part in parts}) for fill in (0, -1))
+    return t.bit_not(t.bit_xor(zeros, ones))
 
 
 def stored_words(side: Side, type: Type, lanes: Lanes) -> Iterator[tuple[int, int, Lane]]:

@@ -44,6 +44,7 @@ class Objects:
         self._counts = {False: AT_NULL + 1, True: FIRST_LOCAL}
         self._null_may_be_valid = null_may_be_valid
         self._bounds: dict[Term, tuple[Term, Term]] = {}
+        self._laws: dict[Term, Term] = {}
 
     def get(self, key: Hashable) -> Object | None:
         return self._by_key.get(key)
@@ -69,16 +70,21 @@ class Objects:
 
     def _any_bounds(self, provenance: Term) -> tuple[Term, Term]:
         start, end = t.apply("start", self.width, provenance), t.apply("end", self.width, provenance)
-        if start.axiom is None:
+        start.axiom = end.axiom = self._law_of_bounds
+        return start, end
+
+    def _law_of_bounds(self, provenance: Term) -> Term:
+        if provenance not in self._laws:
+            start, end = self._any_bounds(provenance)
             at_null = t.eq(provenance, numbered(AT_NULL)) if self._null_may_be_valid else t.FALSE
             nothing = t.is_zero(provenance)
-            start.axiom = end.axiom = t.and_(
+            self._laws[provenance] = t.and_(
                 t.eq(t.is_zero(start), t.or_(nothing, at_null)),
                 t.implies(nothing, t.is_zero(end)),
                 t.ule(start, end),
                 t.not_(t.is_negative(t.sub(end, start))),
             )
-        return start, end
+        return self._laws[provenance]
 
     def bounds(self, provenance: Term) -> tuple[Term, Term]:
         """The first address of an object, and the one after its last."""

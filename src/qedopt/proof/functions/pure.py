@@ -147,7 +147,7 @@ def _on_vectors(operation: int, user: Instruction | ConstantExpression, operands
     if operation == intrinsics.VECTOR_REVERSE:
         return operands[0][::-1]
     if operation == intrinsics.VSCALE:
-        return (Lane(t.constant(1, result.width)),)
+        return (Lane(t.constant(1, result.width)),) * (result.count if result.is_vector else 1)
     if operation == intrinsics.STEPVECTOR:
         return tuple(Lane(t.constant(index, result.width)) for index in range(result.count))
     if operation == intrinsics.GET_ACTIVE_LANE_MASK:

@@ -14,6 +14,7 @@ from qedopt.proof.functions.access import place_of, poisons_padding
 from qedopt.proof.functions.contents import FIRST_LOCAL, Place, is_local, numbered, overlap
 from qedopt.proof.functions.events import HANG, Event, any_place
 from qedopt.proof.functions.execution import Execution
+from qedopt.proof.functions.layout import specified_bits
 from qedopt.proof.functions.side import OutOfTimeError, Side, World
 from qedopt.proof.functions.values import refinement, undefs_in
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, Lane
@@ -148,6 +149,9 @@ class Comparison:
                 if not undefs_in([before, after])
                 else t.TRUE
             )
+            if self.source.has_odd_store and not undefs_in([before, after]):
+                changed = t.bit_and(t.bit_xor(before.bits, after.bits), specified_bits(before.bits))
+                is_real.append(t.or_(after.poison, t.not_(t.is_zero(changed))))
             is_real.append(t.boolean(old.effects.memory == new.effects.memory))
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
             is_real += [t.ne(place.provenance, numbered(number)) for number in sorted(old.view.unreadable)]

@@ -25,7 +25,8 @@ class Term:
         # What a box stands for, or how to find that out.
         self.definition: Term | Callable[[], Term] | None = None
         # Something that always holds of this symbol. Solvers assume it wherever the symbol occurs.
-        self.axiom: Term | None = None
+        # For a function it is made from the arguments, since a substitution may change them.
+        self.axiom: Term | Callable[..., Term] | None = None
         # The variables in it that `undef` made.
         self.undefs = _NOTHING
         for argument in arguments:

@@ -51,7 +51,10 @@ def rebuilt(term: Term, arguments: tuple[Term, ...]) -> Term:
     if op == "with_nan":
         return floats.with_nan(term.data, arguments[2], arguments[1])
     if op == "apply":
-        return t.make(op, term.width, arguments, term.data)
+        applied = t.make(op, term.width, arguments, term.data)
+        if applied.axiom is None:
+            applied.axiom = term.axiom
+        return applied
     return _BUILDERS[op](*arguments)
 
 
@@ -98,7 +101,11 @@ def with_axioms(formula: Term) -> Term:
     parts = {formula: None}
     newest = [formula]
     while newest:
-        axioms = [term.axiom for term in subterms(newest) if term.axiom is not None]
+        axioms = [
+            term.axiom if isinstance(term.axiom, Term) else term.axiom(*term.arguments)
+            for term in subterms(newest)
+            if term.axiom is not None
+        ]
         newest = [axiom for axiom in axioms if axiom not in parts]
         parts.update(dict.fromkeys(newest))
     return t.and_(*parts)
