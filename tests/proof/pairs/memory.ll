@@ -208,10 +208,13 @@ define void @tgt_refuted_memset_over_undef_and_more(ptr %p) {
   ret void
 }
 
-define i32 @src_proved_field_of_null_or_an_argument(i1 %c, ptr %p) {
+declare void @on_the_way()
+
+define i32 @src_undecided_field_of_null_or_an_argument(i1 %c, ptr %p) {
 entry:
   br i1 %c, label %given, label %join
 given:
+  call void @on_the_way()
   br label %join
 join:
   %q = phi ptr [ %p, %given ], [ null, %entry ]
@@ -219,8 +222,9 @@ join:
   %v = load i32, ptr %f
   ret i32 %v
 }
-define i32 @tgt_proved_field_of_null_or_an_argument(i1 %c, ptr readonly %p) {
+define i32 @tgt_undecided_field_of_null_or_an_argument(i1 %c, ptr readonly captures(none) %p) {
   call void @llvm.assume(i1 %c)
+  call void @on_the_way()
   %f = getelementptr i8, ptr %p, i64 4
   %v = load i32, ptr %f
   ret i32 %v
