@@ -3,10 +3,14 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
+
+# A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
