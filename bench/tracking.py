@@ -1,7 +1,7 @@
 """Time value-tracking queries over a module in SSA form, such as the output of `qedopt -passes=sroa`."""
 
+import argparse
 import gc
-import sys
 import time
 
 import qedopt
@@ -57,4 +57,6 @@ def main(path):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("module", help="a .ll file")
+    main(parser.parse_args().module)
