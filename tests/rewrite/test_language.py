@@ -8,7 +8,7 @@ from qedopt import SourceError
 from qedopt.ir import flags as fl
 from qedopt.proof.rules.spelling import meaning_key, spell
 from qedopt.proof.rules.typings import label, typings_of
-from qedopt.rewrite.parser import parse_one, parse_rules
+from qedopt.rewrite.parser import parse_rules
 from qedopt.rewrite.tokens import RuleFile
 
 SAMPLE = b"""# A title
@@ -32,11 +32,6 @@ def test_for_gives_every_combination():
         ("t.rules:4", "icmp sgt (add x, C1), C2", "icmp sgt x, (C2 - C1)"),
         ("t.rules:4", "icmp sgt (sub x, C1), C2", "icmp sgt x, (C2 + C1)"),
     ]
-
-
-def test_one_choice_is_read_from_its_place():
-    for rule in parse(SAMPLE):
-        assert meaning_key(parse_one(rule.file, rule.start, rule.end, rule.choice)) == meaning_key(rule)
 
 
 @pytest.mark.parametrize(

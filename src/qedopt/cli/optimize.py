@@ -103,6 +103,7 @@ def main(arguments: list[str]) -> int:
         runner.observers.append(PrintAfter(only_changed=not options.print_after_all))
     for step in runner.steps:
         step.context.trace = tell_rewrite if options.trace else None
+        step.context.is_counting = options.stats or options.report is not None
     # Only the reader holds the text, so that it can free it.
     reader = open_module(*read_input(options.input))
     is_proved = True

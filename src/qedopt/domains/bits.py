@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
+# Compiled code keeps narrower numbers unboxed.
+_NATIVE_WIDTH: Final = 62
 _TABLE_WIDTH: Final = 128
 _MASKS: Final = [(1 << width) - 1 for width in range(_TABLE_WIDTH + 1)]
 _BITS: Final = [1 << index for index in range(_TABLE_WIDTH + 1)]
@@ -11,6 +15,8 @@ _BITS: Final = [1 << index for index in range(_TABLE_WIDTH + 1)]
 
 def mask(width: int) -> int:
     """The value with the low `width` bits set."""
+    if 0 <= width < _NATIVE_WIDTH:
+        return int((i64(1) << i64(width)) - 1)
     if width <= _TABLE_WIDTH:
         return _MASKS[width]
     return (1 << width) - 1
@@ -18,6 +24,8 @@ def mask(width: int) -> int:
 
 def bit(index: int) -> int:
     """The value with only that bit set."""
+    if 0 <= index < _NATIVE_WIDTH:
+        return int(i64(1) << i64(index))
     if index <= _TABLE_WIDTH:
         return _BITS[index]
     return 1 << index

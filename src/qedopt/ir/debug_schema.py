@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from qedopt.ir.dwarf import Vocabulary, vocabulary
 
 METADATA: Final = 0
@@ -110,8 +112,8 @@ class Field:
         head, _, default = bare.partition("=")
         name, _, sort = head.partition(":")
         self.name = name
-        self.index = index
-        self.bit = 1 << index
+        self.index: i64 = index
+        self.bit: i64 = 1 << index
         self.is_required = "!" in marks
         self.is_always_printed = "*" in marks
         self.may_be_empty = "+" not in marks
@@ -142,7 +144,16 @@ class Schema:
     def __init__(self, descriptions: list[str]) -> None:
         self.fields = [Field(description, index) for index, description in enumerate(descriptions)]
         self.by_name = {field.name: field for field in self.fields}
-        self.required = sum([field.bit for field in self.fields if field.is_required])
+        self.required: i64 = sum([field.bit for field in self.fields if field.is_required])
+        self.always_printed: i64 = sum([field.bit for field in self.fields if field.is_always_printed])
+        self._names: dict[int, list[str]] = {}
+
+    def names(self, bits: i64) -> list[str]:
+        """Of the fields with these bits. Nodes share the list."""
+        found = self._names.get(bits)
+        if found is None:
+            found = self._names[bits] = [field.name for field in self.fields if field.bit & bits]
+        return found
 
 
 _SCHEMAS: Final[dict[str, Schema]] = {}

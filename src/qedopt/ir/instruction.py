@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, cast, final
 
+from mypy_extensions import i64
+
 from qedopt.domains import predicates
 from qedopt.ir import flags as fl
 from qedopt.ir import metadata, types
@@ -21,6 +23,8 @@ from qedopt.ir.values import Value
 
 # The block of every instruction that is in none, so that `block` is never None.
 NOWHERE: Final = Block(Function(Module(), "", types.function(types.VOID, [])))
+# The operands of every erased instruction.
+_ERASED: Final[list[Value]] = []
 
 POISON_GENERATING_METADATA: Final = ["range", "nonnull", "align"]
 _POISON_GENERATING_ATTRIBUTES: Final = ["range", "nonnull", "align", "nofpclass"]
@@ -85,8 +89,12 @@ class Instruction(Value):
         self.order = 0
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
-        for operand in operands:
-            operand.add_user(self)
+        for operand in cast("list[object]", operands):
+            # Asking for the usual classes is faster than the check that it is some kind of Value.
+            if isinstance(operand, Instruction):
+                operand.add_user(self)
+            elif not isinstance(operand, ConstantInt):
+                cast(Value, operand).add_user(self)
 
     @property
     def element_type(self) -> Type:
@@ -171,7 +179,7 @@ class Instruction(Value):
         """The callee, if the call is direct and has its signature."""
         if not op.is_call(self.opcode):
             return None
-        callee = self.operands[-1]
+        callee = cast("list[object]", self.operands)[-1]
         return callee if isinstance(callee, Function) and callee.value_type is self.site.signature else None
 
     @property
@@ -217,6 +225,8 @@ class Instruction(Value):
         self._use(value)
 
     def append_operand(self, value: Value) -> None:
+        if self.operands is _ERASED:
+            self.operands = []
         self.operands.append(value)
         self._use(value)
 
@@ -239,10 +249,12 @@ class Instruction(Value):
     def redirect(self, old: Value, new: Value) -> None:
         """`replace_operand` for a value that has already forgotten its users."""
         operands = self.operands
-        for index in range(len(operands)):
-            if operands[index] is old:
+        index: i64 = 0
+        for operand in cast("list[object]", operands):
+            if operand is old:
                 operands[index] = new
                 self._use(new)
+            index += 1
 
     def _use(self, value: Value) -> None:
         value.add_user(self)
@@ -255,13 +267,13 @@ class Instruction(Value):
         operands[first], operands[second] = operands[second], operands[first]
 
     def block_operand(self, index: int) -> Block:
-        return cast(Block, self.operands[index])
+        return cast(Block, cast("list[object]", self.operands)[index])
 
     def successors(self) -> list[Block]:
         """One entry for each edge, in the order of the text."""
         if not op.is_terminator(self.opcode):
             return []
-        return [operand for operand in self.operands if isinstance(operand, Block)]
+        return [operand for operand in cast("list[object]", self.operands) if isinstance(operand, Block)]
 
     def successor_for(self, condition: ConstantInt) -> Block:
         """Where a conditional branch or a switch goes on this value."""
@@ -371,9 +383,12 @@ class Instruction(Value):
             salvage_debug_uses(self)
         if self.block is not NOWHERE:
             self.unlink()
-        for operand in self.operands:
-            operand.drop_use()
-        self.operands.clear()
+        for operand in cast("list[object]", self.operands):
+            if isinstance(operand, Instruction):
+                operand.drop_use()
+            elif not isinstance(operand, ConstantInt):
+                cast(Value, operand).drop_use()
+        self.operands = _ERASED
 
     def replace_and_erase(self, replacement: Value) -> None:
         self.replace_all_uses_with(replacement)
@@ -382,7 +397,7 @@ class Instruction(Value):
     def release(self) -> None:
         """Let go of everything with no bookkeeping, when the whole body goes."""
         self.forget_users()
-        self.operands.clear()
+        self.operands = _ERASED
         self.block = NOWHERE
         self.previous = None
         self.next = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final, cast, final
 
 from qedopt.domains.bits import mask, signed
 from qedopt.ir import types
@@ -46,6 +46,8 @@ class DataLayout:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        # Stands for this layout in the types, without keeping it alive.
+        self._identity = object()
         self.big_endian = False
         self.byte_width = 8
         self.alloca_address_space = 0
@@ -176,6 +178,12 @@ class DataLayout:
         return offset if offset >= 0 and offset >> min(width - 1, 60) == 0 else signed(offset & mask(width), width)
 
     def _shape(self, type: Type) -> _Shape:
+        if type.shape_owner is not self._identity:
+            type.shape = self._find_shape(type)
+            type.shape_owner = self._identity
+        return cast(_Shape, type.shape)
+
+    def _find_shape(self, type: Type) -> _Shape:
         found = self._shapes.get(type)
         if found is not None:
             return found

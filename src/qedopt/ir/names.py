@@ -2,6 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Final
+
+from qedopt.ir import chunks
+
+# From here on, it pays to encode a text and look at it in chunks.
+_LONG_TEXT: Final = 24
+
 
 def to_text(raw: bytes) -> str:
     """IR names and strings are arbitrary bytes; this keeps those that are not UTF-8."""
@@ -34,7 +41,14 @@ def escape(byte: int) -> str:
     return "\\" + "0123456789ABCDEF"[byte >> 4] + "0123456789ABCDEF"[byte & 15]
 
 
+def _consists_of(text: str, characters: int) -> bool:
+    raw = to_bytes(text)
+    return chunks.run_end(raw, 0, characters) == len(raw)
+
+
 def quote(text: str) -> str:
+    if len(text) >= _LONG_TEXT:
+        return f'"{text}"' if _consists_of(text, chunks.UNESCAPED_STRING) else quote_bytes(to_bytes(text))
     for index in range(len(text)):
         if _needs_escape(ord(text[index])):
             return quote_bytes(to_bytes(text))
@@ -55,6 +69,8 @@ def spell(name: str) -> str:
     """A name as it stands after `%`, `@` or `$`: in quotes if it needs them."""
     if not name or is_digit(ord(name[0])):
         return quote(name)
+    if len(name) >= _LONG_TEXT:
+        return name if _consists_of(name, chunks.UNQUOTED_NAME) else quote(name)
     for index in range(len(name)):
         if not _is_plain(ord(name[index])):
             return quote(name)

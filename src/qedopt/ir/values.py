@@ -26,8 +26,9 @@ class Value:
         self.type = type
         # Empty for a numbered value. The printer makes names unique.
         self.name = name
+        # The first user, and from the second on a list of them all.
         self._user: Instruction | None = None
-        self._more_users: list[Instruction] | None = None
+        self._users: list[Instruction] | None = None
         # Metadata that refers to this value. It follows replacements, but is no use.
         self.watchers: list[ValueMetadata] | None = None
         self.use_count: i32 = 0
@@ -40,12 +41,12 @@ class Value:
     def add_user(self, user: Instruction) -> None:
         if self.is_constant:
             return
-        if self.use_count == 0:
+        if self._users is not None:
+            self._users.append(user)
+        elif self._user is None:
             self._user = user
-        elif self._more_users is None:
-            self._more_users = [user]
         else:
-            self._more_users.append(user)
+            self._users = [self._user, user]
         self.use_count += 1
 
     def drop_use(self) -> None:
@@ -60,26 +61,27 @@ class Value:
     def forget_users(self) -> None:
         self.use_count = 0
         self._user = None
-        self._more_users = None
+        self._users = None
 
     def users(self) -> list[Instruction]:
         """A new list with one entry for each use, oldest first."""
-        first = self._user
-        if first is None:
-            return []
-        more = self._more_users
-        if more is None:
-            return [first]
-        entries = [first] + more  # noqa: RUF005 - unpacking compiles to slower code
-        if len(entries) == self.use_count:
+        entries = self._exact_users()
+        if entries is not None:
+            return entries.copy()
+        return [] if self._user is None else [self._user]
+
+    def _exact_users(self) -> list[Instruction] | None:
+        """Sheds the stale entries. With one use there is no list."""
+        entries = self._users
+        if entries is None or len(entries) == self.use_count:
             return entries
         # Most stale entries are erased instructions.
         users = [user for user in entries if user.operands]
         if len(users) != self.use_count:
             users = self._recounted(users)
         self._user = users[0]
-        self._more_users = users[1:] if len(users) > 1 else None
-        return users
+        self._users = users if len(users) > 1 else None
+        return self._users
 
     def _recounted(self, entries: list[Instruction]) -> list[Instruction]:
         """The widest user has the uses that are left over, which spares a search of a large switch or phi."""
@@ -105,21 +107,23 @@ class Value:
 
     def user_entry(self, index: i64) -> Instruction | None:
         """For bounded scans, with no copy: an entry of the list, which may be a former user, or None past its end."""
-        more = self._more_users
-        if more is None:
+        entries = self._users
+        if entries is None:
             return self._user if index == 0 else None
         if index > 0:
-            return more[index - 1] if index <= len(more) else None
+            return entries[index] if index < len(entries) else None
         # Shedding only when most entries are stale keeps the cost of each dropped use constant.
-        if len(more) >= 2 * self.use_count:
-            self.users()
+        if len(entries) > 2 * self.use_count:
+            self._exact_users()
         return self._user
 
     def sole_user(self) -> Instruction | None:
         """The user, if there is exactly one use."""
         if self.use_count != 1:
             return None
-        return self._user if self._more_users is None else self.users()[0]
+        if self._users is not None:
+            self._exact_users()
+        return self._user
 
     def replace_all_uses_with(self, replacement: Value) -> None:
         """Debug records follow too. For a block, phis' incoming blocks do not."""
@@ -129,11 +133,12 @@ class Value:
             raise TypeError(f"cannot replace a value of type {self.type} by one of type {replacement.type}")
         first = self._user
         if first is not None:
-            more = self._more_users
+            entries = self._users
             self.forget_users()
-            first.redirect(self, replacement)
-            if more is not None:
-                for user in more:
+            if entries is None:
+                first.redirect(self, replacement)
+            else:
+                for user in entries:
                     user.redirect(self, replacement)
         watchers = self.watchers
         if watchers is not None:

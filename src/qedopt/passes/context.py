@@ -17,6 +17,8 @@ class PassContext:
         # The words of `pass<a;b>`.
         self.parameters = parameters
         self.statistics: dict[str, int] = {}
+        # Cleared where nobody will read the statistics.
+        self.is_counting = True
         # The built-in rules with the user's, or None for the built-in ones alone.
         self.rules: RuleSet | None = None
         # Receives a description of each rewrite, under --trace.
@@ -28,4 +30,5 @@ class PassContext:
 
     def count(self, what: str, amount: int = 1) -> None:
         """Add to a line of -stats."""
-        self.statistics[what] = self.statistics.get(what, 0) + amount
+        if self.is_counting:
+            self.statistics[what] = self.statistics.get(what, 0) + amount

@@ -175,7 +175,7 @@ class Worklist:
             dead = dying.pop()
             if not dead.is_attached:
                 continue
-            operands = dead.operands.copy()
+            operands = dead.operands
             dead.erase()
             for operand in operands:
                 if isinstance(operand, Instruction) and is_trivially_dead(operand):

@@ -12,9 +12,9 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord, Metadata, MetadataNode, MetadataValue
 from qedopt.ir.salvage import expression_of, expression_words
 from qedopt.reader import lexer as token
-from qedopt.reader.instructions import read_instruction
 from qedopt.reader.metadata import read_metadata, read_node
 from qedopt.reader.parser import Parser
+from qedopt.reader.templates import TemplateReader
 from qedopt.reader.upgrades import is_debug_intrinsic, upgrade_call
 from qedopt.reader.use_lists import skip_use_list_order
 from qedopt.reader.values import define, first_use
@@ -36,8 +36,9 @@ class Body:
 
 @final
 class BodyReader:
-    def __init__(self, parser: Parser, function: Function, body: Body) -> None:
-        self.parser = parser
+    def __init__(self, instructions: TemplateReader, function: Function, body: Body) -> None:
+        self.instructions = instructions
+        self.parser = instructions.parser
         self.function = function
         self.body = body
         self.next_number = 0
@@ -70,7 +71,7 @@ class BodyReader:
     def _spelling(self, word: Word | None, position: int) -> Word:
         """The word that a new value goes by: the next number if it has none."""
         if word is None or word.length == 0:
-            word = self.parser.intern(str(self.next_number).encode())
+            word = self.parser.numbered_word(self.next_number)
         if word.number >= 0:
             if word.number < self.next_number:
                 self.parser.fail(f"this value must be numbered '%{self.next_number}' or higher", position)
@@ -114,12 +115,8 @@ class BodyReader:
     def _read_definition(self) -> Instruction:
         parser = self.parser
         start = parser.start
-        word: Word | None = None
-        if parser.kind == token.LOCAL:
-            word = parser.word
-            parser.advance()
-            parser.expect(token.EQUALS)
-        instruction = read_instruction(parser)
+        word = parser.word if parser.kind == token.LOCAL else None
+        instruction = self.instructions.read()
         instruction.position = start
         if instruction.type is not types.VOID:
             define(parser, self._spelling(word, start), instruction, start)

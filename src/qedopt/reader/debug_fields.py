@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.ir import constants, debug_schema, dwarf, types
 from qedopt.ir.debug_schema import Field, Schema
 from qedopt.ir.metadata import Metadata, MetadataLiteral, MetadataNode, MetadataString, ValueMetadata
@@ -11,6 +13,7 @@ from qedopt.ir.names import decimal_text
 from qedopt.reader import lexer as token
 from qedopt.reader.parser import Parser
 
+_SMALL_NUMBERS: Final = 1 << 13
 _OLD_SUBPROGRAM_FLAGS: Final = {"isLocal": 4, "isDefinition": 8, "isOptimized": 16}
 _AUTHENTICATION_FLAGS: Final = ["ptrAuthIsAddressDiscriminated", "ptrAuthIsaPointer", "ptrAuthAuthenticatesNullValues"]
 
@@ -28,7 +31,15 @@ def _word(parser: Parser, text: str) -> MetadataLiteral:
 
 
 def number_literal(parser: Parser, number: int) -> MetadataLiteral:
-    return parser.literals.get(number) or _literal(parser, number, decimal_text(number))
+    small = parser.small_literals
+    if number < 0 or number >= _SMALL_NUMBERS:
+        return parser.literals.get(number) or _literal(parser, number, decimal_text(number))
+    while len(small) <= number:
+        small.append(None)
+    found = small[number]
+    if found is None:
+        found = small[number] = MetadataLiteral(str(number))
+    return found
 
 
 def read_plain_field(parser: Parser, field: Field) -> Metadata:
@@ -95,20 +106,28 @@ def _text(value: Metadata | None) -> str:
     return value.text if isinstance(value, MetadataString) else ""
 
 
-def finish_node(parser: Parser, node: MetadataNode, schema: Schema, values: list[Metadata | None]) -> None:
+def finish_node(parser: Parser, node: MetadataNode, schema: Schema, values: list[Metadata | None], given: i64) -> None:
     """Keep those of the values, one for each field of the schema, that opt prints."""
-    fields: list[str] = []
-    node.fields = fields
-    kept = _adjust(parser, node, schema, values)
-    for field in schema.fields:
-        value = values[field.index]
-        if field.is_always_printed or field.name is kept:
+    forced = schema.always_printed
+    if node.kind != "DILocation":
+        forced |= _adjust(parser, node, schema, values)
+    kept: i64 = 0
+    count: i64 = 0
+    for index in range(len(values)):
+        if (given | forced) >> index & 1 == 0:
+            continue
+        field = schema.fields[index]
+        value = values[index]
+        if field.bit & forced:
             if value is None and field.sort != debug_schema.METADATA:
                 value = _word(parser, field.default)
         elif value is None or (field.has_default and _is_default(value, field)):
             continue
-        fields.append(field.name)
-        node.operands.append(value)
+        kept |= field.bit
+        values[count] = value
+        count += 1
+    node.operands = values[:count]
+    node.fields = schema.names(kept)
 
 
 def _is_default(value: Metadata, field: Field) -> bool:
@@ -121,17 +140,21 @@ def _get(schema: Schema, values: list[Metadata | None], name: str) -> str:
     return _text(values[schema.by_name[name].index])
 
 
-def _adjust(parser: Parser, node: MetadataNode, schema: Schema, values: list[Metadata | None]) -> str:
-    """The rules that tie fields together. Returns the name of a field that they keep even at its default."""
+def _adjust(parser: Parser, node: MetadataNode, schema: Schema, values: list[Metadata | None]) -> i64:
+    """The rules that tie fields together. Returns the bits of the fields that they keep, given or not."""
     kind = node.kind
     fault = ""
     if kind == "DISubprogram":
         return _adjust_subprogram(parser, node, schema, values)
     if kind == "DIDerivedType":
         has_key = _get(schema, values, "ptrAuthKey") not in ("", "0")
+        kept: i64 = 0
         for name in _AUTHENTICATION_FLAGS:
-            index = schema.by_name[name].index
-            values[index] = values[index] or _word(parser, "false") if has_key else None
+            if has_key:
+                kept |= schema.by_name[name].bit
+            else:
+                values[schema.by_name[name].index] = None
+        return kept
     elif kind == "DICompositeType":
         # opt takes a type with an identifier for the one definition of that name.
         node.distinct = node.distinct or _get(schema, values, "identifier") != ""
@@ -145,15 +168,15 @@ def _adjust(parser: Parser, node: MetadataNode, schema: Schema, values: list[Met
         if (_get(schema, values, "language") == "") == (_get(schema, values, "sourceLanguageName") == ""):
             fault = "a compile unit needs either 'language' or 'sourceLanguageName'"
     elif kind == "DIFixedPointType" and _get(schema, values, "kind") != "Rational":
-        return schema.by_name["factor"].name
+        return schema.by_name["factor"].bit
     if not node.distinct and (kind == "DICompileUnit" or kind == "DIAssignID"):
         fault = f"a {kind} must be distinct"
     if fault:
         parser.fail(fault, node.position)
-    return ""
+    return 0
 
 
-def _adjust_subprogram(parser: Parser, node: MetadataNode, schema: Schema, values: list[Metadata | None]) -> str:
+def _adjust_subprogram(parser: Parser, node: MetadataNode, schema: Schema, values: list[Metadata | None]) -> i64:
     by_name = schema.by_name
     flags = _get(schema, values, "spFlags")
     if not flags:
@@ -167,4 +190,4 @@ def _adjust_subprogram(parser: Parser, node: MetadataNode, schema: Schema, value
         values[index] = None
     if not node.distinct and "DISPFlagDefinition" in flags:
         parser.fail("a DISubprogram that is a definition must be distinct", node.position)
-    return by_name["virtualIndex"].name if "Virtual" in flags else ""
+    return by_name["spFlags"].bit | (by_name["virtualIndex"].bit if "Virtual" in flags else 0)

@@ -35,6 +35,7 @@ def read_instruction(parser: Parser) -> Instruction:
         parser.comma_taken = False
         if parser.kind == token.METADATA_NAME and parser.word.text == "dbg":
             parser.advance()
+            parser.variable_parts.append(parser.start)
             instruction.location = read_node(parser)
         else:
             others = instruction.attachments
@@ -52,15 +53,11 @@ def _more_operands(parser: Parser) -> bool:
 
 
 def _next_operand(parser: Parser) -> Value:
-    if parser.kind == token.COMMA and parser.skip_spelled(b" ptr ", ord("%")):
-        return read_value(parser, types.PTR)
     parser.expect(token.COMMA)
     return read_typed_value(parser)
 
 
 def _next_label(parser: Parser) -> Block:
-    if parser.kind == token.COMMA and parser.skip_spelled(b" label ", ord("%")):
-        return read_block_name(parser)
     parser.expect(token.COMMA)
     return read_label(parser)
 
@@ -290,10 +287,9 @@ def _read_alloca(parser: Parser) -> Instruction:
 
 
 def _read_optional_alignment(parser: Parser) -> int:
-    if parser.kind != token.COMMA or not parser.skip_spelled(b" align", ord(" ")):
-        if not _more_operands(parser):
-            return 0
-        parser.expect_word("align")
+    if not _more_operands(parser):
+        return 0
+    parser.expect_word("align")
     return read_alignment(parser)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final, NoReturn
 
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
-from qedopt.ir import types
+from qedopt.ir import chunks, types
 from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.names import to_text
 from qedopt.reader.words import Word
@@ -48,16 +48,13 @@ _NAME_MARK: Final = 4
 _NAME: Final = _LETTER | _DIGIT | _NAME_MARK
 _SPACE: Final = 8
 _PUNCTUATION: Final = 16
-# What matters while a body is skipped.
-_LANDMARK: Final = 32
 # What may stand between the brackets of a phrase.
-_PHRASE: Final = 64
+_PHRASE: Final = 32
 _HEX_DIGITS: Final = b"0123456789abcdefABCDEF"
 # Python refuses longer runs of digits, for which it would need quadratic time.
 _DIGITS_AT_ONCE: Final = 4000
 # Enough for the widest integer.
 _MOST_DIGITS: Final = types.MAX_INTEGER_WIDTH // 3
-_EXACT_LENGTH: Final = 7
 
 
 def _classes() -> bytes:
@@ -69,7 +66,6 @@ def _classes() -> bytes:
         (b"-$.", _NAME_MARK),
         (b" \t\r\n\0", _SPACE),
         (b"()*,:<=>[]^{|}", _PUNCTUATION),
-        (b'{}";/', _LANDMARK),
         (letters + letters.upper() + b"0123456789_-.,:% ", _PHRASE),
     ]:
         for code in members:
@@ -92,13 +88,15 @@ def _chain(buckets: list[Word | None], word: Word) -> None:
     last.next = word
 
 
-def _mix(hash: i64, code: i64) -> i64:
-    """Up to `_EXACT_LENGTH` bytes, the hash is the bytes themselves."""
-    return ((hash & 0xFFFFFFFFFFFF) << 8 | code) + (hash >> 48) * 0x9E3779B97F
+def _slot(hash: u64, buckets: i64) -> i64:
+    return i64(hash & u64(buckets - 1))
 
 
-def _slot(hash: i64, buckets: i64) -> i64:
-    return ((hash ^ hash >> 26) & 0x3FFFFFFF) * 0x9E3779B1 >> 30 & (buckets - 1)
+def _has_opening(source: bytes, start: int, end: int) -> bool:
+    """Of a brace, a string or a long comment."""
+    return (
+        source.find(b"{", start, end) >= 0 or source.find(b'"', start, end) >= 0 or source.find(b"/", start, end) >= 0
+    )
 
 
 def unescape(raw: bytes) -> bytes:
@@ -224,55 +222,37 @@ class Lexer:
                 self.fail("unexpected character")
 
     def _peek(self, position: i64) -> i64:
-        return self.source[position] if position < len(self.source) else 0
+        source = self.source
+        if position < len(source):
+            return source[position]
+        return 0
 
     def _skip_comment(self, position: i64) -> i64:
         source = self.source
-        size: i64 = len(source)
         if source[position] == ord("/"):
             close = source.find(b"*/", position + 2) if self._peek(position + 1) == STAR else -1
             if close < 0:
                 self.fail("unexpected '/', or a comment that is never closed", position)
             return close + 2
-        while position < size and source[position] != ord("\n") and source[position] != ord("\r"):
-            position += 1
-        return position
+        return chunks.find_first(source, position, ord("\n"), ord("\r"), ord("\r"))
 
-    def _scan(self, start: i64, allowed: i64) -> None:
-        """Take the run of allowed characters as `word`."""
-        source = self.source
-        classes = _CLASSES
-        size: i64 = len(source)
-        position = start
-        hash: i64 = 0
-        while position < size:
-            code: i64 = source[position]
-            kind: i64 = classes[code]
-            if not kind & allowed:
-                break
-            hash = _mix(hash, code)
-            position += 1
-        self.end = position
-        self.word = self._intern(source, start, position, hash)
+    def _scan(self, start: i64, characters: i64) -> None:
+        """Take the run of these characters as `word`."""
+        self.end = chunks.run_end(self.source, start, characters)
+        self.word = self._intern(self.source, start, self.end)
 
-    def _intern(self, text: bytes, start: i64, end: i64, hash: i64) -> Word:
-        buckets = self._buckets
-        word = buckets[_slot(hash, len(buckets))]
+    def _intern(self, text: bytes, start: i64, end: i64) -> Word:
+        hash = chunks.hash_of(text, start, end)
+        word = self._buckets[_slot(hash, len(self._buckets))]
         length = end - start
         while word is not None:
             if word.hash == hash and word.length == length:
-                if length <= _EXACT_LENGTH:
-                    return word
-                raw = word.raw
-                index: i64 = 0
-                while index < length and raw[index] == text[start + index]:
-                    index += 1
-                if index == length:
+                if length <= chunks.SIZE or chunks.stands_at(word.raw, text, start):
                     return word
             word = word.next
         return self._add_word(text[start:end], hash)
 
-    def _add_word(self, raw: bytes, hash: i64) -> Word:
+    def _add_word(self, raw: bytes, hash: u64) -> Word:
         length = len(raw)
         numbered = raw.isdigit()
         if numbered and length > 10:
@@ -287,10 +267,7 @@ class Lexer:
         return made
 
     def intern(self, raw: bytes) -> Word:
-        hash: i64 = 0
-        for index in range(len(raw)):
-            hash = _mix(hash, raw[index])
-        return self._intern(raw, 0, len(raw), hash)
+        return self._intern(raw, 0, len(raw))
 
     def _grow(self) -> None:
         buckets: list[Word | None] = [None] * (4 * len(self._buckets))
@@ -303,14 +280,13 @@ class Lexer:
         self._buckets = buckets
 
     def _keyword(self, start: i64) -> None:
-        self._scan(start, _LETTER | _DIGIT)
+        self._scan(start, chunks.KEYWORD)
         self.kind = WORD
         following = self._peek(self.end)
         if following == ord(" "):
             return
         if following == COLON:
-            self.kind = LABEL
-            self.end += 1
+            self._end_label()
         elif _CLASSES[following] & _NAME_MARK:
             self._label(start)
 
@@ -320,34 +296,52 @@ class Lexer:
             end += 1
         if end == start or self._peek(end) != COLON:
             return False
-        self._scan(start, _NAME)
-        self.kind = LABEL
-        self.end += 1
+        self._scan(start, chunks.NAME)
+        self._end_label()
         return True
 
+    def _end_label(self) -> None:
+        """At its colon. Printers pad a label up to the comment after it."""
+        self.kind = LABEL
+        self.end = chunks.skip_spaces(self.source, self.end + 1)
+
     def _local_name(self, start: i64) -> None:
-        source = self.source
-        size: i64 = len(source)
-        position = start
-        number: i64 = 0
-        while position < size and position - start < 9:
-            digit: i64 = source[position] - ord("0")
-            if digit < 0 or digit > 9:
-                break
-            number = number * 10 + digit
-            position += 1
-        if position == start or _CLASSES[self._peek(position)] & _NAME or number > len(self._numbered) + 16:
-            self._name(LOCAL, start)
-            return
-        while len(self._numbered) <= number:
-            self._numbered.append(self.intern(str(len(self._numbered)).encode()))
         self.kind = LOCAL
-        self.end = position
-        self.word = self._numbered[number]
+        if not self.scan_plain_local(start):
+            self._name(LOCAL, start)
+
+    def scan_small_number(self, start: i64) -> i64:
+        """Up to seven digits that are a whole token, as far as `end`. It is -1 for any other text."""
+        found = chunks.number_at(self.source, start)
+        end = start + (found & 7)
+        if end == start or _CLASSES[self._peek(end)] & _NAME:
+            return -1
+        self.end = end
+        return found >> 3
+
+    def scan_plain_local(self, start: i64) -> bool:
+        """Set `word` and `end` for the name after a `%`, unless it is quoted or could be an error."""
+        number = self.scan_small_number(start)
+        if number >= 0:
+            self.word = self.numbered_word(number)
+        elif _CLASSES[self._peek(start)] & (_LETTER | _NAME_MARK):
+            self._scan(start, chunks.NAME)
+        else:
+            return False
+        return True
+
+    def numbered_word(self, number: i64) -> Word:
+        numbered = self._numbered
+        if number >= len(numbered):
+            if number > len(numbered) + 16:
+                return self.intern(str(number).encode())
+            while len(numbered) <= number:
+                numbered.append(self.intern(str(len(numbered)).encode()))
+        return numbered[number]
 
     def _name(self, kind: int, start: i64) -> None:
         self.kind = kind
-        self._scan(start, _NAME)
+        self._scan(start, chunks.NAME)
         if self.end == start:
             if self._peek(start) != ord('"'):
                 self.fail("expected a name")
@@ -365,7 +359,7 @@ class Lexer:
 
     def _metadata_name(self, start: i64) -> None:
         self.kind = METADATA_NAME
-        self._scan(start, _NAME)
+        self._scan(start, chunks.NAME)
         if self._peek(self.end) == ord("\\"):
             while _CLASSES[self._peek(self.end)] & _NAME or self._peek(self.end) == ord("\\"):
                 self.end += 1
@@ -382,19 +376,23 @@ class Lexer:
     def _closing_quote(self, start: i64) -> i64:
         source = self.source
         size: i64 = len(source)
-        position = start + 1
+        position = start
         self._string_is_plain = True
-        while position < size:
-            code: i64 = source[position]
-            if code == ord('"'):
+        while True:
+            position = chunks.find_first(source, position + 1, ord('"'), ord("\\"), ord("\r"))
+            if position == size:
+                self.fail("this string is never closed", start)
+            if source[position] == ord('"'):
                 return position
-            if code == ord("\\") or code == ord("\r"):
-                self._string_is_plain = False
-            position += 1
-        self.fail("this string is never closed", start)
+            self._string_is_plain = False
 
     def _digits(self, start: i64) -> None:
         source = self.source
+        found = chunks.number_at(source, start)
+        if found & 7 < 7:
+            self.end = start + (found & 7)
+            self.number = found >> 3
+            return
         size: i64 = len(source)
         position = start
         value: i64 = 0
@@ -425,7 +423,10 @@ class Lexer:
         if digits != start and self.source[start] == ord("-"):
             self.number = -self.number
         following = self._peek(self.end)
-        if (following == COLON or _CLASSES[following] & _NAME) and not self._label(start):
+        if following == COLON and digits == start and self.end - start < chunks.SIZE:
+            self.word = self.numbered_word(self.number)
+            self._end_label()
+        elif (following == COLON or _CLASSES[following] & _NAME) and not self._label(start):
             if following == ord(".") or (following == ord("x") and self.end == start + 1 and self.number == 0):
                 self._float(start)
 
@@ -441,15 +442,19 @@ class Lexer:
     def skip_braces(self) -> None:
         """Go from an opening brace to the token after its partner, without making tokens."""
         source = self.source
-        classes = _CLASSES
-        size: i64 = len(source)
         position = self.end
+        close = source.find(b"}", position)
+        # Most bodies of C have no other brace and no string, and the library's search is the fastest.
+        if close > 0 and source[close - 1] == ord("\n") and not _has_opening(source, position, close):
+            self.seek(close + 1)
+            return
         depth = 1
-        while position < size:
+        while True:
+            position = chunks.find_landmark(source, position)
+            if position == len(source):
+                self.fail("this '{' is never closed")
             code: i64 = source[position]
-            if not classes[code] & _LANDMARK:
-                position += 1
-            elif code == ord('"'):
+            if code == ord('"'):
                 position = self._closing_quote(position) + 1
             elif code == OPEN_CURLY or code == CLOSE_CURLY:
                 position += 1
@@ -459,21 +464,6 @@ class Lexer:
                     return
             else:
                 position = self._skip_comment(position)
-        self.fail("this '{' is never closed")
-
-    def skip_spelled(self, text: bytes, following: i64) -> bool:
-        """Take the current token and this text, if it and that character come next. It spares a look-up."""
-        source = self.source
-        start = self.end
-        length: i64 = len(text)
-        if start + length >= len(source) or source[start + length] != following:
-            return False
-        for index in range(length):
-            if source[start + index] != text[index]:
-                return False
-        self.end = start + length
-        self.advance()
-        return True
 
     def is_followed_by(self, code: i64) -> bool:
         return self._peek(self.end) == code
@@ -482,13 +472,11 @@ class Lexer:
         """The word that spells a short bracketed text from this token on, in which a reader may keep its meaning."""
         source = self.source
         size: i64 = len(source)
-        hash: i64 = 0
         position = self.start
         while position < size:
             code: i64 = source[position]
-            hash = _mix(hash, code)
             if code == close:
-                return self._intern(source, self.start, position + 1, hash)
+                return self._intern(source, self.start, position + 1)
             if position > opening and not _CLASSES[code] & _PHRASE:
                 break
             position += 1

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.ir import debug_schema, metadata, types
 from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.debug_schema import Field, Schema
@@ -14,9 +16,13 @@ from qedopt.reader.parser import Parser
 from qedopt.reader.types import read_type
 from qedopt.reader.upgrades import upgrade_access_tag
 from qedopt.reader.values import read_value
+from qedopt.reader.words import Word
 
 # The kind of a node that has been used, and is still to be defined.
 UNDEFINED: Final = "?"
+# What a node has until its body is read. They are never changed.
+_NO_OPERANDS: Final[list[Metadata | None]] = []
+_NO_FIELDS: Final[list[str]] = []
 
 
 def numbered_node(parser: Parser) -> MetadataNode:
@@ -27,7 +33,7 @@ def numbered_node(parser: Parser) -> MetadataNode:
     if node is None:
         if parser.top_level_done:
             parser.fail(f"use of undefined metadata '!{number}'")
-        node = MetadataNode(UNDEFINED, [], [])
+        node = MetadataNode(UNDEFINED, _NO_OPERANDS, _NO_FIELDS)
         node.position = parser.start
         parser.undefined_node_count += 1
         if 0 <= number < len(parser.source) >> 4:
@@ -68,7 +74,9 @@ def read_metadata(parser: Parser, may_be_local: bool) -> Metadata:
         return ValueMetadata(read_value(parser, type))
     elif parser.word.text == "DIArgList" and not may_be_local:
         parser.fail("a DIArgList can only be the operand of a debug record")
-    node = MetadataNode("", [], [])
+    if parser.in_body:
+        parser.variable_parts.append(start)
+    node = MetadataNode("", _NO_OPERANDS, _NO_FIELDS)
     read_node_body(parser, node)
     return node
 
@@ -121,9 +129,9 @@ def _read_specialized(parser: Parser, node: MetadataNode) -> None:
 
 def _read_fields(parser: Parser, node: MetadataNode, schema: Schema) -> None:
     values: list[Metadata | None] = [None] * len(schema.fields)
-    given = 0
+    given: i64 = 0
     while parser.more(token.CLOSE, given == 0):
-        field = schema.by_name.get(parser.word.text) if parser.kind == token.LABEL else None
+        field = _field_named(parser.word, schema) if parser.kind == token.LABEL else None
         if field is None:
             parser.fail(f"expected a field of a {node.kind}")
         if given & field.bit:
@@ -134,7 +142,14 @@ def _read_fields(parser: Parser, node: MetadataNode, schema: Schema) -> None:
     if schema.required & ~given:
         missing = [field.name for field in schema.fields if field.bit & schema.required & ~given]
         parser.fail(f"this {node.kind} lacks the field '{missing[0]}'", node.position)
-    debug_fields.finish_node(parser, node, schema, values)
+    debug_fields.finish_node(parser, node, schema, values, given)
+
+
+def _field_named(word: Word, schema: Schema) -> Field | None:
+    if word.schema is not schema:
+        word.schema = schema
+        word.field = schema.by_name.get(word.text)
+    return word.field
 
 
 def _read_field(parser: Parser, field: Field) -> Metadata | None:

@@ -18,6 +18,7 @@ from qedopt.reader.globals import GlobalReader
 from qedopt.reader.metadata import UNDEFINED, numbered_node, read_node, read_node_body
 from qedopt.reader.parser import MAX_NESTING, Parser
 from qedopt.reader.targets import default_layout
+from qedopt.reader.templates import TemplateReader
 from qedopt.reader.types import named_type, read_fields, read_type
 from qedopt.reader.upgrades import upgrade_module_flags
 from qedopt.reader.use_lists import skip_use_list_order
@@ -32,6 +33,7 @@ class ModuleReader:
     def __init__(self, source: bytes, path: str) -> None:
         self.parser = Parser(source.removeprefix(codecs.BOM_UTF8), path)
         self.globals = GlobalReader(self.parser)
+        self.instructions = TemplateReader(self.parser)
         self.module: Module = self.parser.module
         self.module.source = self.parser.source
         self.defined_types: list[tuple[Type, int]] = []
@@ -66,7 +68,7 @@ class ModuleReader:
         """Does nothing for a declaration, or a body that has been read."""
         body = self.globals.bodies.pop(function, None)
         if body is not None:
-            BodyReader(self.parser, function, body).read()
+            BodyReader(self.instructions, function, body).read()
 
     def read_bodies(self) -> None:
         bodies = self.globals.bodies.copy()
@@ -86,6 +88,7 @@ class ModuleReader:
         """Free the text and the table of its words, once all is read and no error can point into it."""
         self.module.source = b""
         self.parser.release()
+        self.instructions = TemplateReader(self.parser)
 
     def _read_entity(self) -> None:
         parser = self.parser

@@ -65,6 +65,7 @@ class Parser(Lexer):
         self.forward_references = 0
         self.block_addresses: dict[tuple[Word, Word], tuple[BlockAddress, int]] = {}
         self.literals: dict[object, MetadataLiteral] = {}
+        self.small_literals: list[MetadataLiteral | None] = []
         self.intrinsics = IntrinsicDeclarer(module)
         # Calls in the body being read that can be upgraded only when it is whole.
         self.old_calls: list[Instruction] = []
@@ -76,6 +77,8 @@ class Parser(Lexer):
         self.comma_taken = False
         # The words that name something in the body being read.
         self.local_words: list[Word] = []
+        # Where the instruction being read has what no other may share: locals, its location, and nodes written out.
+        self.variable_parts: list[int] = []
 
     def enter(self) -> None:
         self.depth += 1

@@ -19,25 +19,26 @@ def read_value(parser: Parser, type: Type) -> Value:
         return read_constant(parser, type)
     value = parser.word.local
     if value is None:
-        value = _use_before_definition(parser, type)
+        value = use_before_definition(parser, parser.word, type, parser.start)
     elif value.type is not type:
         parser.fail(f"'%{parser.word.text}' has type '{value.type}', not '{type}'")
+    parser.variable_parts.append(parser.start)
     parser.advance()
     return value
 
 
-def _use_before_definition(parser: Parser, type: Type) -> Value:
+def use_before_definition(parser: Parser, word: Word, type: Type, position: int) -> Value:
     if not parser.in_body:
         parser.fail("a local value cannot be used outside a function")
     value: Value
     if type is types.LABEL:
         block = Block(NOWHERE.function)
-        block.position = parser.start
+        block.position = position
         value = block
     else:
-        value = Placeholder(type, parser.start)
-    parser.word.local = value
-    parser.local_words.append(parser.word)
+        value = Placeholder(type, position)
+    word.local = value
+    parser.local_words.append(word)
     return value
 
 

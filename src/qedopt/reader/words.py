@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
 from qedopt.ir import attributes, flags, opcodes, types
+from qedopt.ir.debug_schema import Field, Schema
 from qedopt.ir.globals import GlobalValue
 from qedopt.ir.instruction import CallSite
 from qedopt.ir.names import to_text
@@ -19,13 +20,14 @@ _ATTRIBUTES: Final = _PLAIN_ATTRIBUTES | {
     *attributes.VALUED_NAMES,
     *["nocapture", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"],
 }
+_LONGEST_KEYWORD: Final = max(map(len, [*_ATTRIBUTES, *opcodes.BY_NAME]))
 
 
 @final
 class Word:
     """A spelling, with all that it means as a keyword and all that it names."""
 
-    def __init__(self, raw: bytes, hash: i64, numbered: bool) -> None:
+    def __init__(self, raw: bytes, hash: u64, numbered: bool) -> None:
         text = to_text(raw)
         self.raw = raw
         self.hash = hash
@@ -33,16 +35,20 @@ class Word:
         self.text = text
         self.next: Word | None = None
         self.number = int(text) if numbered else -1
-        self.opcode = opcodes.BY_NAME.get(text, 0)
-        self.flag = flags.BY_NAME.get(text, 0)
-        self.keyword_type = _keyword_type(text)
-        self.is_attribute = text in _ATTRIBUTES
-        self.attribute = attributes.plain(text) if text in _PLAIN_ATTRIBUTES else None
+        keyword = text if len(raw) <= _LONGEST_KEYWORD and not numbered else ""
+        self.opcode = opcodes.BY_NAME.get(keyword, 0)
+        self.flag = flags.BY_NAME.get(keyword, 0)
+        self.keyword_type = _keyword_type(keyword)
+        self.is_attribute = keyword in _ATTRIBUTES
+        self.attribute = attributes.plain(text) if self.is_attribute and text in _PLAIN_ATTRIBUTES else None
         self.local: Value | None = None
         self.global_value: GlobalValue | None = None
         self.named_type: types.Type | None = None
         # That of the last call of this name, which the next can often share.
         self.site: CallSite | None = None
+        # The field of this name, in the kind of node that last had one.
+        self.schema: Schema | None = None
+        self.field: Field | None = None
 
     @property
     def name(self) -> str:

@@ -36,6 +36,8 @@ def holds(condition: Node, bindings: Bindings) -> bool:
 def float_literal(node: Node, type: Type) -> int:
     """Its bits, or -1 if the type cannot hold it exactly."""
     assert type.format is not None
+    if node.bits_by_format is None:
+        node.bits_by_format = {}
     bits = node.bits_by_format.get(type.format)
     if bits is None:
         bits, status = decimal.parse(type.format, node.name, Rounding.NEAREST_EVEN)

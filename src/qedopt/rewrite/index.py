@@ -1,4 +1,4 @@
-"""The built-in rule files, and the index of their shapes that spares each run from parsing them.
+"""The built-in rule files, and the index of their shapes and packed forms that spares each run from parsing them.
 
 The index is made at install time. It is a cache: if the rules or the code that reads them change, it is made again.
 """
@@ -7,22 +7,27 @@ from __future__ import annotations
 
 import contextlib
 import marshal
+import mmap
 import os
 import sys
 import zlib
 from typing import Final, final
 
-from qedopt.rewrite.parser import parse_one, parse_rules
+from librt.strings import BytesWriter, read_i32_le, write_i32_le
+
+from qedopt.rewrite.packing import pack, unpack
 from qedopt.rewrite.syntax import Rule
 from qedopt.rewrite.tokens import RuleFile
 from qedopt.rewrite.tree import Form, Tree, forms_of, table_of
 
 _INDEX_NAME: Final = "rules.index"
 _SHAPING_CODE: Final = (
-    "ir/opcodes ir/intrinsics rewrite/parser rewrite/inference rewrite/shapes rewrite/tree rewrite/index"
+    "ir/opcodes ir/intrinsics rewrite/parser rewrite/inference rewrite/shapes rewrite/tree rewrite/index "
+    "rewrite/packing"
 )
-# A form is stored as a file's number, the start and end of the rule, its choice, and its swaps.
-_PLACE_LENGTH: Final = 5
+# A form is stored as three numbers: the start and end of its packed rule, and its swaps.
+_NUMBER_SIZE: Final = 4
+_FORM_SIZE: Final = 3 * _NUMBER_SIZE
 
 
 def _path(*parts: str) -> str:
@@ -43,7 +48,14 @@ def builtin_files() -> list[RuleFile]:
 
 
 def builtin_rules() -> list[Rule]:
-    return [rule for file in builtin_files() for rule in parse_rules(file)]
+    return _parsed(builtin_files())
+
+
+def _parsed(files: list[RuleFile]) -> list[Rule]:
+    # Not at the top, since a run with an index needs no parser.
+    from qedopt.rewrite.parser import parse_rules
+
+    return [rule for file in files for rule in parse_rules(file)]
 
 
 def slot_of(operation: int, creates_instructions: bool) -> int:
@@ -67,47 +79,73 @@ class BuiltinIndex:
             checksum = zlib.crc32(file.source, zlib.crc32(file.path.encode(), checksum))
         for module in _SHAPING_CODE.split():
             checksum = zlib.crc32(_read(_path(module + ".py")), checksum)
-        # The forms of each slot, packed apart, so that only those in use are unpacked.
-        self.packed: dict[int, bytes] = {}
-        with contextlib.suppress(OSError, EOFError, ValueError):
-            stored_checksum, packed = marshal.loads(_read(_path("rewrite", _INDEX_NAME)))
-            if stored_checksum == checksum:
-                self.packed = packed
-        if not self.packed:
-            self._make(checksum)
+        # A directory, and then the parts that it points to. A run touches few of them.
+        self._stored: bytes | mmap.mmap = b""
+        self._parts_start = 0
+        # Where the table of each slot starts, where its forms start, and where they end.
+        self._places: dict[int, tuple[int, int, int]] = {}
+        self._rules: dict[int, Rule] = {}
+        with (
+            contextlib.suppress(OSError, EOFError, ValueError, IndexError),
+            open(_path("rewrite", _INDEX_NAME), "rb") as stream,
+        ):
+            self._open(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), checksum)
+        if not self._places:
+            made = _index_of(self.files, checksum)
+            self._open(made, checksum)
+            _store(made)
 
-    def _make(self, checksum: int) -> None:
-        for slot, forms in forms_by_slot([rule for file in self.files for rule in parse_rules(file)]).items():
-            places = [
-                (self.files.index(form.rule.file), form.rule.start, form.rule.end, form.rule.choice, form.swaps)
-                for form in forms
-            ]
-            self.packed[slot] = marshal.dumps(([number for place in places for number in place], table_of(forms)))
-        scratch = _path("rewrite", f"{_INDEX_NAME}.{os.getpid()}")
-        # A read-only install just makes it again next time.
-        with contextlib.suppress(OSError):
-            with open(scratch, "wb") as stream:
-                stream.write(marshal.dumps((checksum, self.packed)))
-            os.replace(scratch, _path("rewrite", _INDEX_NAME))
+    def _open(self, stored: bytes | mmap.mmap, checksum: int) -> None:
+        start = _NUMBER_SIZE + int(read_i32_le(stored[:_NUMBER_SIZE], 0))
+        stored_checksum, size, places = marshal.loads(stored[_NUMBER_SIZE:start])
+        if stored_checksum == checksum and start + size == len(stored):
+            self._stored = stored
+            self._parts_start = start
+            self._places = places
+
+    def _part(self, start: int, end: int) -> bytes:
+        return self._stored[self._parts_start + start : self._parts_start + end]
 
     def tree(self, slot: int) -> Tree | None:
-        if slot not in self.packed:
+        if slot not in self._places:
             return None
-        places, table = marshal.loads(self.packed[slot])
-        return Tree(len(places) // _PLACE_LENGTH, table, _Forms(self.files, places).form)
+        start, middle, end = self._places[slot]
+        forms = self._part(middle, end)
+        return Tree(self._part(start, middle), lambda number: self._form(forms, number * _FORM_SIZE))
+
+    def _form(self, forms: bytes, offset: int) -> Form:
+        start = int(read_i32_le(forms, offset))
+        rule = self._rules.get(start)
+        if rule is None:
+            end = int(read_i32_le(forms, offset + _NUMBER_SIZE))
+            rule = self._rules[start] = unpack(self._part(start, end), self.files)
+        return Form(rule, int(read_i32_le(forms, offset + 2 * _NUMBER_SIZE)))
 
 
-@final
-class _Forms:
-    """Parses each rule when it is first needed."""
+def _index_of(files: list[RuleFile], checksum: int) -> bytes:
+    parts = BytesWriter()
+    places: dict[int, tuple[int, int, int]] = {}
+    for slot, forms in forms_by_slot(_parsed(files)).items():
+        spans: dict[Rule, tuple[int, int]] = {}
+        for rule in dict.fromkeys([form.rule for form in forms]):
+            start = len(parts)
+            parts.write(pack(rule, files))
+            spans[rule] = (start, len(parts))
+        start = len(parts)
+        parts.write(table_of(forms))
+        middle = len(parts)
+        for form in forms:
+            for number in [*spans[form.rule], form.swaps]:
+                write_i32_le(parts, number)
+        places[slot] = (start, middle, len(parts))
+    directory = marshal.dumps((checksum, len(parts), places))
+    return len(directory).to_bytes(_NUMBER_SIZE, "little") + directory + parts.getvalue()
 
-    def __init__(self, files: list[RuleFile], places: list[int]) -> None:
-        self.files = files
-        self.places = places
-        self._rules: dict[tuple[int, int, int], Rule] = {}
 
-    def form(self, number: int) -> Form:
-        file, start, end, choice, swaps = self.places[number * _PLACE_LENGTH : (number + 1) * _PLACE_LENGTH]
-        if (file, start, choice) not in self._rules:
-            self._rules[file, start, choice] = parse_one(self.files[file], start, end, choice)
-        return Form(self._rules[file, start, choice], swaps)
+def _store(index: bytes) -> None:
+    scratch = _path("rewrite", f"{_INDEX_NAME}.{os.getpid()}")
+    # A read-only install just makes it again next time.
+    with contextlib.suppress(OSError):
+        with open(scratch, "wb") as stream:
+            stream.write(index)
+        os.replace(scratch, _path("rewrite", _INDEX_NAME))

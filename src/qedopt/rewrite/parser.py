@@ -34,11 +34,6 @@ def parse_rules(file: RuleFile) -> list[Rule]:
     return rules
 
 
-def parse_one(file: RuleFile, start: int, end: int, choice: int) -> Rule:
-    """One choice of the rule at a known place."""
-    return _Header(file, tokens.tokenize(file, start, end)).rule(choice)
-
-
 def parse_pattern(file: RuleFile) -> list[Rule]:
     """`PATTERN` or `PATTERN if CONDITION`, as rules whose result is poison."""
     written = tokens.tokenize(file, 0, len(file.source))

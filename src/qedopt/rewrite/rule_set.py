@@ -41,7 +41,7 @@ class RuleSet:
 
     def _plant(self, slot: int) -> list[Tree]:
         forms = self._own_forms.get(slot)
-        trees = [] if forms is None else [Tree(len(forms), table_of(forms), forms.__getitem__)]
+        trees = [] if forms is None else [Tree(table_of(forms), forms.__getitem__)]
         builtin = None if self.index is None else self.index.tree(slot)
         return trees if builtin is None else [*trees, builtin]
 

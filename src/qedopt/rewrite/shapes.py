@@ -58,6 +58,8 @@ _KEYWORDS: Final = {"null": _NULL, "undef": _UNDEF, "poison": _POISON}
 # The flags of integer operations. The others are rare enough to leave to the matcher.
 _FLAG_BITS: Final = 6
 TESTED_FLAGS: Final = (1 << _FLAG_BITS) - 1
+# Enough to tell apart the predicates of one opcode.
+_PREDICATE_MASK: Final = 15
 # A kind of type, beside those of `syntax`.
 _BOOLEANS: Final = syntax.ANY + 1
 
@@ -108,16 +110,15 @@ def _type_keys(wanted: TypeClass) -> int:
     return wanted.kinds | (_BOOLEANS if wanted.kinds & syntax.INTEGERS and wanted.min_width <= 1 else 0)
 
 
-def accepts(test: int, wanted: int, key: int) -> bool:
-    aspect = aspect_of(test)
+def accepts(aspect: i64, wanted: i64, key: i64) -> bool:
     if aspect == KIND and wanted == _NO_NUMBER:
         return key > 0 or key == -_ANYTHING_ELSE
     if aspect == KIND:
-        return -wanted & -key != 0 if wanted < 0 and key < 0 else wanted >= 0 and key in (wanted, wanted | 1)
+        return -wanted & -key != 0 if wanted < 0 and key < 0 else wanted >= 0 and (key == wanted or key == wanted | 1)
     if aspect == FLAGS:
         return key & (wanted >> _FLAG_BITS) == wanted & TESTED_FLAGS
     if aspect == PREDICATE:
-        return wanted >> key & 1 == 1
+        return wanted >> (key & _PREDICATE_MASK) & 1 == 1
     return wanted & key != 0 if aspect == TYPE else wanted == key
 
 
@@ -192,7 +193,8 @@ def _describe(
     swapped = swaps >> node.slot & 1 == 1
     allowed = [] if node.predicate is None else _allowed_predicates(node, node.predicate, conjuncts)
     if allowed:
-        shape[_test(path, PREDICATE)] = sum([1 << (predicates.swapped(each) if swapped else each) for each in allowed])
+        keys = [predicates.swapped(each) if swapped else each for each in allowed]
+        shape[_test(path, PREDICATE)] = sum([1 << (key & _PREDICATE_MASK) for key in keys])
     if node.operation == op.ICMP or op.is_cast(node.operation):
         _describe_type(node.children[0], 4 * path, shape)
     for index, child in enumerate(node.children):

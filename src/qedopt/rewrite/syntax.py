@@ -72,7 +72,7 @@ class Node:
         self.operation = 0
         self.number = 0
         # A cache, for a FLOAT.
-        self.bits_by_format: dict[Format, int] = {}
+        self.bits_by_format: dict[Format, int] | None = None
         self.children: list[Node] = []
         self.predicate: Node | None = None
         # Each node of the pattern has a slot, in preorder, for what it matched. A later mention of a name shares it.

@@ -8,18 +8,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, cast, final
 
+from librt.strings import BytesWriter, read_i32_le, write_i32_le
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
-from qedopt.domains.bits import mask
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.rewrite import shapes
 from qedopt.rewrite.syntax import Rule
 
-# A set of forms is an integer with a bit for each. This gives, for each test in order, the forms that ask it, and
-# those again by the key that they want.
-Table = list[tuple[int, int, dict[int, int]]]
+# A table has entries of two numbers. Each form has one for each test that it asks, in order, with the key that it
+# wants. Then comes `_DONE`, with the number of the form. A cursor is the offset of a form's next entry.
+_DONE: Final = 1 << 30
+_SECOND: Final = 4
+_ENTRY_SIZE: Final = 8
 _NO_KEY: Final = 1 << 40
 
 
@@ -36,28 +38,33 @@ def forms_of(rule: Rule) -> list[Form]:
     return [Form(rule, swaps) for swaps in shapes.commutations(rule)]
 
 
-def table_of(forms: list[Form]) -> Table:
-    by_test: dict[int, dict[int, int]] = {}
+def table_of(forms: list[Form]) -> bytes:
+    table = BytesWriter()
     for number, form in enumerate(forms):
-        for test, key in shapes.shape_of(form.rule, form.swaps).items():
-            by_key = by_test.setdefault(test, {})
-            by_key[key] = by_key.get(key, 0) | 1 << number
-    return [(test, sum(by_test[test].values()), by_test[test]) for test in sorted(by_test)]
+        for test, key in [*sorted(shapes.shape_of(form.rule, form.swaps).items()), (_DONE, number)]:
+            write_i32_le(table, test)
+            write_i32_le(table, key)
+    return table.getvalue()
 
 
 @final
 class Tree:
     """For the forms with one operation at the root. `form` makes one from its number, when a leaf first needs it."""
 
-    def __init__(self, count: int, table: Table, form: Callable[[int], Form]) -> None:
+    def __init__(self, table: bytes, form: Callable[[int], Form]) -> None:
         self.table = table
         self.form = form
-        # Most keys rule out nothing, or the same forms as another key, and their branches meet again.
-        self._nodes: dict[tuple[int, int], _Node] = {}
-        self._forms: list[Form | None] = [None] * count
-        self._known_survivors: dict[tuple[int, int], int] = {}
-        self._asking = [row[1] for row in table]
-        self._root = self._node(mask(count), 0)
+        # By a hash of their cursors. Most keys rule out the same forms as another key, and their branches meet again.
+        self._nodes: dict[int, _Node] = {}
+        cursors = vec[i32]()
+        start: i64 = 0
+        for offset in range(0, i64(len(table)), _ENTRY_SIZE):
+            if read_i32_le(table, offset) == _DONE:
+                cursors = append(cursors, i32(start))
+                start = offset + _ENTRY_SIZE
+        self._forms: list[Form | None] = [None] * len(cursors)
+        self._scratch = cursors
+        self._root = self._node(len(cursors))
 
     def candidates(self, root: Instruction) -> list[Form]:
         """In their order of priority."""
@@ -77,67 +84,67 @@ class Tree:
             node = branch
         return node.forms
 
-    def _node(self, possible: int, row: int) -> _Node:
-        node = self._nodes.get((possible, row))
-        if node is not None:
-            return node
-        if row == len(self.table):
-            node = self._leaf(possible)
-        elif self._asking[row] & possible:
-            node = _Node(possible, row, self.table[row][0])
-        else:
-            following = row + 1
-            while following < len(self.table) and not self._asking[following] & possible:
-                following += 1
-            node = self._node(possible, following)
-        self._nodes[possible, row] = node
-        return node
-
-    def _leaf(self, possible: int) -> _Node:
-        leaf = _Node(0, 0, 0)
-        while possible:
-            number = possible.bit_length() - 1
-            form = self._forms[number] or self.form(number)
-            self._forms[number] = form
-            leaf.forms.append(form)
-            possible ^= 1 << number
-        leaf.forms.reverse()
-        return leaf
-
-    def _survivors(self, row: int, key: int) -> int:
-        """The forms that a test lets through when it gives this key."""
-        survivors = self._known_survivors.get((row, key), -1)
-        if survivors < 0:
-            test, asking, by_key = self.table[row]
-            survivors = mask(len(self._forms)) ^ asking
-            for wanted, forms in by_key.items():
-                if shapes.accepts(test, wanted, key):
-                    survivors |= forms
-            self._known_survivors[row, key] = survivors
-        return survivors
-
-    def _grow(self, node: _Node, key: int) -> _Node:
-        branch = self._node(node.possible & self._survivors(node.row, key), node.row + 1)
+    def _grow(self, node: _Node, key: i64) -> _Node:
+        table = self.table
+        survivors = self._scratch
+        count: i64 = 0
+        for cursor in node.cursors:
+            if i64(read_i32_le(table, i64(cursor))) == node.test:
+                if not shapes.accepts(node.aspect, i64(read_i32_le(table, i64(cursor) + _SECOND)), key):
+                    continue
+                cursor += _ENTRY_SIZE
+            survivors[count] = cursor
+            count += 1
+        branch = self._node(count)
         node.keys = append(node.keys, key)
         node.branches.append(branch)
         return branch
 
+    def _node(self, count: i64) -> _Node:
+        """For the first cursors of `_scratch`."""
+        cursors = self._scratch
+        hash: i64 = 0
+        for index in range(count):
+            hash = (hash * 1000003 + i64(cursors[index]) + 1) & 0xFFFFFFFFFF
+        node = self._nodes.get(hash)
+        if node is not None and node.has_cursors(cursors, count):
+            return node
+        test: i64 = _DONE
+        for index in range(count):
+            test = min(test, i64(read_i32_le(self.table, i64(cursors[index]))))
+        node = self._nodes[hash] = _Node(cursors[:count], test)
+        if test == _DONE:
+            for cursor in node.cursors:
+                number = i64(read_i32_le(self.table, i64(cursor) + _SECOND))
+                form = self._forms[number] = self._forms[number] or self.form(number)
+                node.forms.append(form)
+        return node
+
 
 @final
 class _Node:
-    """A test, and the forms that are still possible before it. A leaf has no test, and so the path 0."""
+    """The forms that are still possible, and the first test that one of them asks. A leaf has the path 0."""
 
-    def __init__(self, possible: int, row: int, test: int) -> None:
-        self.possible = possible
-        self.row = row
-        self.path: i64 = shapes.path_of(test)
+    def __init__(self, cursors: vec[i32], test: i64) -> None:
+        self.path: i64 = 0 if test == _DONE else shapes.path_of(test)
         self.aspect: i64 = shapes.aspect_of(test)
-        self.keys = vec[i64]()
-        self.branches: list[_Node] = []
-        self.forms: list[Form] = []
         # The way that the last instruction went, which the next is likely to go too.
         self.last_key: i64 = _NO_KEY
+        self.forms: list[Form] = []
+        self.keys = vec[i64]()
+        self.branches: list[_Node] = []
+        self.cursors = cursors
+        self.test = test
         self.last_branch = self
+
+    def has_cursors(self, cursors: vec[i32], count: i64) -> bool:
+        ours = self.cursors
+        if len(ours) != count:
+            return False
+        for index in range(count):
+            if ours[index] != cursors[index]:
+                return False
+        return True
 
     def key(self, root: Instruction) -> i64:
         found = _follow(root, self.path)

@@ -63,7 +63,7 @@ def write_variable(writer: Writer, variable: GlobalVariable) -> None:
     _write_comdat_and_alignment(writer, variable, ", ")
     writer.attachments(variable.attachments, ", ")
     writer.group(variable.attributes)
-    writer.write("\n")
+    writer.mark(ord("\n"))
 
 
 def write_alias(writer: Writer, alias: GlobalAlias) -> None:
@@ -74,14 +74,14 @@ def write_alias(writer: Writer, alias: GlobalAlias) -> None:
     writer.word(alias.unnamed_addr)
     writer.write(" ifunc " if alias.is_ifunc else " alias ")
     writer.type(alias.value_type)
-    writer.write(", ")
+    writer.comma()
     if not _is_self_typed(alias.target):
         writer.typed(alias.target)
     else:
         writer.operand(alias.target)
     _write_section(writer, alias, ", ")
     writer.attachments(alias.attachments, ", ")
-    writer.write("\n")
+    writer.mark(ord("\n"))
 
 
 def _is_self_typed(target: Constant) -> bool:
@@ -100,7 +100,7 @@ def write_function(writer: Writer, function: Function) -> None:
         writer.write("declare")
         writer.attachments(function.attachments, " ")
         _write_header(writer, function)
-        writer.write("\n")
+        writer.mark(ord("\n"))
         return
     writer.write("define")
     _write_header(writer, function)
@@ -118,19 +118,19 @@ def _write_header(writer: Writer, function: Function) -> None:
     writer.word(function.convention)
     writer.attributes(function.attributes.result)
     writer.word(function.return_type.text)
-    writer.write(" ")
+    writer.mark(ord(" "))
     writer.operand(function)
-    writer.write("(")
+    writer.mark(ord("("))
     for argument in function.arguments:
         writer.write(", " if argument.index else "")
         writer.type(argument.type)
         writer.attributes(function.attributes.parameter(argument.index))
         if not function.is_declaration:
-            writer.write(" ")
+            writer.mark(ord(" "))
             writer.operand(argument)
     if function.value_type.variadic:
         writer.write(", ..." if function.arguments else "...")
-    writer.write(")")
+    writer.mark(ord(")"))
     writer.word(function.unnamed_addr)
     if function.type.address_space or function.module.layout.program_address_space:
         writer.write(f" addrspace({function.type.address_space})")
@@ -151,17 +151,17 @@ def _write_constant(writer: Writer, keyword: str, constant: Constant | None) -> 
 
 def write_block(writer: Writer, block: Block) -> None:
     if block.previous is not None:
-        writer.write("\n")
+        writer.mark(ord("\n"))
         start = len(writer.out)
         writer.local_name(block)
-        writer.write(":")
+        writer.mark(ord(":"))
         writer.write(_PADDINGS[min(len(writer.out) - start, _COMMENT_COLUMN)])
         predecessors = block.predecessors()
         writer.write("; preds = " if predecessors else "; No predecessors!")
         while predecessors:
             writer.operand(predecessors.pop())
             writer.write(", " if predecessors else "")
-        writer.write("\n")
+        writer.mark(ord("\n"))
     elif block.name:
         writer.local_name(block)
         writer.write(":\n")
@@ -173,5 +173,5 @@ def write_block(writer: Writer, block: Block) -> None:
                     write_record(writer, record)
         writer.write("  ")
         write_instruction(writer, instruction)
-        writer.write("\n")
+        writer.mark(ord("\n"))
         instruction = instruction.next

@@ -28,7 +28,7 @@ def write_instruction(writer: Writer, instruction: Instruction) -> None:
     opcode = instruction.opcode
     flags = instruction.flags
     if instruction.type is not types.VOID:
-        writer.write("%")
+        writer.mark(ord("%"))
         writer.local_name(instruction)
         writer.write(" = ")
     if flags & (fl.TAIL | fl.MUSTTAIL | fl.NOTAIL):
@@ -62,9 +62,9 @@ def _write_relocation_comment(writer: Writer, call: Instruction) -> None:
     if live is not None and len(indices) == 2 and max(indices) < len(live):
         writer.write(" ; (")
         writer.operand(live[indices[0]])
-        writer.write(", ")
+        writer.comma()
         writer.operand(live[indices[1]])
-        writer.write(")")
+        writer.mark(ord(")"))
 
 
 def _write_pure(writer: Writer, instruction: Instruction) -> None:
@@ -73,10 +73,10 @@ def _write_pure(writer: Writer, instruction: Instruction) -> None:
     is_compare = opcode == op.ICMP or opcode == op.FCMP
     if is_compare:
         writer.word(predicates.name(instruction.predicate))
-    writer.write(" ")
+    writer.mark(ord(" "))
     if is_compare or op.is_binary(opcode):
         writer.typed(operands[0])
-        writer.write(", ")
+        writer.comma()
         writer.operand(operands[1])
         return
     mask = operands[-1]
@@ -92,14 +92,14 @@ def _write_pure(writer: Writer, instruction: Instruction) -> None:
         return
     if opcode == op.GETELEMENTPTR:
         writer.type(instruction.element_type)
-        writer.write(", ")
+        writer.comma()
     writer.typed_list(operands)
     if op.is_cast(opcode):
         writer.write(" to ")
         writer.type(instruction.type)
     elif opcode == op.EXTRACTVALUE or opcode == op.INSERTVALUE:
         for index in instruction.indices:
-            writer.write(", ")
+            writer.comma()
             writer.integer(index)
 
 
@@ -113,10 +113,10 @@ def _write_access(writer: Writer, instruction: Instruction) -> None:
     if opcode == op.ATOMICRMW:
         writer.word(op.ATOMIC_OPERATIONS[instruction.predicate])
     if opcode != op.FENCE:
-        writer.write(" ")
+        writer.mark(ord(" "))
     if opcode == op.LOAD:
         writer.type(instruction.type)
-        writer.write(", ")
+        writer.comma()
     writer.typed_list(instruction.operands)
     if flags & fl.ATOMIC:
         writer.word(f"syncscope({quote(instruction.sync_scope)})" if instruction.sync_scope else "")
@@ -135,22 +135,22 @@ def _write_call(writer: Writer, call: Instruction) -> None:
     writer.attributes(site.attributes.result)
     if callee.type.address_space or call.layout.program_address_space:
         writer.write(f" addrspace({callee.type.address_space})")
-    writer.write(" ")
+    writer.mark(ord(" "))
     writer.type(site.signature if site.signature.variadic else call.type)
-    writer.write(" ")
+    writer.mark(ord(" "))
     writer.operand(callee)
-    writer.write("(")
+    writer.mark(ord("("))
     for index in range(site.argument_count):
         argument = operands[index]
         if index:
-            writer.write(", ")
+            writer.comma()
         writer.type(argument.type)
         writer.attributes(site.attributes.parameter(index))
-        writer.write(" ")
+        writer.mark(ord(" "))
         writer.operand(argument)
     if call.flags & fl.MUSTTAIL and call.function.value_type.variadic:
         writer.write(", ..." if site.argument_count else "...")
-    writer.write(")")
+    writer.mark(ord(")"))
     writer.group(site.attributes.function)
     position = site.argument_count
     for number, bundle in enumerate(site.bundles):
@@ -172,7 +172,7 @@ def _write_call(writer: Writer, call: Instruction) -> None:
 def _write_bracketed(writer: Writer, values: list[Value]) -> None:
     writer.write(" [")
     writer.typed_list(values)
-    writer.write("]")
+    writer.mark(ord("]"))
 
 
 def _write_terminator(writer: Writer, instruction: Instruction) -> None:
@@ -182,19 +182,19 @@ def _write_terminator(writer: Writer, instruction: Instruction) -> None:
         for index in range(0, len(operands), 2):
             writer.write("\n    " if index else " ")
             writer.typed(operands[index])
-            writer.write(", ")
+            writer.comma()
             writer.typed(operands[index + 1])
             writer.word("" if index else "[")
         writer.write("\n  ]")
     elif opcode == op.INDIRECTBR:
-        writer.write(" ")
+        writer.mark(ord(" "))
         writer.typed(operands[0])
-        writer.write(",")
+        writer.mark(ord(","))
         _write_bracketed(writer, operands[1:])
     elif opcode in (op.CATCHSWITCH, op.CATCHRET, op.CLEANUPRET):
         _write_funclet_exit(writer, instruction)
     elif operands:
-        writer.write(" ")
+        writer.mark(ord(" "))
         writer.typed_list(operands)
     elif opcode == op.RET:
         writer.write(" void")
@@ -217,21 +217,21 @@ def _write_funclet_exit(writer: Writer, instruction: Instruction) -> None:
 def _write_other(writer: Writer, instruction: Instruction) -> None:
     opcode = instruction.opcode
     operands = instruction.operands
-    writer.write(" ")
+    writer.mark(ord(" "))
     if opcode == op.PHI:
         writer.type(instruction.type)
-        writer.write(" ")
+        writer.mark(ord(" "))
         for index in range(len(operands)):
             writer.write(", [ " if index else "[ ")
             writer.operand(operands[index])
-            writer.write(", ")
+            writer.comma()
             writer.operand(instruction.incoming[index])
             writer.write(" ]")
     elif opcode == op.ALLOCA:
         _write_alloca(writer, instruction)
     elif opcode == op.VA_ARG:
         writer.typed(operands[0])
-        writer.write(", ")
+        writer.comma()
         writer.type(instruction.type)
     elif opcode == op.LANDINGPAD:
         writer.type(instruction.type)
@@ -252,7 +252,7 @@ def _write_alloca(writer: Writer, alloca: Instruction) -> None:
     writer.type(alloca.element_type)
     count = alloca.operands[0]
     if not (isinstance(count, ConstantInt) and count.value == 1 and count.type is types.I32):
-        writer.write(", ")
+        writer.comma()
         writer.typed(count)
     writer.write(", align ")
     writer.integer(alloca.align)

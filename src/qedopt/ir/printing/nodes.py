@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, cast, final
+
+from mypy_extensions import i64
 
 from qedopt.ir.debug_schema import NUMBERED_FIRST
 from qedopt.ir.metadata import MetadataLiteral, MetadataNode, MetadataString, ValueMetadata
+
+_HASH_MASK: Final = (1 << 40) - 1
 
 
 def is_inline(node: MetadataNode) -> bool:
@@ -64,6 +68,9 @@ class NodeNumbers:
     def _find_originals(self, root: MetadataNode) -> None:
         # Operands first. A node on the path stands for itself, which keeps the nodes of a cycle apart.
         root.original = root
+        if not self._has_unseen_operand(root):
+            self._settle(root)
+            return
         path = [root]
         cursors = [0]
         while path:
@@ -71,7 +78,7 @@ class NodeNumbers:
             cursor = cursors.pop()
             unseen: MetadataNode | None = None
             while unseen is None and cursor < len(node.operands):
-                operand = node.operands[cursor]
+                operand: object = node.operands[cursor]
                 cursor += 1
                 if isinstance(operand, MetadataNode) and not operand.distinct and self._own(operand).original is None:
                     unseen = operand
@@ -83,37 +90,57 @@ class NodeNumbers:
                 cursors.append(cursor)
                 cursors.append(0)
 
+    def _has_unseen_operand(self, node: MetadataNode) -> bool:
+        for operand in cast("list[object]", node.operands):
+            if isinstance(operand, MetadataNode) and not operand.distinct and self._own(operand).original is None:
+                return True
+        return False
+
     def _settle(self, node: MetadataNode) -> None:
-        contents = self._contents(node)
-        code = hash(contents)
+        code: i64 = 0
+        for operand in cast("list[object]", node.operands):
+            if isinstance(operand, MetadataLiteral):
+                part = hash(operand.text)
+            elif isinstance(operand, MetadataString):
+                part = hash(operand.text)
+            else:
+                part = id(self._identity(operand)) >> 4
+            code = (code * 1000003 + i64(part & _HASH_MASK)) & _HASH_MASK
         # Only hashes are kept, to save memory, so a clash moves on to the next one.
         while True:
             earlier = self._by_hash.setdefault(code, node)
             if earlier is node:
                 return
-            if earlier.fields == node.fields and self._contents(earlier) == contents:
+            if self._are_equal(earlier, node):
                 node.original = earlier
                 return
             code += 1
 
-    def _contents(self, node: MetadataNode) -> tuple[object, ...]:
-        parts: list[object] = [node.kind]
-        for operand in node.operands:
-            if isinstance(operand, MetadataLiteral):
-                parts.append(operand.text)
-            elif isinstance(operand, MetadataNode):
-                parts.append(self._original(operand))
-            elif isinstance(operand, MetadataString):
-                parts.append(True)
-                parts.append(operand.text)
+    def _identity(self, operand: object) -> object:
+        """Of a node, a value or null."""
+        if isinstance(operand, MetadataNode):
+            return self._original(operand)
+        return operand.value if isinstance(operand, ValueMetadata) else None
+
+    def _are_equal(self, first: MetadataNode, second: MetadataNode) -> bool:
+        if first.kind != second.kind or first.fields != second.fields or len(first.operands) != len(second.operands):
+            return False
+        for index, ours in enumerate(first.operands):
+            theirs = second.operands[index]
+            if isinstance(ours, MetadataLiteral):
+                is_equal = isinstance(theirs, MetadataLiteral) and ours.text == theirs.text
+            elif isinstance(ours, MetadataString):
+                is_equal = isinstance(theirs, MetadataString) and ours.text == theirs.text
             else:
-                parts.append(operand.value if isinstance(operand, ValueMetadata) else None)
-        return tuple(parts)
+                is_equal = type(ours) is type(theirs) and self._identity(ours) is self._identity(theirs)
+            if not is_equal:
+                return False
+        return True
 
 
 def _push_operands(node: MetadataNode, pending: list[MetadataNode]) -> None:
     """The one to be numbered first ends up on top."""
-    for operand in reversed(node.operands):
+    for operand in reversed(cast("list[object]", node.operands)):
         if isinstance(operand, MetadataNode):
             pending.append(operand)
     names = NUMBERED_FIRST.get(node.kind)

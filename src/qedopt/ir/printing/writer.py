@@ -75,6 +75,15 @@ class Writer:
     def write(self, text: str) -> None:
         self.out.write(text)
 
+    def mark(self, code: i32) -> None:
+        """One character, which costs less than a text of one."""
+        self.out.append(code)
+
+    def comma(self) -> None:
+        out = self.out
+        out.append(ord(","))
+        out.append(ord(" "))
+
     def word(self, text: str) -> None:
         """An optional word, with a space before it."""
         if text:
@@ -133,7 +142,7 @@ class Writer:
     def typed_list(self, values: list[Value]) -> None:
         for index in range(len(values)):
             if index:
-                self.out.write(", ")
+                self.comma()
             self.typed(values[index])
 
     def operand(self, value: Value) -> None:
@@ -224,7 +233,7 @@ class Writer:
         self.out.write(f" inrange({value.in_range}) (" if value.in_range else " (")
         if value.opcode == op.GETELEMENTPTR:
             self.type(value.element_type)
-            self.out.write(", ")
+            self.comma()
         self._constants(value.operands)
         if op.is_cast(value.opcode):
             self.out.write(" to ")
@@ -241,7 +250,7 @@ class Writer:
             self.numbered_function = value.function
         self.out.write("blockaddress(")
         self._global(value.function)
-        self.out.write(", ")
+        self.comma()
         self.operand(block)
         self.out.append(ord(")"))
 
@@ -284,10 +293,11 @@ class Writer:
         for index in range(len(node.operands)):
             operand = node.operands[index]
             if index:
-                out.write(", ")
+                self.comma()
             if node.fields:
                 out.write(node.fields[index])
-                out.write(": ")
+                out.append(ord(":"))
+                out.append(ord(" "))
             if node.fields and isinstance(operand, MetadataString) and holds_string(node.kind, node.fields[index]):
                 out.write(quote(operand.text))
             else:

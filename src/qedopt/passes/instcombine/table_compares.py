@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, cast
 
 from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.pointers import split_pointer
@@ -17,6 +17,8 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.constants import Constant
 from qedopt.ir.globals import GlobalVariable
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.layout import DataLayout
+from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.simplify.pointers import stride_of
 from qedopt.passes.worklist import Worklist
@@ -53,24 +55,44 @@ def combine_table_compare(worklist: Worklist, compare: Instruction) -> Value | N
     count = (layout.size(contents.type) - layout.store_size(load.type) - start) // stride + 1
     if not 0 < count <= _MAX_ENTRIES or count >> index.type.width - 1 or (may_wrap and stride.bit_count() != 1):
         return None
-    matches = 0
-    for entry in range(count):
-        value = load_from_constant(load.type, contents, start + entry * stride, layout)
-        for step in steps:
-            right = step.operands[1]
-            value = fold_with(step, [value, right]) if value is not None and isinstance(right, Constant) else None
-        if value is None or (value is not constants.TRUE and value is not constants.FALSE):
-            return None
-        if value is constants.TRUE:
-            matches |= 1 << entry
-        if count > _MAX_BITS and (matches ^ matches << 1).bit_count() > _MAX_CHANGES + 2:
-            return None
+    matches = _matching_entries(contents, range(start, start + count * stride, stride), load.type, steps, worklist)
+    if matches < 0:
+        return None
     builder = worklist.builder(compare)
     if may_wrap and stride > 1:
         kept = mask(index.type.width - trailing_zeros(stride, index.type.width))
         index = builder.binary(op.AND, index, constants.integer(index.type, kept))
     test = _test_index(builder, index, matches, count, load.use_count == 1)
     return None if test is None else worklist.did("compare a table entry", test)
+
+
+def _matching_entries(table: Constant, offsets: range, type: Type, steps: list[Instruction], worklist: Worklist) -> int:
+    """A bit for each entry that passes the test, or -1. Programs put the same question to a table again and again."""
+    if steps[-1].opcode == op.FCMP:
+        return _try_entries(table, offsets, type, steps, worklist.layout)
+    if worklist.context.state is None:
+        worklist.context.state = {}
+    known = cast("dict[object, int]", worklist.context.state)
+    key = (table, offsets, worklist.layout, *[(step.predicate, step.flags, step.operands[1]) for step in steps])
+    if key not in known:
+        known[key] = _try_entries(table, offsets, type, steps, worklist.layout)
+    return known[key]
+
+
+def _try_entries(table: Constant, offsets: range, type: Type, steps: list[Instruction], layout: DataLayout) -> int:
+    matches = 0
+    for entry, offset in enumerate(offsets):
+        value = load_from_constant(type, table, offset, layout)
+        for step in steps:
+            right = step.operands[1]
+            value = fold_with(step, [value, right]) if value is not None and isinstance(right, Constant) else None
+        if value is None or (value is not constants.TRUE and value is not constants.FALSE):
+            return -1
+        if value is constants.TRUE:
+            matches |= 1 << entry
+        if len(offsets) > _MAX_BITS and (matches ^ matches << 1).bit_count() > _MAX_CHANGES + 2:
+            return -1
+    return matches
 
 
 def _test_index(builder: Builder, index: Value, matches: int, count: int, may_grow: bool) -> Value | None:

@@ -1,0 +1,228 @@
+"""Reads an instruction by copying an earlier one, whose line was the same but for its locals and its `!dbg`.
+
+Most lines that a compiler writes are such repeats. Whatever is in doubt, errors included, goes to the full reader.
+"""
+
+from __future__ import annotations
+
+from typing import Final, cast, final
+
+from librt.vecs import vec
+from mypy_extensions import i64, u64
+
+from qedopt.ir import chunks
+from qedopt.ir import flags as fl
+from qedopt.ir import opcodes as op
+from qedopt.ir.constants import ConstantAggregate, ConstantString
+from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.values import Value
+from qedopt.reader import lexer as token
+from qedopt.reader.instructions import read_instruction
+from qedopt.reader.parser import Parser, Placeholder
+from qedopt.reader.values import use_before_definition
+from qedopt.reader.words import Word
+
+# A new template takes the slot of an old one, so that memory does not grow with the module.
+_MOST_SLOTS: Final = 1 << 12
+_MOST_CHUNKS: Final = 64
+_MOST_HOLES: Final = 12
+# No text gives this chunk, since a chunk ends at its first `%`.
+_HOLE: Final = 0x2525
+_DBG: Final = 0x2120676264
+_DBG_MASK: Final = 0xFFFFFFFFFF
+_DBG_LENGTH: Final = 5
+
+
+@final
+class _Template:
+    """Each hole of the line has a `Placeholder` of its type among the operands, at the index in `places`."""
+
+    def __init__(self, spelling: vec[u64], model: Instruction, operands: list[Value], places: u64) -> None:
+        self.spelling = spelling
+        self.operands = operands
+        # Four bits for each hole.
+        self.places = places
+        self.opcode = model.opcode
+        self.type = model.type
+        self.flags = model.flags
+        self.predicate = model.predicate
+        self.align = model.align
+        self.details = model.details
+        self.attachments = model.attachments
+
+
+@final
+class TemplateReader:
+    def __init__(self, parser: Parser) -> None:
+        self.parser = parser
+        slots = min(_MOST_SLOTS, 1 << (len(parser.source) >> 6).bit_length())
+        self._templates: list[_Template | None] = [None] * slots
+        # The line that was scanned last: its text without the holes, then what stands in them, and where.
+        self._spelling = vec[u64]([0] * _MOST_CHUNKS)
+        self._chunk_count: i64 = 0
+        self._words: list[Word] = [parser.word] * _MOST_HOLES
+        self._starts = vec[i64]([0] * _MOST_HOLES)
+        self._hole_count: i64 = 0
+        self._location: MetadataNode | None = None
+        self._location_start: i64 = -1
+        self._line_end: i64 = 0
+
+    def read(self) -> Instruction:
+        """From the name of the result, or from the opcode if there is none."""
+        parser = self.parser
+        start = parser.start
+        is_named = parser.kind == token.LOCAL
+        slot = self._scan(parser.end if is_named else start, is_named)
+        template = None if slot < 0 else self._templates[slot]
+        if template is not None and self._is_spelled_like(template):
+            copy = self._copy(template)
+            if copy is not None:
+                return copy
+        parser.seek(start)
+        if is_named:
+            parser.advance()
+            parser.expect(token.EQUALS)
+        parser.variable_parts.clear()
+        old_calls = len(parser.old_calls)
+        instruction = read_instruction(parser)
+        if slot >= 0 and len(parser.old_calls) == old_calls and self._is_the_line(instruction):
+            self._templates[slot] = self._template_of(instruction)
+        return instruction
+
+    def _scan(self, position: i64, is_named: bool) -> i64:
+        """The slot of the line from here on, or -1 if it can have no template."""
+        parser = self.parser
+        source = parser.source
+        spelling = self._spelling
+        spelling[0] = _HOLE
+        count = i64(is_named)
+        self._hole_count = 0
+        self._location_start = -1
+        while True:
+            sigil = chunks.copy_to_sigil(source, position, spelling, count)
+            if sigil < 0:
+                return -1
+            count += (sigil - position >> 3) + 1
+            code: i64 = source[sigil]
+            if code == ord("\n"):
+                self._chunk_count = count
+                self._line_end = sigil + 1
+                return i64(chunks.hash_of_chunks(spelling, count) & u64(len(self._templates) - 1))
+            position = self._local_hole(sigil + 1) if code == ord("%") else self._location_hole(sigil + 1)
+            if position < 0:
+                return -1
+            if position != sigil + 1:
+                spelling[count] = _HOLE
+                count += 1
+
+    def _local_hole(self, start: i64) -> i64:
+        """Its end, which is `start` if there is no hole here, or -1 to give the line up."""
+        parser = self.parser
+        if not parser.scan_plain_local(start):
+            return start
+        word = parser.word
+        if word.named_type is not None:
+            return start
+        count = self._hole_count
+        if count == _MOST_HOLES:
+            return -1
+        self._words[count] = word
+        self._starts[count] = start - 1
+        self._hole_count = count + 1
+        return parser.end
+
+    def _location_hole(self, start: i64) -> i64:
+        """As `_local_hole`."""
+        parser = self.parser
+        if chunks.chunk_at(parser.source, start) & _DBG_MASK != _DBG:
+            return start
+        number = parser.scan_small_number(start + _DBG_LENGTH)
+        if number < 0 or number >= len(parser.nodes) or self._location_start >= 0:
+            return -1
+        self._location = parser.nodes[number]
+        self._location_start = start + _DBG_LENGTH - 1
+        if self._location is None:
+            return -1
+        return parser.end
+
+    def _is_spelled_like(self, template: _Template) -> bool:
+        ours = self._spelling
+        theirs = template.spelling
+        if len(theirs) != self._chunk_count:
+            return False
+        for index in range(len(theirs)):
+            if ours[index] != theirs[index]:
+                return False
+        return True
+
+    def _copy(self, template: _Template) -> Instruction | None:
+        parser = self.parser
+        # As objects, the operands are spared a slow check that each is some kind of Value.
+        operands = cast("list[object]", template.operands.copy())
+        for hole in range(self._hole_count):
+            place = i64(template.places >> u64(4 * hole) & 15)
+            blank = cast(Placeholder, operands[place])
+            word = self._words[hole]
+            value = word.local
+            if value is None:
+                value = use_before_definition(parser, word, blank.type, self._starts[hole])
+            elif value.type is not blank.type:
+                return None
+            operands[place] = value
+        parser.seek(self._line_end)
+        if not _is_past_an_instruction(parser):
+            return None
+        copy = Instruction(template.opcode, template.type, cast("list[Value]", operands), template.flags)
+        copy.predicate = template.predicate
+        copy.align = template.align
+        copy.details = template.details
+        copy.attachments = template.attachments
+        if self._location_start >= 0:
+            copy.location = self._location
+        return copy
+
+    def _is_the_line(self, instruction: Instruction) -> bool:
+        """Was the instruction read from all of the scanned line and no more, with the holes as its only variables?"""
+        parser = self.parser
+        if parser.start < self._line_end or instruction.opcode == op.PHI or instruction.flags & fl.MUSTTAIL:
+            return False
+        for position in range(self._line_end, parser.start):
+            if parser.source[position] > ord(" "):
+                return False
+        parts = parser.variable_parts
+        if len(parts) != self._hole_count + (1 if self._location_start >= 0 else 0):
+            return False
+        for hole in range(self._hole_count):
+            if parts[hole] != self._starts[hole]:
+                return False
+        return self._location_start < 0 or parts[-1] == self._location_start
+
+    def _template_of(self, instruction: Instruction) -> _Template | None:
+        """None unless each hole is just one operand, and every other operand can be shared."""
+        operands = instruction.operands.copy()
+        places: u64 = 0
+        for hole in range(self._hole_count):
+            local = self._words[hole].local
+            if local is None or local not in operands or len(operands) > 16:
+                return None
+            # Of one local in two holes, the callee comes first in the text and last among the operands.
+            if op.is_call(instruction.opcode) and operands.count(local) > 1:
+                return None
+            place = operands.index(local)
+            places |= u64(place) << u64(4 * hole)
+            operands[place] = Placeholder(local.type, -1)
+        shared = 0
+        for operand in operands:
+            if operand.is_constant and not isinstance(operand, (ConstantAggregate, ConstantString)):
+                shared += 1
+        if shared + self._hole_count != len(operands):
+            return None
+        return _Template(self._spelling[: self._chunk_count], instruction, operands, places)
+
+
+def _is_past_an_instruction(parser: Parser) -> bool:
+    """Line ends mean nothing, so only the next token can tell that an instruction does not go on."""
+    if parser.kind == token.WORD:
+        return parser.word.opcode != 0 or parser.word.text == "tail"
+    return parser.kind in (token.LOCAL, token.LABEL, token.RECORD, token.CLOSE_CURLY)

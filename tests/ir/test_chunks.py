@@ -1,0 +1,32 @@
+import random
+import re
+
+import pytest
+
+from qedopt.ir import chunks
+
+RUNS = {
+    chunks.KEYWORD: rb"\w*",
+    chunks.UNQUOTED_NAME: rb"[-.\w]*",
+    chunks.NAME: rb"[-.$\w]*",
+    chunks.UNESCAPED_STRING: rb"[ !#-\[\]-~]*",
+}
+
+
+@pytest.mark.parametrize("characters", RUNS)
+def test_every_byte_in_every_place_ends_a_run_or_does_not(characters):
+    for code in range(256):
+        for place in range(10):
+            text = b"a" * place + bytes([code]) + b"Z9"
+            assert chunks.run_end(text, 0, characters) == re.match(RUNS[characters], text).end()
+
+
+def test_searches_agree_with_patterns():
+    generator = random.Random(0)
+    for _ in range(3000):
+        text = bytes(generator.choices(b"0123456789" * 3 + b'{}";/:z\x00\xb0\xff', k=generator.randrange(20)))
+        start = generator.randint(0, len(text))
+        digits = re.match(rb"\d{0,7}", text[start:])[0]
+        assert divmod(chunks.number_at(text, start), chunks.SIZE) == (int(digits or 0), len(digits))
+        assert chunks.find_landmark(text, start) == start + re.match(rb'[^{}";/]*', text[start:]).end()
+        assert chunks.find_first(text, start, *b":z\xff") == start + re.match(rb"[^:z\xff]*", text[start:]).end()
