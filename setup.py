@@ -16,8 +16,23 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "rewrite", "passes", "driver")
-# Every instruction passes through these, so they repay -O2. It would make the whole build half as long again.
-HOTTEST_LAYERS = ("domains", "ir", "reader", "rewrite")
+# Nearly every instruction passes through these. They are one file of C at -O2, in which the compiler can inline calls
+# between them. That for all the modules would double the time of the build.
+HOTTEST_MODULES = {
+    "domains": "bits known_bits predicates ranges regions",
+    "ir": "attributes block cfg chunks constants dominators effects frontiers function instruction layout metadata "
+    "opcodes types values",
+    "ir/printing": "globals instructions nodes writer",
+    "ir/verifier": "calls control debug_info faults functions memory operations",
+    "reader": "bodies calls debug_fields lexer metadata templates types values",
+    "analysis": "bit_tracking compares conditions declared patterns range_tracking references sources",
+    "rewrite": "bindings conditions matcher operations rule_set shapes tree",
+    "passes": "instsimplify mem2reg worklist",
+    "passes/simplify": "dispatch",
+    "passes/instcombine": "addresses dispatch driver logic sinking",
+}
+# The parts of mypyc's own runtime that go with them.
+HOTTEST_RUNTIME = ("int_ops.c", "list_ops.c")
 # A `public.py` checks the arguments of the API, and must raise the same errors in both builds.
 UNCOMPILED_FILES = ("__init__.py", "public.py")
 # Bytes of C for one run of the compiler. Its time grows faster than its input, yet each run reads the headers anew.
@@ -47,21 +62,26 @@ def extensions() -> list[Extension]:
         sorted(map(str, sources)), opt_level="1", debug_level="0", multi_file=True, group_name="qedopt.compiled"
     )
     modules = [source for source in library.sources if Path(source).name.startswith("__native_qedopt")]
-    hottest = [module for module in modules if Path(module).name.split("___")[1] in HOTTEST_LAYERS]
+    hottest = [source for source in library.sources if is_hottest(Path(source))]
     others = [module for module in modules if module not in hottest]
-    runtime = [source for source in library.sources if source not in modules]
-    library.sources = units("hottest", hottest) + units("unit", others) + runtime
+    runtime = [source for source in library.sources if source not in modules and source not in hottest]
+    library.sources = units("hottest", hottest, sys.maxsize) + units("unit", others, UNIT_SIZE) + runtime
     library.extra_compile_args = library.extra_compile_args + ["-fno-plt"] * (sys.platform == "linux")
     library.depends += modules
     library.include_dirs.append(str(Path("build", "qedopt")))
     return [library, *shims]
 
 
-def units(stem: str, modules: list[str]) -> list[str]:
+def is_hottest(source: Path) -> bool:
+    *folders, name = source.stem.split("___")
+    return name in HOTTEST_MODULES.get("/".join(folders[1:]), "").split() or source.name in HOTTEST_RUNTIME
+
+
+def units(stem: str, modules: list[str], size: int) -> list[str]:
     """Join the C files of neighbouring modules."""
     groups: list[list[Path]] = []
     for module in map(Path, modules):
-        if not groups or sum(path.stat().st_size for path in groups[-1]) > UNIT_SIZE:
+        if not groups or sum(path.stat().st_size for path in groups[-1]) > size:
             groups.append([])
         groups[-1].append(module)
     paths = [Path("build", f"{stem}{number}.c") for number in range(len(groups))]
@@ -78,8 +98,8 @@ class BuildOnAllCores(build_ext):
         with ThreadPoolExecutor(os.cpu_count()) as pool:
 
             def compile_one(source: str, extra_postargs: list[str], **options: Any) -> str:
-                is_hottest = Path(source).name.startswith("hottest")
-                flags = ["-O2" if flag == "-O1" and is_hottest else flag for flag in extra_postargs]
+                level = "-O2" if Path(source).name.startswith("hottest") else "-O1"
+                flags = [level if flag == "-O1" else flag for flag in extra_postargs]
                 return compile_in_turn([source], extra_postargs=flags, **options)[0]
 
             def compile_at_once(sources: list[str], **options: Any) -> list[str]:

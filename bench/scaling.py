@@ -1,6 +1,6 @@
 """Do time and memory grow with the input, and no faster?
 
-    python bench/scaling.py [SHAPE...] [--scale 1.0] [--passes 'default<O1>']
+    python bench/scaling.py [SHAPE...] [--scale 1.0] [--runs 3] [--passes 'default<O1>']
 
 Each shape is run at 300,000 instructions or 60,000 blocks, whichever comes first, and at a tenth of that, with 4 GiB
 of address space. The exit status is 1 if ten times the input costs more than 15 times the CPU time.
@@ -13,6 +13,7 @@ import gc
 import inspect
 import resource
 import signal
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -80,10 +81,27 @@ def measure(shape: Shape, count: int, passes: str, limit: float) -> Cost | None:
     return cost
 
 
+def compare(shape: Shape, count: int, options: argparse.Namespace) -> tuple[Cost | None, Cost | None]:
+    """The median costs of a tenth and of the whole. They take turns, so that a change in load falls on both."""
+    smalls: list[Cost] = []
+    larges: list[Cost] = []
+    for _ in range(options.runs):
+        small = measure(shape, count // 10, options.passes, 60 * options.scale)
+        if small is None:
+            return None, None
+        large = measure(shape, count, options.passes, 3 * MOST_GROWTH * max(small.seconds, LEAST_SECONDS))
+        if large is None:
+            return small, None
+        smalls.append(small)
+        larges.append(large)
+    return statistics.median_low(smalls), statistics.median_low(larges)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies both sizes")
+    parser.add_argument("--runs", type=int, default=3, help="of each size")
     parser.add_argument("--passes", default="default<O1>")
     options = parser.parse_args()
     for name in set(options.shapes) - set(SHAPES):
@@ -93,9 +111,8 @@ def main() -> int:
     failures = 0
     for name in options.shapes or SHAPES:
         count = max(100, int(largest_count(SHAPES[name]) * options.scale))
-        small = measure(SHAPES[name], count // 10, options.passes, 60 * options.scale)
+        small, large = compare(SHAPES[name], count, options)
         allowed = MOST_GROWTH * max(small.seconds, LEAST_SECONDS) if small else 0
-        large = measure(SHAPES[name], count, options.passes, 2 * allowed) if small else None
         line = f"{name:30}{count:8}" + (f"{small.seconds:10.3f}" if small else "")
         if small and large:
             line += (

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from qedopt.ir.constants import BlockAddress, Constant, ConstantAggregate, ConstantExpression
+from typing import cast
+
+from qedopt.ir.block import Block
+from qedopt.ir.constants import BlockAddress, Constant, ConstantAggregate, ConstantExpression, ConstantInt
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
+from qedopt.ir.instruction import Instruction
 from qedopt.ir.module import Module
 
 
@@ -35,8 +39,8 @@ def mentions(owner: GlobalValue) -> list[GlobalValue]:
         while block is not None:
             instruction = block.first
             while instruction is not None:
-                for operand in instruction.operands:
-                    if operand.is_constant and isinstance(operand, Constant):
+                for operand in cast("list[object]", instruction.operands):
+                    if not isinstance(operand, (Instruction, ConstantInt, Block)) and isinstance(operand, Constant):
                         add_mentions(operand, found)
                 instruction = instruction.next
             block = block.next

@@ -210,6 +210,9 @@ def interval(width: int, low: int, high: int) -> Range:
     """Any integers from `low` to `high` inclusive, wrapped to the width."""
     if high < low:
         return empty(width)
+    # Deciding by lengths spares a subtraction that allocates, from 62 bits on.
+    if low.bit_length() < width and high.bit_length() < width:
+        return Range(width, low, high, False)
     if (high - low + 1).bit_length() > width:
         return full(width)
     if low.bit_length() < width:

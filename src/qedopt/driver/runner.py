@@ -21,7 +21,7 @@ from qedopt.passes.pipeline import Step
 from qedopt.passes.registry import LEAVE_CYCLES, USER_PASSES
 from qedopt.reader.modules import ModuleReader
 
-_BATCH_BYTES: Final = 50_000
+_BATCH_BYTES: Final = 16_000
 _NEW_OBJECTS: Final = 5000
 
 

@@ -10,6 +10,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from qedopt.ir import chunks
 from qedopt.ir.dwarf import Vocabulary, vocabulary
 
 METADATA: Final = 0
@@ -112,6 +113,10 @@ class Field:
         head, _, default = bare.partition("=")
         name, _, sort = head.partition(":")
         self.name = name
+        # As printers write it before the value, and the first chunk of that.
+        self.label = f"{name}: ".encode()
+        self.head = chunks.chunk_at(self.label, 0)
+        self.head_mask = chunks.chunk_at(b"\xff" * len(self.label), 0)
         self.index: i64 = index
         self.bit: i64 = 1 << index
         self.is_required = "!" in marks

@@ -89,6 +89,9 @@ class Instruction(Value):
         self.order = 0
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
+        self._use_all(operands)
+
+    def _use_all(self, operands: list[Value]) -> None:
         for operand in cast("list[object]", operands):
             # Asking for the usual classes is faster than the check that it is some kind of Value.
             if isinstance(operand, Instruction):
@@ -236,8 +239,7 @@ class Instruction(Value):
             old.drop_use()
         self.operands = operands
         self.is_settled = False
-        for operand in operands:
-            operand.add_user(self)
+        self._use_all(operands)
         if op.is_terminator(self.opcode):
             self.block.function.cfg_version += 1
 

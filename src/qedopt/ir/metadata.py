@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from qedopt.ir import types
 from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.values import Value
@@ -25,6 +27,7 @@ class MetadataLiteral(Metadata):
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self.hash: i64 = hash(text)
 
 
 @final
@@ -72,10 +75,11 @@ class MetadataNode(Metadata):
         self.original: MetadataNode | None = None
 
     def field(self, name: str) -> Metadata | None:
-        fields = self.fields
-        for index in range(len(fields)):
-            if fields[index] == name:
+        index: i64 = 0
+        for field in self.fields:
+            if field == name:
                 return self.operands[index]
+            index += 1
         return None
 
     def node_field(self, name: str) -> MetadataNode | None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.ir import chunks
 
 # From here on, it pays to encode a text and look at it in chunks.
@@ -59,10 +61,11 @@ def is_digit(code: int) -> bool:
     return code >= ord("0") and code <= ord("9")
 
 
-def _is_plain(code: int) -> bool:
+def _is_plain(code: i64) -> bool:
     lower = code | 32
-    is_letter = lower >= ord("a") and lower <= ord("z")
-    return is_letter or is_digit(code) or code == ord(".") or code == ord("_") or code == ord("-")
+    if (lower >= ord("a") and lower <= ord("z")) or (code >= ord("0") and code <= ord("9")):
+        return True
+    return code == ord(".") or code == ord("_") or code == ord("-")
 
 
 def spell(name: str) -> str:
@@ -71,7 +74,7 @@ def spell(name: str) -> str:
         return quote(name)
     if len(name) >= _LONG_TEXT:
         return name if _consists_of(name, chunks.UNQUOTED_NAME) else quote(name)
-    for index in range(len(name)):
+    for index in range(i64(len(name))):
         if not _is_plain(ord(name[index])):
             return quote(name)
     return name

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from qedopt.ir.attributes import AttributeSet
 from qedopt.ir.block import Block
@@ -17,6 +17,9 @@ from qedopt.ir.printing.instructions import write_instruction
 from qedopt.ir.printing.writer import Text, Writer
 from qedopt.ir.types import Type
 from qedopt.ir.values import Argument, Value
+
+# Copies of a short piece are made in memory that is already in use.
+_PIECE_LENGTH: Final = 30_000
 
 
 @final
@@ -94,7 +97,7 @@ class ModulePrinter:
             pieces.append("\n")
         for number, attributes in enumerate(groups.sets):
             pieces.append(f"attributes #{number} = {{ {_in_group(attributes)} }}\n")
-        pieces.append(self._metadata())
+        self._add_metadata(pieces)
         pieces[0] = self._preamble()
         return pieces
 
@@ -130,7 +133,7 @@ class ModulePrinter:
                 write_alias(writer, alias)
         return writer.take()
 
-    def _metadata(self) -> str:
+    def _add_metadata(self, pieces: list[str]) -> None:
         writer = self.writer
         writer.write("\n" if self.module.named_metadata else "")
         for name, nodes in self.module.named_metadata.items():
@@ -145,7 +148,9 @@ class ModulePrinter:
             writer.write(" = distinct " if node.distinct else " = ")
             writer.node_body(node)
             writer.write("\n")
-        return writer.take().text
+            if len(writer.out) > _PIECE_LENGTH:
+                pieces.append(writer.take().text)
+        pieces.append(writer.take().text)
 
 
 def module_pieces(module: Module) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, NoReturn
 
+from librt.strings import BytesWriter
 from mypy_extensions import i64, u64
 
 from qedopt.ir import chunks, types
@@ -102,19 +103,23 @@ def _has_opening(source: bytes, start: int, end: int) -> bool:
 def unescape(raw: bytes) -> bytes:
     if b"\\" not in raw:
         return raw
-    result = bytearray()
-    index = 0
+    result = BytesWriter()
+    index: i64 = 0
     while index < len(raw):
-        code = raw[index]
+        code: i64 = raw[index]
         index += 1
         if code == ord("\\") and index < len(raw):
             if raw[index] == code:
                 index += 1
             elif index + 1 < len(raw) and raw[index] in _HEX_DIGITS and raw[index + 1] in _HEX_DIGITS:
-                code = int(raw[index : index + 2], 16)
+                code = 16 * _hex_value(raw[index]) + _hex_value(raw[index + 1])
                 index += 2
         result.append(code)
-    return bytes(result)
+    return result.getvalue()
+
+
+def _hex_value(digit: i64) -> i64:
+    return (digit & 15) + 9 * (digit >> 6)
 
 
 def _decimal(digits: bytes) -> int:

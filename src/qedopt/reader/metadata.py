@@ -6,7 +6,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from qedopt.ir import debug_schema, metadata, types
+from qedopt.ir import chunks, debug_schema, metadata, types
 from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.debug_schema import Field, Schema
 from qedopt.ir.metadata import Attachment, Metadata, MetadataNode, MetadataString, ValueMetadata
@@ -16,7 +16,6 @@ from qedopt.reader.parser import Parser
 from qedopt.reader.types import read_type
 from qedopt.reader.upgrades import upgrade_access_tag
 from qedopt.reader.values import read_value
-from qedopt.reader.words import Word
 
 # The kind of a node that has been used, and is still to be defined.
 UNDEFINED: Final = "?"
@@ -114,10 +113,11 @@ def _read_specialized(parser: Parser, node: MetadataNode) -> None:
     if schema is None and kind != "DIExpression" and kind != "DIArgList":
         parser.fail(f"there is no metadata of the kind '{kind}'")
     parser.advance()
-    parser.expect(token.OPEN)
     if schema is not None:
         _read_fields(parser, node, schema)
-    elif kind == "DIExpression":
+        return
+    parser.expect(token.OPEN)
+    if kind == "DIExpression":
         debug_fields.read_expression(parser, node.operands)
     else:
         while parser.more(token.CLOSE, not node.operands):
@@ -130,26 +130,44 @@ def _read_specialized(parser: Parser, node: MetadataNode) -> None:
 def _read_fields(parser: Parser, node: MetadataNode, schema: Schema) -> None:
     values: list[Metadata | None] = [None] * len(schema.fields)
     given: i64 = 0
-    while parser.more(token.CLOSE, given == 0):
-        field = _field_named(parser.word, schema) if parser.kind == token.LABEL else None
-        if field is None:
-            parser.fail(f"expected a field of a {node.kind}")
-        if given & field.bit:
-            parser.fail(f"the field '{field.name}' is given twice")
+    field = _take_printed_label(parser, schema, 0, parser.end) if parser.kind == token.OPEN else None
+    if field is None:
+        parser.expect(token.OPEN)
+    while field is not None or parser.more(token.CLOSE, given == 0):
+        field = field or _take_label(parser, schema, given, node.kind)
         given |= field.bit
-        parser.advance()
         values[field.index] = _read_field(parser, field)
+        is_in_order = parser.kind == token.COMMA and given >> field.index == 1 and parser.is_followed_by(ord(" "))
+        field = _take_printed_label(parser, schema, field.index + 1, parser.end + 1) if is_in_order else None
     if schema.required & ~given:
         missing = [field.name for field in schema.fields if field.bit & schema.required & ~given]
         parser.fail(f"this {node.kind} lacks the field '{missing[0]}'", node.position)
     debug_fields.finish_node(parser, node, schema, values, given)
 
 
-def _field_named(word: Word, schema: Schema) -> Field | None:
-    if word.schema is not schema:
-        word.schema = schema
-        word.field = schema.by_name.get(word.text)
-    return word.field
+def _take_printed_label(parser: Parser, schema: Schema, first: i64, start: i64) -> Field | None:
+    """Printers write the fields in order and spaced alike, so that a label is known without lexing it."""
+    source = parser.source
+    chunk = chunks.chunk_at(source, start)
+    fields = schema.fields
+    for index in range(first, i64(len(fields))):
+        field = fields[index]
+        if chunk & field.head_mask == field.head:
+            end = start + len(field.label)
+            if end <= start + chunks.SIZE or (end <= len(source) and chunks.stands_at(field.label, source, start)):
+                parser.seek(end)
+                return field
+    return None
+
+
+def _take_label(parser: Parser, schema: Schema, given: i64, kind: str) -> Field:
+    field = schema.by_name.get(parser.word.text) if parser.kind == token.LABEL else None
+    if field is None:
+        parser.fail(f"expected a field of a {kind}")
+    if given & field.bit:
+        parser.fail(f"the field '{field.name}' is given twice")
+    parser.advance()
+    return field
 
 
 def _read_field(parser: Parser, field: Field) -> Metadata | None:

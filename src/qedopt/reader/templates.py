@@ -24,7 +24,7 @@ from qedopt.reader.values import use_before_definition
 from qedopt.reader.words import Word
 
 # A new template takes the slot of an old one, so that memory does not grow with the module.
-_MOST_SLOTS: Final = 1 << 12
+_MOST_SLOTS: Final = 1 << 14
 _MOST_CHUNKS: Final = 64
 _MOST_HOLES: Final = 12
 # No text gives this chunk, since a chunk ends at its first `%`.

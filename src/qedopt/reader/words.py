@@ -7,7 +7,6 @@ from typing import Final, final
 from mypy_extensions import i64, u64
 
 from qedopt.ir import attributes, flags, opcodes, types
-from qedopt.ir.debug_schema import Field, Schema
 from qedopt.ir.globals import GlobalValue
 from qedopt.ir.instruction import CallSite
 from qedopt.ir.names import to_text
@@ -46,9 +45,6 @@ class Word:
         self.named_type: types.Type | None = None
         # That of the last call of this name, which the next can often share.
         self.site: CallSite | None = None
-        # The field of this name, in the kind of node that last had one.
-        self.schema: Schema | None = None
-        self.field: Field | None = None
 
     @property
     def name(self) -> str:

@@ -68,12 +68,12 @@ def _test(path: int, aspect: int) -> int:
     return (path << _ASPECT_BITS) + aspect + (_LAST if aspect >= SAME_AS else 0)
 
 
-def path_of(test: int) -> int:
-    return test % _LAST >> _ASPECT_BITS
+def path_of(test: i64) -> i64:
+    return test >> _ASPECT_BITS & _MAX_PATH - 1
 
 
-def aspect_of(test: int) -> int:
-    return test % (1 << _ASPECT_BITS)
+def aspect_of(test: i64) -> i64:
+    return test & (1 << _ASPECT_BITS) - 1
 
 
 def kind_key(value: object) -> i64:

@@ -22,7 +22,9 @@ from qedopt.rewrite.syntax import Rule
 _DONE: Final = 1 << 30
 _SECOND: Final = 4
 _ENTRY_SIZE: Final = 8
-_NO_KEY: Final = 1 << 40
+# A state is a node's number, followed by these many bits for its test. That of a leaf is 0.
+_TEST_BITS: Final = 20
+_TEST_MASK: Final = (1 << _TEST_BITS) - 1
 
 
 @final
@@ -32,6 +34,9 @@ class Form:
     def __init__(self, rule: Rule, swaps: int) -> None:
         self.rule = rule
         self.swaps = swaps
+
+
+_NO_FORMS: Final[list[Form]] = []
 
 
 def forms_of(rule: Rule) -> list[Form]:
@@ -54,8 +59,14 @@ class Tree:
     def __init__(self, table: bytes, form: Callable[[int], Form]) -> None:
         self.table = table
         self.form = form
-        # By a hash of their cursors. Most keys rule out the same forms as another key, and their branches meet again.
-        self._nodes: dict[int, _Node] = {}
+        # The cursors of each node: the forms that are still possible there. Node 0 has none.
+        self._cursors = [vec[i32]()]
+        self._leaves = [_NO_FORMS]
+        # By a hash of the cursors. Most keys rule out the same forms as another key, and their branches meet again.
+        self._states: dict[int, int] = {}
+        # A hash table of pairs: a node's number with a key, and the state that follows. A step so reads one cache line.
+        self._branches = vec[i64]([0] * 16)
+        self._branch_count: i64 = 0
         cursors = vec[i32]()
         start: i64 = 0
         for offset in range(0, i64(len(table)), _ENTRY_SIZE):
@@ -64,99 +75,114 @@ class Tree:
                 start = offset + _ENTRY_SIZE
         self._forms: list[Form | None] = [None] * len(cursors)
         self._scratch = cursors
-        self._root = self._node(len(cursors))
+        self._root = self._state(len(cursors))
 
     def candidates(self, root: Instruction) -> list[Form]:
         """In their order of priority."""
-        node = self._root
-        while node.path:
-            key = node.key(root)
-            if key == node.last_key:
-                node = node.last_branch
-                continue
-            keys = node.keys
-            index: i64 = 0
-            while index < len(keys) and keys[index] != key:
-                index += 1
-            branch = node.branches[index] if index < len(keys) else self._grow(node, key)
-            node.last_key = key
-            node.last_branch = branch
-            node = branch
-        return node.forms
+        state = self._root
+        while state & _TEST_MASK:
+            key = _key(root, state & _TEST_MASK)
+            branch = state & ~_TEST_MASK | key & _TEST_MASK
+            slot = _slot(self._branches, branch)
+            if self._branches[slot]:
+                state = self._branches[slot + 1]
+            else:
+                state = self._grow(state, key, branch)
+        return self._leaves[state >> _TEST_BITS]
 
-    def _grow(self, node: _Node, key: i64) -> _Node:
+    def _grow(self, state: i64, key: i64, branch: i64) -> i64:
         table = self.table
+        test = state & _TEST_MASK
+        aspect = shapes.aspect_of(test)
         survivors = self._scratch
         count: i64 = 0
-        for cursor in node.cursors:
-            if i64(read_i32_le(table, i64(cursor))) == node.test:
-                if not shapes.accepts(node.aspect, i64(read_i32_le(table, i64(cursor) + _SECOND)), key):
+        for cursor in self._cursors[state >> _TEST_BITS]:
+            if i64(read_i32_le(table, i64(cursor))) == test:
+                if not shapes.accepts(aspect, i64(read_i32_le(table, i64(cursor) + _SECOND)), key):
                     continue
                 cursor += _ENTRY_SIZE
             survivors[count] = cursor
             count += 1
-        branch = self._node(count)
-        node.keys = append(node.keys, key)
-        node.branches.append(branch)
-        return branch
+        following = self._state(count)
+        self._branch_count += 1
+        if 4 * self._branch_count > len(self._branches):
+            self._branches = _enlarged(self._branches)
+        _put(self._branches, branch, following)
+        return following
 
-    def _node(self, count: i64) -> _Node:
+    def _state(self, count: i64) -> i64:
         """For the first cursors of `_scratch`."""
+        if count == 0:
+            return 0
         cursors = self._scratch
         hash: i64 = 0
         for index in range(count):
             hash = (hash * 1000003 + i64(cursors[index]) + 1) & 0xFFFFFFFFFF
-        node = self._nodes.get(hash)
-        if node is not None and node.has_cursors(cursors, count):
-            return node
+        state: i64 = self._states.get(hash, 0)
+        if state and _starts_with(cursors, count, self._cursors[state >> _TEST_BITS]):
+            return state
         test: i64 = _DONE
         for index in range(count):
             test = min(test, i64(read_i32_le(self.table, i64(cursors[index]))))
-        node = self._nodes[hash] = _Node(cursors[:count], test)
-        if test == _DONE:
-            for cursor in node.cursors:
-                number = i64(read_i32_le(self.table, i64(cursor) + _SECOND))
-                form = self._forms[number] = self._forms[number] or self.form(number)
-                node.forms.append(form)
-        return node
+        forms = self._finished_forms(count) if test == _DONE else _NO_FORMS
+        state = i64(len(self._cursors)) << _TEST_BITS | test & _TEST_MASK
+        self._cursors.append(cursors[:count])
+        self._leaves.append(forms)
+        self._states[hash] = state
+        return state
 
-
-@final
-class _Node:
-    """The forms that are still possible, and the first test that one of them asks. A leaf has the path 0."""
-
-    def __init__(self, cursors: vec[i32], test: i64) -> None:
-        self.path: i64 = 0 if test == _DONE else shapes.path_of(test)
-        self.aspect: i64 = shapes.aspect_of(test)
-        # The way that the last instruction went, which the next is likely to go too.
-        self.last_key: i64 = _NO_KEY
-        self.forms: list[Form] = []
-        self.keys = vec[i64]()
-        self.branches: list[_Node] = []
-        self.cursors = cursors
-        self.test = test
-        self.last_branch = self
-
-    def has_cursors(self, cursors: vec[i32], count: i64) -> bool:
-        ours = self.cursors
-        if len(ours) != count:
-            return False
+    def _finished_forms(self, count: i64) -> list[Form]:
+        forms: list[Form] = []
         for index in range(count):
-            if ours[index] != cursors[index]:
-                return False
-        return True
+            number = i64(read_i32_le(self.table, i64(self._scratch[index]) + _SECOND))
+            form = self._forms[number] = self._forms[number] or self.form(number)
+            forms.append(form)
+        return forms
 
-    def key(self, root: Instruction) -> i64:
-        found = _follow(root, self.path)
-        aspect = self.aspect
-        if aspect == shapes.KIND:
-            return shapes.kind_key(found)
-        if aspect >= shapes.SAME_AS:
-            return 1 if found is _follow(root, aspect - shapes.SAME_AS) else 0
-        if aspect == shapes.TYPE:
-            return shapes.type_key(cast(Value, found).type)
-        instruction = cast(Instruction, found)
-        return instruction.predicate if aspect == shapes.PREDICATE else instruction.flags & shapes.TESTED_FLAGS
+
+def _starts_with(cursors: vec[i32], count: i64, others: vec[i32]) -> bool:
+    if len(others) != count:
+        return False
+    for index in range(count):
+        if others[index] != cursors[index]:
+            return False
+    return True
+
+
+def _slot(branches: vec[i64], branch: i64) -> i64:
+    """Where the branch is, or else where it would go."""
+    last: i64 = len(branches) - 2
+    slot = ((branch >> _TEST_BITS) * 40503 + (branch & _TEST_MASK) * 9973) * 2 & last
+    while branches[slot] != branch and branches[slot] != 0:
+        slot = slot + 2 & last
+    return slot
+
+
+def _put(branches: vec[i64], branch: i64, state: i64) -> None:
+    slot = _slot(branches, branch)
+    branches[slot] = branch
+    branches[slot + 1] = state
+
+
+def _enlarged(branches: vec[i64]) -> vec[i64]:
+    larger = vec[i64]([0] * (2 * len(branches)))
+    for slot in range(0, i64(len(branches)), 2):
+        if branches[slot]:
+            _put(larger, branches[slot], branches[slot + 1])
+    return larger
+
+
+def _key(root: Instruction, test: i64) -> i64:
+    found = _follow(root, shapes.path_of(test))
+    aspect = shapes.aspect_of(test)
+    if aspect == shapes.KIND:
+        return shapes.kind_key(found)
+    if aspect >= shapes.SAME_AS:
+        return i64(found is _follow(root, aspect - shapes.SAME_AS))
+    if aspect == shapes.TYPE:
+        return shapes.type_key(cast(Value, found).type)
+    instruction = cast(Instruction, found)
+    return instruction.predicate if aspect == shapes.PREDICATE else instruction.flags & shapes.TESTED_FLAGS
 
 
 def _follow(root: Instruction, path: i64) -> object:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, cast, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from qedopt.ir.debug_schema import NUMBERED_FIRST
@@ -68,44 +69,48 @@ class NodeNumbers:
     def _find_originals(self, root: MetadataNode) -> None:
         # Operands first. A node on the path stands for itself, which keeps the nodes of a cycle apart.
         root.original = root
-        if not self._has_unseen_operand(root):
+        if self._next_unseen(root, 0) < 0:
             self._settle(root)
             return
         path = [root]
-        cursors = [0]
-        while path:
-            node = path[-1]
-            cursor = cursors.pop()
-            unseen: MetadataNode | None = None
-            while unseen is None and cursor < len(node.operands):
-                operand: object = node.operands[cursor]
-                cursor += 1
-                if isinstance(operand, MetadataNode) and not operand.distinct and self._own(operand).original is None:
-                    unseen = operand
-            if unseen is None:
-                self._settle(path.pop())
-            else:
-                unseen.original = unseen
+        cursors = vec[i64]([0])
+        depth: i64 = 0
+        while depth >= 0:
+            node = path[depth]
+            cursor = self._next_unseen(node, cursors[depth])
+            if cursor < 0:
+                self._settle(node)
+                depth -= 1
+                continue
+            unseen = cast(MetadataNode, node.operands[cursor])
+            unseen.original = unseen
+            cursors[depth] = cursor + 1
+            depth += 1
+            if depth == len(path):
                 path.append(unseen)
-                cursors.append(cursor)
-                cursors.append(0)
+                cursors = append(cursors, 0)
+            path[depth] = unseen
+            cursors[depth] = 0
 
-    def _has_unseen_operand(self, node: MetadataNode) -> bool:
-        for operand in cast("list[object]", node.operands):
+    def _next_unseen(self, node: MetadataNode, start: i64) -> i64:
+        """The index of the next operand whose original is not known, or -1."""
+        operands = cast("list[object]", node.operands)
+        for index in range(start, i64(len(operands))):
+            operand = operands[index]
             if isinstance(operand, MetadataNode) and not operand.distinct and self._own(operand).original is None:
-                return True
-        return False
+                return index
+        return -1
 
     def _settle(self, node: MetadataNode) -> None:
         code: i64 = 0
         for operand in cast("list[object]", node.operands):
             if isinstance(operand, MetadataLiteral):
-                part = hash(operand.text)
+                part = operand.hash
             elif isinstance(operand, MetadataString):
                 part = hash(operand.text)
             else:
                 part = id(self._identity(operand)) >> 4
-            code = (code * 1000003 + i64(part & _HASH_MASK)) & _HASH_MASK
+            code = (code * 1000003 + (part & _HASH_MASK)) & _HASH_MASK
         # Only hashes are kept, to save memory, so a clash moves on to the next one.
         while True:
             earlier = self._by_hash.setdefault(code, node)

@@ -91,9 +91,15 @@ class Writer:
             self.out.write(text)
 
     def digits(self, number: i64) -> None:
+        if number >= 1000:
+            self.digits(number // 1000)
+        out = self.out
+        last = i32(number % 1000)
+        if number >= 100:
+            out.append(ord("0") + last // 100)
         if number >= 10:
-            self.digits(number // 10)
-        self.out.append(i32(ord("0") + number % 10))
+            out.append(ord("0") + last // 10 % 10)
+        out.append(ord("0") + last % 10)
 
     def integer(self, number: int) -> None:
         if number >= 0 and number < 1_000_000_000_000:
@@ -290,18 +296,20 @@ class Writer:
             out.append(ord("("))
         else:
             out.write("{" if node.kind else "!{")
-        for index in range(len(node.operands)):
-            operand = node.operands[index]
+        fields = node.fields
+        index: i64 = 0
+        for operand in node.operands:
             if index:
                 self.comma()
-            if node.fields:
-                out.write(node.fields[index])
+            if fields:
+                out.write(fields[index])
                 out.append(ord(":"))
                 out.append(ord(" "))
-            if node.fields and isinstance(operand, MetadataString) and holds_string(node.kind, node.fields[index]):
+            if fields and isinstance(operand, MetadataString) and holds_string(node.kind, fields[index]):
                 out.write(quote(operand.text))
             else:
                 self.metadata(operand)
+            index += 1
         out.append(ord(")") if specialized else ord("}"))
 
 

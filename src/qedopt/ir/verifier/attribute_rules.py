@@ -104,6 +104,7 @@ _EXCLUSIVE: Final = [
     '"aarch64_new_za "aarch64_in_za "aarch64_out_za "aarch64_inout_za "aarch64_preserves_za "aarch64_za_state_agnostic',
     '"aarch64_new_zt0 "aarch64_in_zt0 "aarch64_out_zt0 "aarch64_inout_zt0 "aarch64_preserves_zt0',
 ]
+_EXCLUSIVE_NAMES: Final = [line.split() for line in _EXCLUSIVE]
 _SWITCHES: Final = (
     "branch-target-enforcement branch-protection-pauth-lr guarded-control-stack loader-replaceable "
     "less-precise-fpmad no-infs-fp-math no-inline-line-tables no-jump-tables no-nans-fp-math "
@@ -154,8 +155,8 @@ def _check_company(attributes: AttributeSet) -> None:
         require(attributes.has("noinline"), "optnone needs noinline")
     if len(attributes.items) < 2:
         return
-    for line in _EXCLUSIVE:
-        present = [name.lstrip('"') for name in line.split() if attributes.has(name)]
+    for names in _EXCLUSIVE_NAMES:
+        present = [name.lstrip('"') for name in names if attributes.has(name)]
         if len(present) > 1:
             raise fault(f"the attributes {present[0]} and {present[1]} exclude each other")
     if attributes.has("immarg"):

@@ -34,7 +34,9 @@ def check_parameters(parameters: list[str]) -> None:
 
 
 def run(function: Function, context: PassContext) -> bool:
-    editor = Editor(function, Options(context.parameters))
+    options = context.state if isinstance(context.state, Options) else Options(context.parameters)
+    context.state = options
+    editor = Editor(function, options)
     function.is_being_reshaped = True
     total = 0
     for sweep in range(_MAX_SWEEPS):
