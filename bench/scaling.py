@@ -1,6 +1,6 @@
 """Do time and memory grow with the input, and no faster?
 
-    python bench/scaling.py [SHAPE...] [--scale 1.0] [--runs 3] [--passes 'default<O1>']
+    python bench/scaling.py [SHAPE...] [--scale 1.0] [--passes 'default<O1>']
 
 Each shape is run at 300,000 instructions or 60,000 blocks, whichever comes first, and at a tenth of that, with 4 GiB
 of address space. The exit status is 1 if ten times the input costs more than 15 times the CPU time.
@@ -32,6 +32,7 @@ import large_graphs
 
 INSTRUCTIONS, BLOCKS = 300_000, 60_000
 MOST_GROWTH = 15
+RUNS_OF_A_TENTH = 4
 # Below this, caches and the clock decide the ratio more than the algorithm does.
 LEAST_SECONDS = 0.02
 
@@ -82,26 +83,23 @@ def measure(shape: Shape, count: int, passes: str, limit: float) -> Cost | None:
 
 
 def compare(shape: Shape, count: int, options: argparse.Namespace) -> tuple[Cost | None, Cost | None]:
-    """The median costs of a tenth and of the whole. They take turns, so that a change in load falls on both."""
-    smalls: list[Cost] = []
-    larges: list[Cost] = []
-    for _ in range(options.runs):
-        small = measure(shape, count // 10, options.passes, 60 * options.scale)
-        if small is None:
-            return None, None
-        large = measure(shape, count, options.passes, 3 * MOST_GROWTH * max(small.seconds, LEAST_SECONDS))
-        if large is None:
-            return small, None
-        smalls.append(small)
-        larges.append(large)
-    return statistics.median_low(smalls), statistics.median_low(larges)
+    """The cost of a tenth and of the whole. A short run is noisy, so the first is a mean of runs around the second."""
+
+    def tenths() -> list[Cost | None]:
+        return [measure(shape, count // 10, options.passes, 60 * options.scale) for _ in range(RUNS_OF_A_TENTH // 2)]
+
+    before = tenths()
+    if before[0] is None:
+        return None, None
+    whole = measure(shape, count, options.passes, 3 * MOST_GROWTH * max(before[0].seconds, LEAST_SECONDS))
+    seconds = statistics.mean(cost.seconds for cost in before + tenths() if cost is not None)
+    return before[0]._replace(seconds=seconds), whole
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies both sizes")
-    parser.add_argument("--runs", type=int, default=3, help="of each size")
     parser.add_argument("--passes", default="default<O1>")
     options = parser.parse_args()
     for name in set(options.shapes) - set(SHAPES):

@@ -23,7 +23,7 @@ from qedopt.reader.parser import Parser, Placeholder
 from qedopt.reader.values import use_before_definition
 from qedopt.reader.words import Word
 
-# A new template takes the slot of an old one, so that memory does not grow with the module.
+# So that memory does not grow with the module.
 _MOST_SLOTS: Final = 1 << 14
 _MOST_CHUNKS: Final = 64
 _MOST_HOLES: Final = 12
@@ -58,6 +58,8 @@ class TemplateReader:
         self.parser = parser
         slots = min(_MOST_SLOTS, 1 << (len(parser.source) >> 6).bit_length())
         self._templates: list[_Template | None] = [None] * slots
+        # For each slot, the hash of its template, and that of the last other line that wanted it.
+        self._hashes = vec[u64]([0] * (2 * slots))
         # The line that was scanned last: its text without the holes, then what stands in them, and where.
         self._spelling = vec[u64]([0] * _MOST_CHUNKS)
         self._chunk_count: i64 = 0
@@ -73,8 +75,9 @@ class TemplateReader:
         parser = self.parser
         start = parser.start
         is_named = parser.kind == token.LOCAL
-        slot = self._scan(parser.end if is_named else start, is_named)
-        template = None if slot < 0 else self._templates[slot]
+        hash = self._scan(parser.end if is_named else start, is_named)
+        slot = i64(hash & u64(len(self._templates) - 1))
+        template = self._templates[slot] if hash and hash == self._hashes[2 * slot] else None
         if template is not None and self._is_spelled_like(template):
             copy = self._copy(template)
             if copy is not None:
@@ -86,12 +89,23 @@ class TemplateReader:
         parser.variable_parts.clear()
         old_calls = len(parser.old_calls)
         instruction = read_instruction(parser)
-        if slot >= 0 and len(parser.old_calls) == old_calls and self._is_the_line(instruction):
-            self._templates[slot] = self._template_of(instruction)
+        if hash and len(parser.old_calls) == old_calls and self._is_the_line(instruction):
+            self._offer(instruction, hash, slot)
         return instruction
 
-    def _scan(self, position: i64, is_named: bool) -> i64:
-        """The slot of the line from here on, or -1 if it can have no template."""
+    def _offer(self, instruction: Instruction, hash: u64, slot: i64) -> None:
+        """Only a line that has come twice displaces another. Freeing old templates scatters what is made next."""
+        hashes = self._hashes
+        if hashes[2 * slot] and hashes[2 * slot + 1] != hash:
+            hashes[2 * slot + 1] = hash
+            return
+        template = self._template_of(instruction)
+        if template is not None:
+            self._templates[slot] = template
+            hashes[2 * slot] = hash
+
+    def _scan(self, position: i64, is_named: bool) -> u64:
+        """The hash of the line from here on, or 0 if it can have no template."""
         parser = self.parser
         source = parser.source
         spelling = self._spelling
@@ -102,16 +116,16 @@ class TemplateReader:
         while True:
             sigil = chunks.copy_to_sigil(source, position, spelling, count)
             if sigil < 0:
-                return -1
+                return 0
             count += (sigil - position >> 3) + 1
             code: i64 = source[sigil]
             if code == ord("\n"):
                 self._chunk_count = count
                 self._line_end = sigil + 1
-                return i64(chunks.hash_of_chunks(spelling, count) & u64(len(self._templates) - 1))
+                return chunks.hash_of_chunks(spelling, count)
             position = self._local_hole(sigil + 1) if code == ord("%") else self._location_hole(sigil + 1)
             if position < 0:
-                return -1
+                return 0
             if position != sigil + 1:
                 spelling[count] = _HOLE
                 count += 1

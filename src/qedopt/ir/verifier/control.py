@@ -88,6 +88,10 @@ def check_phi(phi: Instruction, predecessors: list[Block]) -> None:
 
 
 def _match_many(operands: list[Value], incoming: list[Block], predecessors: list[Block]) -> None:
+    sources = set(incoming)
+    if len(sources) == len(incoming):
+        require(sources == set(predecessors), _MISMATCH)
+        return
     edges: dict[Block, int] = {}
     for source in predecessors:
         edges[source] = edges.get(source, 0) + 1

@@ -52,12 +52,13 @@ class _Combiner(Worklist):
 
     def visit(self, instruction: Instruction) -> Value | None:
         self._tidy_operands(instruction)
-        if op.is_terminator(instruction.opcode) and instruction.type is types.VOID and instruction.opcode != op.INVOKE:
+        opcode = instruction.opcode
+        if opcode == op.STORE or (op.is_terminator(opcode) and instruction.type is types.VOID and opcode != op.INVOKE):
             return combine_in_code(self, instruction)
-        if instruction.opcode == op.CALL and instruction.operation == intrinsics.NOALIAS_SCOPE_DECL:
+        if opcode == op.CALL and instruction.operation == intrinsics.NOALIAS_SCOPE_DECL:
             return self._drop_if_idle(instruction)
         result = simplify_step(self, instruction)
-        if result is None and instruction.opcode == op.ICMP and is_selection_idiom(instruction):
+        if result is None and opcode == op.ICMP and is_selection_idiom(instruction):
             return None
         if result is None and instruction.use_count:
             result = combine_logic_first(self, instruction) or self.apply_rules(instruction, True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, cast
 
 from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.speculation import is_safe_to_speculate
@@ -24,7 +24,7 @@ _MAX_TWINS: Final = 4
 def fold_into_phi(worklist: Worklist, instruction: Instruction) -> Value | None:
     if not op.is_pure(instruction.opcode) and not (instruction.opcode == op.CALL and is_arithmetic_call(instruction)):
         return None
-    for phi in instruction.operands:
+    for phi in cast("list[object]", instruction.operands):
         if isinstance(phi, Instruction) and phi.opcode == op.PHI and len(phi.operands) <= _MAX_INCOMING:
             return _unswap(worklist, instruction, phi) or _fold(worklist, instruction, phi)
     return None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation, inverted_operand, is_integer
@@ -150,7 +152,7 @@ def _substitute(worklist: Worklist, value: Value, equality: Equality, depth: int
 
 def sink_into_select(worklist: Worklist, instruction: Instruction) -> Value | None:
     """`op (select c, a, b), k` becomes `select c, (op a, k), (op b, k)` if those simplify."""
-    for operand in instruction.operands:
+    for operand in cast("list[object]", instruction.operands):
         if isinstance(operand, Instruction) and operand.opcode == op.SELECT and operand.flags & fl.NSZ == 0:
             if op.is_commutative(instruction.opcode) or intrinsics.is_commutative(instruction.operation):
                 commuted = _commute_selects(worklist, instruction)

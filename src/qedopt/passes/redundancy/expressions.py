@@ -68,7 +68,9 @@ class Expressions:
 
 
 def _identity(value: object) -> i64:
-    return i64(id(value)) >> 4 & _HASH_MASK
+    """Scrambled, since objects lie at even distances, and so sums of plain addresses would often be equal."""
+    product = (i64(id(value)) >> 4 & 0xFFFFFFFF) * 0x7FEB352D
+    return (product ^ product >> 29) & _HASH_MASK
 
 
 def _hash(instruction: Instruction) -> i64:
@@ -84,8 +86,7 @@ def _hash(instruction: Instruction) -> i64:
                 total += _identity(operand.operands[0]) + _identity(operand.operands[1])
                 continue
         if opcode != op.CALL or not isinstance(operand, MetadataValue):
-            part = _identity(operand)
-            total += part ^ (part & 0xFFFF) * 40503
+            total += _identity(operand)
     return total & _HASH_MASK
 
 
