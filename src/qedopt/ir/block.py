@@ -41,6 +41,8 @@ class Block(Value):
         self.rank = -1
         # Belongs to `cfg.reverse_post_order`.
         self.cursor = -1
+        # Belongs to simplifycfg: where it last stood in a phi.
+        self.phi_index = 0
         # These three belong to the dominator tree.
         self.idom: Block | None = None
         self.tree_enter = -1

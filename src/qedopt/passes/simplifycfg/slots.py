@@ -17,13 +17,16 @@ class Slots:
     """While it is in use, every edit of a phi's blocks goes through it, or is followed by `forget`.
 
     A table lists the indices at which each block has stood. Those that it has left are shed when they are next met.
+    Most blocks lead to one wide phi, and need no table: `block.phi_index` is tried first.
     """
 
     def __init__(self) -> None:
         self._tables: dict[Instruction, dict[Value, list[int]]] = {}
+        self._indexed: set[Instruction] = set()
 
     def forget(self) -> None:
         self._tables.clear()
+        self._indexed.clear()
 
     def _tabulate(self, user: Instruction, blocks: list[Block] | list[Value]) -> dict[Value, list[int]]:
         table: dict[Value, list[int]] = {}
@@ -50,7 +53,11 @@ class Slots:
         """The index of an entry for `source`, or -1."""
         incoming = phi.incoming
         if len(incoming) > _NARROW:
-            return self._look_up(phi, incoming, source)
+            if not _stands_at_its_index(source, incoming) and phi not in self._indexed:
+                self._indexed.add(phi)
+                for index in range(len(incoming)):
+                    incoming[index].phi_index = index
+            return source.phi_index if _stands_at_its_index(source, incoming) else self._look_up(phi, incoming, source)
         for index in range(len(incoming)):
             if incoming[index] is source:
                 return index
@@ -60,11 +67,13 @@ class Slots:
         return phi.operands[self.find(phi, source)]
 
     def add(self, phi: Instruction, value: Value, source: Block) -> None:
+        source.phi_index = len(phi.operands)
         self._note(phi, source, len(phi.operands))
         phi.add_incoming(value, source)
 
     def rename(self, phi: Instruction, index: int, source: Block) -> None:
         phi.incoming[index] = source
+        source.phi_index = index
         self._note(phi, source, index)
 
     def remove(self, phi: Instruction, source: Block) -> None:
@@ -88,3 +97,7 @@ class Slots:
             index = operands.index(old)
         terminator.set_operand(index, new)
         self._note(terminator, new, index)
+
+
+def _stands_at_its_index(source: Block, incoming: list[Block]) -> bool:
+    return source.phi_index < len(incoming) and incoming[source.phi_index] is source

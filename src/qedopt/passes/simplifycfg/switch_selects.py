@@ -83,6 +83,8 @@ def _membership(switch: Instruction, numbers: list[int]) -> Value | None:
 
 def convert_switch(editor: Editor, switch: Instruction, cases: Cases) -> bool:
     block = switch.block
+    if len(set(cases.targets.values())) > _MAX_SELECTS + 1:
+        return False
     groups = cases.groups()
     ways = list(groups) if is_dead_end(cases.default) else [*groups, cases.default]
     if len(ways) > _MAX_SELECTS + 1 or not editor.options.speculate:

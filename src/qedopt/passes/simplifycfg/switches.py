@@ -25,11 +25,11 @@ def simplify_switch(editor: Editor, block: Block, switch: Instruction) -> bool:
     changed = _drop_impossible(editor, switch, cases)
     changed = _decide_compares(editor, cases) or changed
     changed = _share_arms(editor, cases) or changed
-    groups = cases.groups()
-    if len(groups) == 1 and is_dead_end(cases.default):
-        editor.end_with_jump(block, next(iter(groups)))
+    targets = list(cases.targets.values())
+    if targets and is_dead_end(cases.default) and targets.count(targets[0]) == len(targets):
+        editor.end_with_jump(block, targets[0])
         return True
-    if changed or count < 2 or cases.default in groups:
+    if changed or count < 2 or cases.default in targets:
         cases.install(editor, block)
         return True
     if _branch_on_ordering(editor, switch, cases) or convert_switch(editor, switch, cases):
@@ -48,7 +48,8 @@ def _drop_impossible(editor: Editor, switch: Instruction, cases: Cases) -> bool:
     possible = [number for number in cases.targets if known.contains(number) and region.contains(number)]
     unknown_bits = width - (known.zero | known.one).bit_count()
     is_covered = len(possible) >= min(bits.bit(unknown_bits), region.size())
-    cases.targets = {number: cases.targets[number] for number in possible if not is_dead_end(cases.targets[number])}
+    if len(possible) < count or any(is_dead_end(target) for target in cases.targets.values()):
+        cases.targets = {number: cases.targets[number] for number in possible if not is_dead_end(cases.targets[number])}
     if is_covered and not is_dead_end(cases.default):
         cases.default = editor.add_dead_end("default.unreachable", cases.default)
         cases.default_weight = 0
