@@ -21,6 +21,12 @@ def test_every_byte_in_every_place_ends_a_run_or_does_not(characters):
             assert chunks.run_end(text, 0, characters) == re.match(RUNS[characters], text).end()
 
 
+def test_names_that_differ_in_one_digit_spread_over_a_small_table():
+    for length in range(1, 20):
+        names = [b"v" * length + bytes([code]) for code in b"0123456789"]
+        assert len({chunks.hash_of(name, 0, len(name)) % 1024 for name in names}) >= 8
+
+
 def test_searches_agree_with_patterns():
     generator = random.Random(0)
     for _ in range(3000):

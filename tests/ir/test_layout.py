@@ -71,3 +71,8 @@ def test_constant_offsets(text, offset):
 def test_malformed_layouts(text):
     with pytest.raises(ValueError, match=r"specifier|alignment|at least"):
         DataLayout(text)
+
+
+def test_layouts_that_take_turns_measure_one_type_each_their_own_way():
+    narrow, wide = DataLayout("p:32:32"), DataLayout("p:64:64")
+    assert [layout.size(types.PTR) for layout in (narrow, wide, narrow, wide)] == [4, 8, 4, 8]

@@ -69,6 +69,11 @@ def _mix(hash: u64, chunk: u64) -> u64:
     return product ^ product >> 32
 
 
+def _finish(hash: u64) -> u64:
+    """Only a second round brings the last bytes down to the low bits, which pick a slot."""
+    return _mix(hash, 0)
+
+
 def run_end(text: bytes, position: i64, characters: i64) -> i64:
     """Where the run of characters from one of the sets ends."""
     while True:
@@ -151,7 +156,7 @@ def hash_of_chunks(chunks: vec[u64], count: i64) -> u64:
     hash: u64 = 0
     for index in range(count):
         hash = _mix(hash, chunks[index])
-    return hash
+    return _finish(hash)
 
 
 def hash_of(text: bytes, start: i64, end: i64) -> u64:
@@ -160,7 +165,7 @@ def hash_of(text: bytes, start: i64, end: i64) -> u64:
     while end - start >= SIZE:
         hash = _mix(hash, read_u64_le(text, start))
         start += SIZE
-    return _mix(hash, chunk_at(text, start) & (u64(1) << u64(8 * (end - start))) - 1)
+    return _finish(_mix(hash, chunk_at(text, start) & (u64(1) << u64(8 * (end - start))) - 1))
 
 
 def stands_at(part: bytes, text: bytes, start: i64) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, cast, final
+from typing import Final, final
 
 from qedopt.domains.bits import mask, signed
 from qedopt.ir import types
@@ -38,6 +38,7 @@ class _Shape:
         self.align = align
         self.preferred_align = preferred_align
         self.offsets = offsets
+        self.owner: object = None
 
 
 @final
@@ -46,7 +47,7 @@ class DataLayout:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        # Stands for this layout in the types, without keeping it alive.
+        # Stands for this layout in its shapes, without keeping it alive.
         self._identity = object()
         self.big_endian = False
         self.byte_width = 8
@@ -178,10 +179,12 @@ class DataLayout:
         return offset if offset >= 0 and offset >> min(width - 1, 60) == 0 else signed(offset & mask(width), width)
 
     def _shape(self, type: Type) -> _Shape:
-        if type.shape_owner is not self._identity:
-            type.shape = self._find_shape(type)
-            type.shape_owner = self._identity
-        return cast(_Shape, type.shape)
+        found = type.shape
+        if not isinstance(found, _Shape) or found.owner is not self._identity:
+            found = self._find_shape(type)
+            found.owner = self._identity
+            type.shape = found
+        return found
 
     def _find_shape(self, type: Type) -> _Shape:
         found = self._shapes.get(type)

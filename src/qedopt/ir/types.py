@@ -70,9 +70,8 @@ class Type:
         self.anchor: Type | None = None
         self.derived: dict[object, Type] = {}
         self._known_facts = -1
-        # These belong to the data layout that last measured the type.
+        # Belongs to the data layout that last measured the type.
         self.shape: object = None
-        self.shape_owner: object = None
 
     @property
     def scalar(self) -> Type:

@@ -86,7 +86,7 @@ class BuiltinIndex:
         self._places: dict[int, tuple[int, int, int]] = {}
         self._rules: dict[int, Rule] = {}
         with (
-            contextlib.suppress(OSError, EOFError, ValueError, IndexError),
+            contextlib.suppress(OSError, EOFError, ValueError, IndexError, TypeError),
             open(_path("rewrite", _INDEX_NAME), "rb") as stream,
         ):
             self._open(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), checksum)

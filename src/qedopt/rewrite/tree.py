@@ -74,8 +74,7 @@ class Tree:
                 cursors = append(cursors, i32(start))
                 start = offset + _ENTRY_SIZE
         self._forms: list[Form | None] = [None] * len(cursors)
-        self._scratch = cursors
-        self._root = self._state(len(cursors))
+        self._root = self._state(cursors, len(cursors))
 
     def candidates(self, root: Instruction) -> list[Form]:
         """In their order of priority."""
@@ -94,27 +93,26 @@ class Tree:
         table = self.table
         test = state & _TEST_MASK
         aspect = shapes.aspect_of(test)
-        survivors = self._scratch
+        survivors = self._cursors[state >> _TEST_BITS][:]
         count: i64 = 0
-        for cursor in self._cursors[state >> _TEST_BITS]:
+        for cursor in survivors:
             if i64(read_i32_le(table, i64(cursor))) == test:
                 if not shapes.accepts(aspect, i64(read_i32_le(table, i64(cursor) + _SECOND)), key):
                     continue
                 cursor += _ENTRY_SIZE
             survivors[count] = cursor
             count += 1
-        following = self._state(count)
+        following = self._state(survivors, count)
         self._branch_count += 1
         if 4 * self._branch_count > len(self._branches):
             self._branches = _enlarged(self._branches)
         _put(self._branches, branch, following)
         return following
 
-    def _state(self, count: i64) -> i64:
-        """For the first cursors of `_scratch`."""
+    def _state(self, cursors: vec[i32], count: i64) -> i64:
+        """For the first `count` of the cursors."""
         if count == 0:
             return 0
-        cursors = self._scratch
         hash: i64 = 0
         for index in range(count):
             hash = (hash * 1000003 + i64(cursors[index]) + 1) & 0xFFFFFFFFFF
@@ -124,17 +122,17 @@ class Tree:
         test: i64 = _DONE
         for index in range(count):
             test = min(test, i64(read_i32_le(self.table, i64(cursors[index]))))
-        forms = self._finished_forms(count) if test == _DONE else _NO_FORMS
+        forms = self._finished_forms(cursors[:count]) if test == _DONE else _NO_FORMS
         state = i64(len(self._cursors)) << _TEST_BITS | test & _TEST_MASK
         self._cursors.append(cursors[:count])
         self._leaves.append(forms)
         self._states[hash] = state
         return state
 
-    def _finished_forms(self, count: i64) -> list[Form]:
+    def _finished_forms(self, cursors: vec[i32]) -> list[Form]:
         forms: list[Form] = []
-        for index in range(count):
-            number = i64(read_i32_le(self.table, i64(self._scratch[index]) + _SECOND))
+        for cursor in cursors:
+            number = i64(read_i32_le(self.table, i64(cursor) + _SECOND))
             form = self._forms[number] = self._forms[number] or self.form(number)
             forms.append(form)
         return forms
