@@ -190,6 +190,46 @@ define void @tgt_refuted_store_wider_than_a_volatile_one(ptr %p) {
   ret void
 }
 
+define void @src_undecided_dead_store_beside_a_volatile_one(ptr %p) {
+  %next = getelementptr i8, ptr %p, i64 4
+  store i32 1, ptr %p
+  store volatile i32 3, ptr %next
+  store i32 2, ptr %p
+  ret void
+}
+define void @tgt_undecided_dead_store_beside_a_volatile_one(ptr %p) {
+  %next = getelementptr i8, ptr %p, i64 4
+  store volatile i32 3, ptr %next
+  store i32 2, ptr %p
+  ret void
+}
+
+define i32 @src_undecided_unread_field_beside_a_volatile_load() {
+  %pair = alloca [2 x i32]
+  %next = getelementptr i8, ptr %pair, i64 4
+  store i32 1, ptr %pair
+  %r = load volatile i32, ptr %next
+  ret i32 %r
+}
+define i32 @tgt_undecided_unread_field_beside_a_volatile_load() {
+  %pair = alloca [2 x i32]
+  %next = getelementptr i8, ptr %pair, i64 4
+  %r = load volatile i32, ptr %next
+  ret i32 %r
+}
+
+define i32 @src_notproved_store_that_a_volatile_load_reads(ptr %p) {
+  store i32 1, ptr %p
+  %r = load volatile i32, ptr %p
+  store i32 2, ptr %p
+  ret i32 %r
+}
+define i32 @tgt_notproved_store_that_a_volatile_load_reads(ptr %p) {
+  %r = load volatile i32, ptr %p
+  store i32 2, ptr %p
+  ret i32 %r
+}
+
 define void @src_proved_memset_over_undef(ptr %p) {
   store [3 x i32] [i32 522133279, i32 undef, i32 522133279], ptr %p
   ret void

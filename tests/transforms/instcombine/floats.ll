@@ -106,6 +106,28 @@ define float @narrow_quotient(float %x, float %y) {
   ret float %r
 }
 
+; The store has seen which sign the extension gave a zero.
+; CHECK-LABEL: @quotient_of_a_chosen_zero(
+; CHECK: fdiv double %a, %b
+define float @quotient_of_a_chosen_zero(float %x, float %y, ptr %seen) {
+  %a = fpext nsz float %x to double
+  %b = fpext float %y to double
+  %q = fdiv double %a, %b
+  %r = fptrunc double %q to float
+  store double %a, ptr %seen
+  ret float %r
+}
+
+; CHECK-LABEL: @select_of_a_chosen_zero(
+; CHECK: select i1 %c, double %a, double %y
+define float @select_of_a_chosen_zero(float %x, double %y, i1 %c, ptr %seen) {
+  %a = fpext nsz float %x to double
+  %s = select i1 %c, double %a, double %y
+  %r = fptrunc double %s to float
+  store double %a, ptr %seen
+  ret float %r
+}
+
 ; CHECK-LABEL: @too_few_spare_digits(
 ; CHECK: fdiv x86_fp80
 define double @too_few_spare_digits(double %x, double %y) {

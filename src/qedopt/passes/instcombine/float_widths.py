@@ -31,6 +31,12 @@ def is_plain_environment(instruction: Instruction, first: Type, second: Type) ->
     return has_ieee_denormals(instruction, first.format) and has_ieee_denormals(instruction, second.format)
 
 
+def _removable_extension(value: Value) -> Instruction | None:
+    """One with `nsz` chooses the sign of a zero once, for all its users."""
+    extension = as_operation(value, op.FPEXT)
+    return None if extension is None or (extension.flags & fl.NSZ and extension.use_count > 1) else extension
+
+
 def narrow_source(value: Value, type: Type, context: Instruction) -> Value | None:
     """The same number in that type, or in one that extends to it."""
     if isinstance(value, Constant):
@@ -38,7 +44,7 @@ def narrow_source(value: Value, type: Type, context: Instruction) -> Value | Non
         return (
             narrow if narrow is not None and fold_cast(op.FPEXT, narrow, value.type, context.layout) is value else None
         )
-    extension = as_operation(value, op.FPEXT)
+    extension = _removable_extension(value)
     if extension is None:
         return None
     source = extension.operands[0]
@@ -104,7 +110,7 @@ def combine_fptrunc(worklist: Worklist, cast: Instruction) -> Value | None:
         return worklist.did("narrow sign operation", made)
     if code == op.SELECT:
         for index in (1, 2):
-            extension = as_operation(source.operands[index], op.FPEXT)
+            extension = _removable_extension(source.operands[index])
             if extension is not None and extension.operands[0].type is type:
                 builder = worklist.builder(cast)
                 other = builder.cast(op.FPTRUNC, source.operands[3 - index], type, cast.flags)

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Final
 
 from qedopt.evaluate.choices import FREEZE, UNDEF
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ
+from qedopt.ir.effects import may_write_memory
 from qedopt.ir.instruction import Instruction
 from qedopt.proof.functions.access import place_of, poisons_padding
 from qedopt.proof.functions.contents import FIRST_LOCAL, Place, is_local, numbered, overlap
@@ -155,7 +157,7 @@ class Comparison:
             is_real.append(t.boolean(old.effects.memory == new.effects.memory))
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
             is_real += [t.ne(place.provenance, numbered(number)) for number in sorted(old.view.unreadable)]
-            is_real.append(t.not_(self._is_overwritten(place)))
+            is_real += [t.not_(self._is_overwritten(place)), self._is_seen(new, place)]
             found = fault(
                 t.and_(counts, differs),
                 f"memory differs when the target {new.action}",
@@ -164,6 +166,20 @@ class Comparison:
             )
             found.lanes, found.place = (before, after), place
             yield found
+
+    def _is_seen(self, event: Event, place: Place) -> Term:
+        """The model lets a volatile access see all of its object. Really a byte must be loaded, or last to the end."""
+        access = event.instruction
+        if access is None or access.opcode not in (op.LOAD, op.STORE) or access.flags & fl.ATOMIC:
+            return t.TRUE
+        may_be_rewritten = any(
+            may_write_memory(other) and not other.flags & fl.VOLATILE for other in self.target.function.instructions
+        )
+        lasts = t.and_(t.boolean(not may_be_rewritten), t.not_(is_local(place.provenance)))
+        if access.opcode == op.STORE:
+            return lasts
+        size = t.constant(self.target.layout.store_size(access.type), place.address.width)
+        return t.or_(lasts, overlap(place_of(self.target, event.lanes[-1]), size, place, 1))
 
     def _is_overwritten(self, place: Place) -> Term:
         """By a volatile store, which the model allows to see what was there, and to leave it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.fp_tracking import never_nan
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -103,5 +104,8 @@ def filler(opcode: int, type: Type, is_right: bool) -> Constant:
 
 
 def is_shared_choice(value: Value) -> bool:
-    """It chooses the sign of a zero and has other uses, so a copy of it could choose differently than they see."""
-    return isinstance(value, Instruction) and value.flags & fl.NSZ != 0 and value.use_count > 1
+    """It chooses the sign of a zero or a NaN and has other uses, so a copy could choose differently than they see."""
+    if not isinstance(value, Instruction) or value.use_count == 1:
+        return False
+    is_arithmetic = op.FADD <= value.opcode <= op.FREM or value.opcode == op.FPEXT or value.opcode == op.FPTRUNC
+    return value.flags & fl.NSZ != 0 or (is_arithmetic and not never_nan(value, value))

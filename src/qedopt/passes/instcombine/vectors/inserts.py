@@ -18,6 +18,7 @@ from qedopt.passes.instcombine.vectors.building import (
     index_of,
     is_blend,
     is_run_from,
+    is_shared_choice,
     mask_of,
     permute,
 )
@@ -58,7 +59,7 @@ def _insert_before_cast(worklist: Worklist, insert: Instruction) -> Value | None
     if not isinstance(scalar, Instruction) or scalar.opcode not in (op.BITCAST, op.ZEXT, op.SEXT, op.FPEXT):
         return None
     narrow = scalar.operands[0]
-    if narrow.type.kind > types.FLOATING:
+    if narrow.type.kind > types.FLOATING or is_shared_choice(scalar):
         return None
     type = insert.type.with_scalar(narrow.type)
     cast = as_operation(vector, scalar.opcode)
