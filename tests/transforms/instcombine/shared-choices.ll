@@ -1,5 +1,5 @@
 ; RUN: qedopt -S -passes=instcombine %s | FileCheck %s
-; Arithmetic chooses the sign of a NaN once. A copy of it must not take over some of its uses.
+; Arithmetic chooses the sign of a NaN once, and `nsz` that of a zero. Nothing else may take over some of its uses.
 
 ; CHECK-LABEL: @insert_a_seen_extension(
 ; CHECK: insertelement <2 x double> %wide, double %a
@@ -39,4 +39,14 @@ define <2 x double> @blend_a_seen_sum(<2 x double> %x, <2 x double> %y, ptr %see
   store <2 x double> %a, ptr %seen
   %r = shufflevector <2 x double> %a, <2 x double> %b, <2 x i32> <i32 0, i32 3>
   ret <2 x double> %r
+}
+
+; CHECK-LABEL: @arm_is_a_seen_select(
+; CHECK: select i1 %c, float 1.000000e+00, float %m
+define float @arm_is_a_seen_select(float %x, ptr %seen) {
+  %c = fcmp olt float %x, 0.0
+  %m = select nsz i1 %c, float 0.0, float %x
+  store float %m, ptr %seen
+  %r = select i1 %c, float 1.0, float %m
+  ret float %r
 }

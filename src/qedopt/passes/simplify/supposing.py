@@ -12,6 +12,7 @@ from qedopt.analysis.definedness import (
     never_poison,
     propagates_poison,
 )
+from qedopt.analysis.fp_tracking import never_nan
 from qedopt.analysis.patterns import is_integer
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_with
@@ -73,13 +74,25 @@ def simplify_with(
     return None if found is trial else found
 
 
-def refine_replacing(value: Value, old: Value, new: Value, context: Instruction, depth: int = 0) -> Value:
+def chooses_a_sign(instruction: Instruction) -> bool:
+    """Of a zero or a NaN. It does so once for all its uses, so nothing may stand in for it at only some of them."""
+    opcode = instruction.opcode
+    is_arithmetic = op.FADD <= opcode <= op.FREM or opcode == op.FPEXT or opcode == op.FPTRUNC
+    return instruction.flags & fl.NSZ != 0 or (is_arithmetic and not never_nan(instruction, instruction))
+
+
+def refine_replacing(
+    value: Value, old: Value, new: Value, context: Instruction, depth: int = 0, is_shared: bool = False
+) -> Value:
     """A value that refines `value` where `old` equals `new`. It is `value` if nothing simpler is found."""
     if value is old:
         return new
     if depth >= _MAX_DEPTH or not isinstance(value, Instruction) or not is_lane_wise(value):
         return value
-    operands = [refine_replacing(operand, old, new, context, depth + 1) for operand in value.operands]
+    is_shared = is_shared or value.use_count > 1
+    if is_shared and value.type.is_floating and chooses_a_sign(value):
+        return value
+    operands = [refine_replacing(operand, old, new, context, depth + 1, is_shared) for operand in value.operands]
     if _are_same(operands, value.operands):
         return value
     found = simplify_with(value, operands, context, None, True)

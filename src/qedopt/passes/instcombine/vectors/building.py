@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from qedopt.analysis.fp_tracking import never_nan
 from qedopt.ir import constants, types
-from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
 from qedopt.ir.constants import Constant, Poison
@@ -12,6 +10,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.trial import copy_with, is_arithmetic_call
+from qedopt.passes.simplify.supposing import chooses_a_sign
 from qedopt.passes.simplify.vectors import POISON_LANE, find_lane
 
 
@@ -105,7 +104,4 @@ def filler(opcode: int, type: Type, is_right: bool) -> Constant:
 
 def is_shared_choice(value: Value) -> bool:
     """It chooses the sign of a zero or a NaN and has other uses, so a copy could choose differently than they see."""
-    if not isinstance(value, Instruction) or value.use_count == 1:
-        return False
-    is_arithmetic = op.FADD <= value.opcode <= op.FREM or value.opcode == op.FPEXT or value.opcode == op.FPTRUNC
-    return value.flags & fl.NSZ != 0 or (is_arithmetic and not never_nan(value, value))
+    return isinstance(value, Instruction) and value.use_count > 1 and chooses_a_sign(value)
