@@ -180,6 +180,15 @@ def _add_use(instruction: Instruction, random: Random) -> None:
         Builder(instruction.block.terminator).call(observer, [instruction])
 
 
+def _share_a_choice(instruction: Instruction, random: Random) -> None:
+    """Every use must see the same sign of an `nsz` zero, and the same NaN."""
+    floats = [other for other in instruction.function.instructions if other.type.is_floating]
+    if floats:
+        chosen = random.choice(floats)
+        chosen.flags |= random.choice([0, fl.NSZ]) & fl.allowed(chosen.opcode)
+        _add_use(chosen, random)
+
+
 def _move_up(instruction: Instruction, random: Random) -> None:
     if instruction.previous is not None and not op.is_terminator(instruction.opcode):
         instruction.move_before(instruction.previous)
@@ -246,6 +255,7 @@ _MUTATIONS = (
     *[_change_flags, _change_operation] * 3,
     *[_swap_operands, _insert_operation] * 2,
     _add_use,
+    _share_a_choice,
     _move_up,
     _change_edge,
     _add_dead_cycle,

@@ -8,6 +8,7 @@ from qedopt.analysis.fp_compares import as_class_test
 from qedopt.analysis.fp_operations import mode_of
 from qedopt.analysis.fp_tracking import possible_classes
 from qedopt.analysis.patterns import as_integer, as_operation, is_integer
+from qedopt.analysis.sign_choices import is_shared_zero_choice
 from qedopt.domains import fp_classes as fc
 from qedopt.domains import fp_regions, predicates
 from qedopt.ir import constants, intrinsics, types
@@ -147,7 +148,8 @@ def _classes_with_bits(format: Format, mask: int, wanted: int) -> int:
 
 
 def _through_signs(value: Value, classes: int) -> tuple[Value, int]:
-    if isinstance(value, Instruction):
+    tells_zeros_apart = classes & fc.ZERO not in (0, fc.ZERO)
+    if isinstance(value, Instruction) and not (tells_zeros_apart and is_shared_zero_choice(value)):
         if value.opcode == op.FNEG:
             return value.operands[0], fc.negated(classes)
         if value.operation == intrinsics.FABS:

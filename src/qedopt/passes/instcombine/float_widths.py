@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from qedopt.analysis.fp_tracking import never_nan
 from qedopt.analysis.patterns import as_float, as_operation
+from qedopt.analysis.sign_choices import is_shared_choice
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_cast
 from qedopt.ir import constants, intrinsics
@@ -31,12 +32,6 @@ def is_plain_environment(instruction: Instruction, first: Type, second: Type) ->
     return has_ieee_denormals(instruction, first.format) and has_ieee_denormals(instruction, second.format)
 
 
-def _removable_extension(value: Value) -> Instruction | None:
-    """One with `nsz` chooses the sign of a zero once, for all its users."""
-    extension = as_operation(value, op.FPEXT)
-    return None if extension is None or (extension.flags & fl.NSZ and extension.use_count > 1) else extension
-
-
 def narrow_source(value: Value, type: Type, context: Instruction) -> Value | None:
     """The same number in that type, or in one that extends to it."""
     if isinstance(value, Constant):
@@ -44,7 +39,7 @@ def narrow_source(value: Value, type: Type, context: Instruction) -> Value | Non
         return (
             narrow if narrow is not None and fold_cast(op.FPEXT, narrow, value.type, context.layout) is value else None
         )
-    extension = _removable_extension(value)
+    extension = as_operation(value, op.FPEXT)
     if extension is None:
         return None
     source = extension.operands[0]
@@ -58,11 +53,11 @@ def extended(builder: Builder, value: Value, type: Type) -> Value:
 
 
 def narrow_sources(operands: list[Value], type: Type, context: Instruction) -> list[Value]:
-    """Of all the operands, or else of none."""
+    """Of all the operands of one operation, or else of none."""
     sources: list[Value] = []
     for operand in operands:
         source = narrow_source(operand, type, context)
-        if source is None:
+        if source is None or (operand.use_count > operands.count(operand) and is_shared_choice(operand)):
             return []
         sources.append(source)
     return sources
@@ -110,8 +105,8 @@ def combine_fptrunc(worklist: Worklist, cast: Instruction) -> Value | None:
         return worklist.did("narrow sign operation", made)
     if code == op.SELECT:
         for index in (1, 2):
-            extension = _removable_extension(source.operands[index])
-            if extension is not None and extension.operands[0].type is type:
+            extension = as_operation(source.operands[index], op.FPEXT)
+            if extension is not None and extension.operands[0].type is type and not is_shared_choice(extension):
                 builder = worklist.builder(cast)
                 other = builder.cast(op.FPTRUNC, source.operands[3 - index], type, cast.flags)
                 arms: list[Value] = [extension.operands[0], other]

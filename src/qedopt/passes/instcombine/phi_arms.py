@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, cast
 
 from qedopt.analysis.compares import implied_condition
+from qedopt.analysis.sign_choices import is_shared_choice
 from qedopt.analysis.speculation import is_safe_to_speculate
 from qedopt.ir import constants
 from qedopt.ir import opcodes as op
@@ -38,6 +39,8 @@ def _unswap(worklist: Worklist, instruction: Instruction, phi: Instruction) -> V
     if not isinstance(other, Instruction) or other.opcode != op.PHI or other.block is not phi.block or other is phi:
         return None
     if instruction.opcode == op.ICMP or instruction.opcode == op.FCMP or not commutes(instruction.operation):
+        return None
+    if is_shared_choice(phi) or is_shared_choice(other):
         return None
     left = phi.operands[0]
     right = other.incoming_value(phi.incoming[0])
@@ -102,6 +105,8 @@ def _fold(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Val
         if isinstance(operand, Instruction) and (operand.opcode != op.PHI or operand.block is not block):
             if not _is_there_before(operand, block):
                 return None
+        elif is_shared_choice(operand):
+            return None
     values: list[Value] = []
     left_over = -1
     for index in range(len(phi.operands)):

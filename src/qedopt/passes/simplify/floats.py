@@ -6,6 +6,7 @@ from qedopt.analysis.fp_compares import decide_class_test, decide_fcmp
 from qedopt.analysis.fp_operations import mode_of
 from qedopt.analysis.fp_tracking import never_in
 from qedopt.analysis.patterns import as_float, as_integer, as_operation, is_integer
+from qedopt.analysis.sign_choices import is_shared_zero_choice
 from qedopt.domains import fp_classes as fc
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_with
@@ -201,13 +202,13 @@ def _exact_result(call: Instruction, operation: Operation, format: Format, left:
     flags = call.flags
     may_round_down = operation.has_dynamic_rounding or operation.rounding == Rounding.DOWNWARD
     is_free = flags & fl.NNAN != 0 and flags & fl.NSZ != 0
-    negation = as_operation(right, op.FNEG)
+    negation = None if is_shared_zero_choice(right) and not flags & fl.NSZ else as_operation(right, op.FNEG)
     negated = None if negation is None else negation.operands[0]
     if (code == op.FSUB and left is right) or (code == op.FADD and left is negated):
         return constants.zero(call.type) if is_free or (flags & fl.NNAN and not may_round_down) else None
     first = as_float(left)
     if first is not None and format.is_zero(first.bits):
-        if code == op.FSUB and negation is not None and (negation.use_count == 1 or not negation.flags & fl.NSZ):
+        if code == op.FSUB and negated is not None:
             return negated if flags & fl.NSZ or (first.bits != 0 and not may_round_down) else None
         if code == op.FREM and flags & fl.NNAN:
             return constants.floating(call.type, first.bits)

@@ -12,8 +12,8 @@ from qedopt.analysis.definedness import (
     never_poison,
     propagates_poison,
 )
-from qedopt.analysis.fp_tracking import never_nan
 from qedopt.analysis.patterns import is_integer
+from qedopt.analysis.sign_choices import chooses_a_sign
 from qedopt.domains import predicates
 from qedopt.evaluate.folding import fold_with
 from qedopt.ir import constants, intrinsics
@@ -72,13 +72,6 @@ def simplify_with(
         found = None if implied is None else constants.boolean(trial.type, implied)
     trial.erase()
     return None if found is trial else found
-
-
-def chooses_a_sign(instruction: Instruction) -> bool:
-    """Of a zero or a NaN. It does so once for all its uses, so nothing may stand in for it at only some of them."""
-    opcode = instruction.opcode
-    is_arithmetic = op.FADD <= opcode <= op.FREM or opcode == op.FPEXT or opcode == op.FPTRUNC
-    return instruction.flags & fl.NSZ != 0 or (is_arithmetic and not never_nan(instruction, instruction))
 
 
 def refine_replacing(

@@ -6,6 +6,7 @@ from typing import final
 
 from qedopt.analysis.fp_tracking import never_nan
 from qedopt.analysis.patterns import is_integer
+from qedopt.analysis.sign_choices import is_shared_choice
 from qedopt.evaluate.folding import fold_binary, fold_cast
 from qedopt.ir import constants
 from qedopt.ir import flags as fl
@@ -13,7 +14,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.vectors.building import constant_lanes, filler, is_blend, is_shared_choice
+from qedopt.passes.instcombine.vectors.building import constant_lanes, filler, is_blend
 from qedopt.passes.simplify.vectors import POISON_LANE
 from qedopt.passes.worklist import Worklist
 

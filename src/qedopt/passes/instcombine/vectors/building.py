@@ -10,7 +10,6 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.trial import copy_with, is_arithmetic_call
-from qedopt.passes.simplify.supposing import chooses_a_sign
 from qedopt.passes.simplify.vectors import POISON_LANE, find_lane
 
 
@@ -100,8 +99,3 @@ def is_poison_lane(vector: Value, lane: int) -> bool:
 def filler(opcode: int, type: Type, is_right: bool) -> Constant:
     """A constant for a lane whose result is not used. A divisor must not be poison, nor a dividend that may meet -1."""
     return constants.integer(type, 1 if is_right else 0) if op.is_division(opcode) else constants.poison(type)
-
-
-def is_shared_choice(value: Value) -> bool:
-    """It chooses the sign of a zero or a NaN and has other uses, so a copy could choose differently than they see."""
-    return isinstance(value, Instruction) and value.use_count > 1 and chooses_a_sign(value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.patterns import as_operation, is_integer
+from qedopt.analysis.sign_choices import is_shared_choice
 from qedopt.domains.bits import mask
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
@@ -18,7 +19,6 @@ from qedopt.passes.instcombine.vectors.building import (
     index_of,
     is_blend,
     is_run_from,
-    is_shared_choice,
     mask_of,
     permute,
 )

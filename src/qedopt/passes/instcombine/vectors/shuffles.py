@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.patterns import as_operation
+from qedopt.analysis.sign_choices import is_shared_choice
 from qedopt.domains.bits import mask
 from qedopt.evaluate.fold_vectors import fold_shufflevector
 from qedopt.ir import constants, intrinsics
@@ -22,7 +23,6 @@ from qedopt.passes.instcombine.vectors.building import (
     is_blend,
     is_lane_wise,
     is_run_from,
-    is_shared_choice,
     mask_of,
     permute,
     redo,
