@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Final
 
 from qedopt.evaluate.choices import FREEZE, UNDEF
@@ -172,14 +173,16 @@ class Comparison:
         access = event.instruction
         if access is None or access.opcode not in (op.LOAD, op.STORE) or access.flags & fl.ATOMIC:
             return t.TRUE
-        may_be_rewritten = any(
-            may_write_memory(other) and not other.flags & fl.VOLATILE for other in self.target.function.instructions
-        )
-        lasts = t.and_(t.boolean(not may_be_rewritten), t.not_(is_local(place.provenance)))
+        lasts = t.and_(t.boolean(not self._has_plain_write), t.not_(is_local(place.provenance)))
         if access.opcode == op.STORE:
             return lasts
         size = t.constant(self.target.layout.store_size(access.type), place.address.width)
         return t.or_(lasts, overlap(place_of(self.target, event.lanes[-1]), size, place, 1))
+
+    @cached_property
+    def _has_plain_write(self) -> bool:
+        writes = [other for other in self.target.function.instructions if may_write_memory(other)]
+        return any(not write.flags & fl.VOLATILE for write in writes)
 
     def _is_overwritten(self, place: Place) -> Term:
         """By a volatile store, which the model allows to see what was there, and to leave it."""
