@@ -12,6 +12,8 @@ from qedopt.ir.errors import InputError
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
 
+_BUFFER_BYTES = 1 << 17
+
 
 def read_input(path: str) -> tuple[bytes, str]:
     """The bytes of a file, or of standard input for `-`, and the name that messages give it."""
@@ -51,7 +53,7 @@ def write_output(path: str, pieces: Iterable[str]) -> None:
 def _replace(path: str, chunks: Iterable[bytes]) -> None:
     scratch = os.path.join(os.path.dirname(path), f".qedopt-{os.urandom(6).hex()}")
     try:
-        with open(scratch, "xb") as file:
+        with open(scratch, "xb", _BUFFER_BYTES) as file:
             file.writelines(chunks)
         if os.path.exists(path):
             os.chmod(scratch, os.stat(path).st_mode)

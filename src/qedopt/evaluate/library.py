@@ -102,16 +102,17 @@ def library_name(call: Instruction) -> str:
 
 def math_name(call: Instruction) -> str:
     """For a call of libm, the name of the function's double form: `sin` for `sinf`. Otherwise ""."""
-    entry = _entry(library_name(call))
+    name = library_name(call)
+    entry = _entry(name) if name else None
     return "" if entry is None else entry[1]
 
 
 def is_library_function(function: Function) -> bool:
     """Has it the name and signature of a library function, and no body that the module itself supplies?"""
+    if not function.is_declaration and function.linkage != "available_externally":
+        return False
     entry = _entry(function.name)
     if entry is None or function.convention not in _C_CONVENTIONS:
-        return False
-    if not function.is_declaration and function.linkage != "available_externally":
         return False
     letters = entry[0].rstrip(".")
     signature = function.value_type

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from qedopt.domains.bits import mask, signed
 from qedopt.ir.names import decimal_text, quote
 from qedopt.ir.types import Type
@@ -115,6 +117,10 @@ def memory(effects: int) -> Attribute:
     return Attribute("memory", f"memory({', '.join(parts)})", effects)
 
 
+def _length_bit(name: str) -> i64:
+    return i64(1) << (i64(len(name)) & 31)
+
+
 def _order(attribute: Attribute) -> tuple[int, str]:
     return _RANKS.get(attribute.name, len(_RANKS)), attribute.name
 
@@ -126,6 +132,11 @@ class AttributeSet:
     def __init__(self, attributes: list[Attribute]) -> None:
         by_name = {attribute.name: attribute for attribute in attributes}
         items = sorted(by_name.values(), key=_order)
+        # Most names that are asked for are absent, and their length tells so sooner than the dictionary.
+        lengths: i64 = 0
+        for name in by_name:
+            lengths |= _length_bit(name)
+        self._lengths = lengths
         self._by_name = by_name
         self.items = items
         self.text = " ".join([attribute.text for attribute in items])
@@ -137,14 +148,14 @@ class AttributeSet:
         self.traits = -1
 
     def has(self, name: str) -> bool:
-        return name in self._by_name
+        return self._lengths & _length_bit(name) != 0 and name in self._by_name
 
     def get(self, name: str) -> Attribute | None:
-        return self._by_name.get(name)
+        return self._by_name.get(name) if self._lengths & _length_bit(name) else None
 
     def number(self, name: str) -> int:
         """The number that an attribute carries, or 0 if it is absent."""
-        found = self._by_name.get(name)
+        found = self.get(name)
         return 0 if found is None else found.number
 
     def string(self, key: str) -> str | None:

@@ -27,6 +27,9 @@ class GlobalValue(Constant):
     def __init__(self, module: Module, name: str, value_type: Type, address_space: int) -> None:
         super().__init__(types.pointer(address_space))
         self.name = name
+        # Belongs to the printer: the name that it last saw, and how that is spelled.
+        self.printed_name = ""
+        self.spelling = ""
         self.module = module
         self.value_type = value_type
         self.linkage = ""

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from qedopt.ir import types
 from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.values import Value
 
 
+@mypyc_attr(acyclic=True)
 class Metadata:
     pass
 
 
 @final
+@mypyc_attr(acyclic=True)
 class MetadataString(Metadata):
     def __init__(self, text: str) -> None:
         self.text = text
 
 
 @final
+@mypyc_attr(acyclic=True)
 class MetadataLiteral(Metadata):
     """A number, keyword or set of flags inside a specialized node, as it is spelled."""
 
@@ -59,20 +62,20 @@ class MetadataNode(Metadata):
 
     def __init__(self, kind: str, operands: list[Metadata | None], fields: list[str], distinct: bool = False) -> None:
         self.kind = kind
-        self.operands = operands
-        self.fields = fields
+        # These belong to the printer that last met it: which that is, the first node equal to it, and its number.
+        self.printer: dict[MetadataNode, tuple[int, MetadataNode | None]] | None = None
+        self.original: MetadataNode | None = None
+        self.number: i32 = -1
         self.distinct = distinct
-        self.position = -1
         # These belong to the verifier: the last kind of attachment it passed as, and the subprogram it lies in.
         self.is_verified = False
         self.verified_as = ""
         self.subprogram: MetadataNode | None = None
+        self.operands = operands
+        self.fields = fields
+        self.position = -1
         # Belongs to the reader: the list that all instructions share which have only this node attached.
         self.lone_attachment: Attachment | None = None
-        # These belong to the printer that last met it: which that is, its number, and the first node equal to it.
-        self.printer: dict[MetadataNode, tuple[int, MetadataNode | None]] | None = None
-        self.number = -1
-        self.original: MetadataNode | None = None
 
     def field(self, name: str) -> Metadata | None:
         index: i64 = 0

@@ -36,12 +36,17 @@ class AttributeTrie:
     def __init__(self, found: AttributeSet) -> None:
         self.attributes = found
         self._children: dict[str, AttributeTrie] = {}
+        # The last step is nearly always the next one too.
+        self._last_attribute: Attribute | None = None
+        self._last_child: AttributeTrie | None = None
 
     def step(self, attribute: Attribute) -> AttributeTrie:
-        child = self._children.get(attribute.text)
+        child = self._last_child if attribute is self._last_attribute else self._children.get(attribute.text)
         if child is None:
             child = AttributeTrie(self.attributes.with_attribute(attribute))
             self._children[attribute.text] = child
+        self._last_attribute = attribute
+        self._last_child = child
         return child
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Final, cast, final
 
 from librt.vecs import vec
-from mypy_extensions import i64, u64
+from mypy_extensions import i64, mypyc_attr, u64
 
 from qedopt.ir import chunks
 from qedopt.ir import flags as fl
@@ -16,6 +16,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantAggregate, ConstantString
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.reader import lexer as token
 from qedopt.reader.instructions import read_instruction
@@ -35,6 +36,7 @@ _DBG_LENGTH: Final = 5
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Template:
     """Each hole of the line has a `Placeholder` of its type among the operands, at the index in `places`."""
 
@@ -60,6 +62,7 @@ class TemplateReader:
         self._templates: list[_Template | None] = [None] * slots
         # For each slot, the hash of its template, and that of the last other line that wanted it.
         self._hashes = vec[u64]([0] * (2 * slots))
+        self._blanks: dict[Type, Placeholder] = {}
         # The line that was scanned last: its text without the holes, then what stands in them, and where.
         self._spelling = vec[u64]([0] * _MOST_CHUNKS)
         self._chunk_count: i64 = 0
@@ -225,7 +228,7 @@ class TemplateReader:
                 return None
             place = operands.index(local)
             places |= u64(place) << u64(4 * hole)
-            operands[place] = Placeholder(local.type, -1)
+            operands[place] = self._blank(local.type)
         shared = 0
         for operand in operands:
             if operand.is_constant and not isinstance(operand, (ConstantAggregate, ConstantString)):
@@ -233,6 +236,13 @@ class TemplateReader:
         if shared + self._hole_count != len(operands):
             return None
         return _Template(self._spelling[: self._chunk_count], instruction, operands, places)
+
+    def _blank(self, type: Type) -> Placeholder:
+        """Templates share it, so it stays in the processor's cache."""
+        blank = self._blanks.get(type)
+        if blank is None:
+            blank = self._blanks[type] = Placeholder(type, -1)
+        return blank
 
 
 def _is_past_an_instruction(parser: Parser) -> bool:

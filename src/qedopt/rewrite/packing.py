@@ -84,9 +84,8 @@ def _unpack_node(
     nodes: list[Node],
 ) -> Node:
     common, of_operation, children, terms = fields
-    node = Node(common[0], common[1], 0)
-    _, _, node.operation, node.number, node.slot, node.binds, type_number = common
-    node.type = classes[type_number]
+    node = Node(common[0], common[1], 0, classes[common[6]])
+    _, _, node.operation, node.number, node.slot, node.binds, _ = common
     if of_operation is not None:
         node.one_use, node.required_flags, node.forbidden_flags, predicate = of_operation
         node.predicate = None if predicate < 0 else nodes[predicate]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
+from mypy_extensions import mypyc_attr
+
 from qedopt.ir.types import Type
 from qedopt.rewrite.tokens import RuleFile
 from qedopt.softfloat.formats import Format
@@ -36,6 +38,7 @@ ANY: Final = 15
 
 
 @final
+@mypyc_attr(acyclic=True)
 class TypeClass:
     """The nodes that must have one type."""
 
@@ -64,31 +67,33 @@ class FlagTerm:
 
 @final
 class Node:
-    def __init__(self, kind: int, name: str, position: int) -> None:
+    """What the matcher reads comes first, to share cache lines."""
+
+    def __init__(self, kind: int, name: str, position: int, type: TypeClass | None = None) -> None:
         self.kind = kind
-        self.name = name
-        self.position = position
-        # The opcode or intrinsic of an OPERATION, or the `vocabulary` code of a FUNCTION.
-        self.operation = 0
-        self.number = 0
-        # A cache, for a FLOAT.
-        self.bits_by_format: dict[Format, int] | None = None
-        self.children: list[Node] = []
-        self.predicate: Node | None = None
         # Each node of the pattern has a slot, in preorder, for what it matched. A later mention of a name shares it.
         self.slot = -1
+        self.type = type or TypeClass(ANY)
         self.binds = False
-        self.type = TypeClass(ANY)
-        # What was written after `:` or `to`: a type's name, or the variable of `type(x)`.
-        self.annotation = ""
-        self.same_type_as: Node | None = None
-        # In a pattern.
-        self.alias = ""
+        # These three are for a pattern.
         self.one_use = False
         self.required_flags = 0
         self.forbidden_flags = 0
+        # The opcode or intrinsic of an OPERATION, or the `vocabulary` code of a FUNCTION.
+        self.operation = 0
+        self.number = 0
+        self.children: list[Node] = []
+        self.predicate: Node | None = None
         # In a result.
         self.flag_terms: list[FlagTerm] = []
+        # A cache, for a FLOAT.
+        self.bits_by_format: dict[Format, int] | None = None
+        self.name = name
+        self.position = position
+        # What was written after `:` or `to`: a type's name, or the variable of `type(x)`.
+        self.annotation = ""
+        self.same_type_as: Node | None = None
+        self.alias = ""
 
     def is_constant(self) -> bool:
         """Is its value known while matching?"""

@@ -10,7 +10,7 @@ from typing import Final, cast, final
 
 from librt.strings import BytesWriter, read_i32_le, write_i32_le
 from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
@@ -28,6 +28,7 @@ _TEST_MASK: Final = (1 << _TEST_BITS) - 1
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Form:
     """A rule, commuted in one way."""
 

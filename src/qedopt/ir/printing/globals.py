@@ -158,9 +158,11 @@ def write_block(writer: Writer, block: Block) -> None:
         writer.write(_PADDINGS[min(len(writer.out) - start, _COMMENT_COLUMN)])
         predecessors = block.predecessors()
         writer.write("; preds = " if predecessors else "; No predecessors!")
-        while predecessors:
-            writer.operand(predecessors.pop())
-            writer.write(", " if predecessors else "")
+        for index in range(len(predecessors) - 1, -1, -1):
+            writer.mark(ord("%"))
+            writer.local_name(predecessors[index])
+            if index:
+                writer.comma()
         writer.mark(ord("\n"))
     elif block.name:
         writer.local_name(block)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Final, cast, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from qedopt.ir.debug_schema import NUMBERED_FIRST
 from qedopt.ir.metadata import MetadataLiteral, MetadataNode, MetadataString, ValueMetadata
 
-_HASH_MASK: Final = (1 << 40) - 1
+_HASH_MASK: Final = (1 << 32) - 1
+_INDEX_BITS: Final = 31
+_INDEX_MASK: Final = (1 << _INDEX_BITS) - 1
 
 
 def is_inline(node: MetadataNode) -> bool:
@@ -24,7 +26,9 @@ class NodeNumbers:
     def __init__(self) -> None:
         # In the order of their numbers.
         self.nodes: list[MetadataNode] = []
-        self._by_hash: dict[int, MetadataNode] = {}
+        # The nodes that equal no earlier one, and a hash table of them. An entry is a hash, then an index plus 1.
+        self._originals: list[MetadataNode] = []
+        self._table = vec[i64]([0] * 8)
         # Stands for this printer in the nodes, and holds what another printer has pushed out of them.
         self._displaced: dict[MetadataNode, tuple[int, MetadataNode | None]] = {}
 
@@ -51,7 +55,7 @@ class NodeNumbers:
             original = self._own(self._original(node))
             if original.number < 0:
                 if not is_inline(node):
-                    original.number = len(self.nodes)
+                    original.number = i32(len(self.nodes))
                     self.nodes.append(original)
                 _push_operands(original, pending)
             node.number = original.number
@@ -111,15 +115,19 @@ class NodeNumbers:
             else:
                 part = id(self._identity(operand)) >> 4
             code = (code * 1000003 + (part & _HASH_MASK)) & _HASH_MASK
-        # Only hashes are kept, to save memory, so a clash moves on to the next one.
-        while True:
-            earlier = self._by_hash.setdefault(code, node)
-            if earlier is node:
-                return
-            if self._are_equal(earlier, node):
-                node.original = earlier
-                return
-            code += 1
+        table = self._table
+        slot = _first_slot(table, code)
+        while table[slot]:
+            if table[slot] >> _INDEX_BITS == code:
+                earlier = self._originals[(table[slot] & _INDEX_MASK) - 1]
+                if self._are_equal(earlier, node):
+                    node.original = earlier
+                    return
+            slot = slot + 1 & len(table) - 1
+        self._originals.append(node)
+        table[slot] = code << _INDEX_BITS | len(self._originals)
+        if 2 * len(self._originals) > len(table):
+            self._table = _enlarged(table)
 
     def _identity(self, operand: object) -> object:
         """Of a node, a value or null."""
@@ -141,6 +149,22 @@ class NodeNumbers:
             if not is_equal:
                 return False
         return True
+
+
+def _first_slot(table: vec[i64], code: i64) -> i64:
+    """Nodes that differ in one number have neighbouring hashes, which must not fill a run of slots."""
+    return code * 0x3779B97F >> 24 & len(table) - 1
+
+
+def _enlarged(table: vec[i64]) -> vec[i64]:
+    larger = vec[i64]([0] * (2 * len(table)))
+    for entry in table:
+        if entry:
+            slot = _first_slot(larger, entry >> _INDEX_BITS)
+            while larger[slot]:
+                slot = slot + 1 & len(larger) - 1
+            larger[slot] = entry
+    return larger
 
 
 def _push_operands(node: MetadataNode, pending: list[MetadataNode]) -> None:

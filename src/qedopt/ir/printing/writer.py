@@ -59,7 +59,7 @@ class Writer:
         self._group_offsets: list[int] = []
         self._groups: list[AttributeSet] = []
         self._seen_types: set[Type] = set()
-        self._global_texts: dict[GlobalValue, str] = {}
+        self._global_numbers: dict[GlobalValue, int] = {}
         self._float_texts: dict[ConstantFloat, str] = {}
         self._kind_texts: dict[str, str] = {}
         self.numbered_function: Function | None = None
@@ -169,13 +169,17 @@ class Writer:
             self.digits(i64(value.number))
 
     def _global(self, value: GlobalValue) -> None:
-        text = self._global_texts.get(value)
-        if text is None:
-            if not value.name:
-                for number, unnamed in enumerate([other for other in value.module.globals() if not other.name]):
-                    self._global_texts[unnamed] = f"@{number}"
-            text = self._global_texts.setdefault(value, "@" + spell(value.name))
-        self.out.write(text)
+        self.out.append(ord("@"))
+        if value.name:
+            if value.printed_name is not value.name:
+                value.printed_name = value.name
+                value.spelling = spell(value.name)
+            self.out.write(value.spelling)
+            return
+        if value not in self._global_numbers:
+            for number, unnamed in enumerate([other for other in value.module.globals() if not other.name]):
+                self._global_numbers[unnamed] = number
+        self.out.write(str(self._global_numbers.get(value, '""')))
 
     def _constant(self, value: Value) -> None:
         type = value.type

@@ -80,9 +80,9 @@ class Rewriter:
         for access in survey.accesses:
             if access.kind == MERGE and access.instruction not in self._own_pointers:
                 self._own_pointers.update(survey.reach(access.instruction).pointers)
-        for cell, name in zip(cells, _names(survey, cells), strict=True):
-            self.allocas[cell] = new_alloca(survey.alloca, cell, name)
-        self._own_pointers.update(self.allocas.values())
+        for index, name in enumerate(_names(survey, cells)):
+            made = self.allocas[cells[index]] = new_alloca(survey.alloca, cells[index], name)
+            self._own_pointers.add(made)
 
     def run(self) -> None:
         survey = self.survey
