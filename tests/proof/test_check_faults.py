@@ -212,3 +212,19 @@ def test_writes_that_are_dropped_or_delayed_are_never_proved():
     faulty = [verdict for _, verdicts in results for verdict in verdicts]
     assert len(faulty) >= 8
     assert "proved" not in faulty
+
+
+@pytest.mark.parametrize("layout", ["p7:128:128:128:32-A7", "p7:32:32-A7"])
+def test_a_stack_slot_with_another_pointer_width_is_not_modelled(layout):
+    text = f"""
+        target datalayout = "{layout}"
+        define void @f(ptr %out) {{
+          %slot = alloca i8, addrspace(7)
+          store ptr addrspace(7) %slot, ptr %out
+          ret void
+        }}"""
+    source = qedopt.parse(text).function("f")
+    target = qedopt.parse(text.replace("alloca i8", "alloca i16")).function("f")
+    verdict = qedopt.check(source, target)
+    assert verdict.verdict == "unknown"
+    assert "several widths" in verdict.reason

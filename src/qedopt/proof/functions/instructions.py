@@ -18,7 +18,7 @@ from qedopt.proof.functions.constants import operand_lanes
 from qedopt.proof.functions.contents import Filled, Place, Uninitialized, is_local
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.state import State
-from qedopt.proof.functions.values import Lanes, choose_lanes
+from qedopt.proof.functions.values import Lanes, choose_lanes, width_of
 from qedopt.proof.semantics import floats
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, Lane, UnsupportedError
 from qedopt.proof.smt import terms as t
@@ -33,6 +33,9 @@ _MOST_WATCHED: Final = 64
 def execute(side: Side, state: State, instruction: Instruction) -> Lanes:
     """Its value. A call that may not return narrows the side's guard."""
     opcode = instruction.opcode
+    if instruction.type.kind == types.POINTER:
+        # Refuses a new object whose address is of a width that is not modelled.
+        width_of(instruction.type, side.layout)
     if opcode == op.CALL:
         answer = call(side, state, instruction)
         side.narrow(answer.returns)
