@@ -104,7 +104,7 @@ def judge_validity(before: str, after: str, options: argparse.Namespace) -> Verd
 @cache
 def _test_functions(folder: Path) -> list[tuple[Path, str]]:
     paths = sorted(folder.rglob("*.ll"))
-    pattern = re.compile(r"^define [^@]*@([\w.]+)\(", re.MULTILINE)
+    pattern = re.compile(r"^define [^@]*@(?!\d)([\w.]+)\(", re.MULTILINE)
     return [(path, name) for path in paths for name in pattern.findall(path.read_text("latin-1"))]
 
 
