@@ -7,6 +7,7 @@ from typing import cast
 from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation, inverted_operand, is_integer
+from qedopt.analysis.sign_choices import is_shared_zero_choice
 from qedopt.analysis.speculation import is_safe_to_speculate
 from qedopt.domains import predicates
 from qedopt.ir import constants, intrinsics
@@ -95,8 +96,7 @@ def _skip_decided_select(worklist: Worklist, select: Instruction) -> Value | Non
         if inner is None or inner.operands[0].type is not condition.type:
             continue
         implied = implied_condition(condition, inner.operands[0], index == 1, True)
-        # Other users of an `nsz` select see the sign that it chose.
-        if implied is not None and (inner.flags & fl.NSZ == 0 or inner.use_count == 1):
+        if implied is not None and not is_shared_zero_choice(inner):
             worklist.set_operand(select, index, inner.operands[1 if implied else 2])
             return worklist.did("select decides inner select", select)
     return None
