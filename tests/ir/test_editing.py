@@ -150,3 +150,18 @@ def test_a_debug_record_outlives_its_value():
     function = qedopt.parse(text).function("f")
     function.value("next").erase()
     assert "#dbg_value(i8 %x, !0, !DIExpression(DW_OP_plus_uconst, 3, DW_OP_stack_value)" in str(function)
+
+
+def test_the_list_of_operands_follows_every_edit():
+    function = qedopt.parse(DIAMOND).functions[0]
+    phi, x, total, double = map(function.value, ("phi", "x", "sum", "double"))
+    operands = phi.operands
+    phi.swap_operands()
+    assert operands == [total, double]
+    phi.set_operand(0, x)
+    phi.add_incoming(double, function.entry)
+    assert operands == [x, double, double]
+    double.replace_all_uses_with(total)
+    phi.remove_incoming(0)
+    assert operands == [total, total] == list(phi.inputs)
+    assert phi.uses(total) and not phi.uses(x)

@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from librt.vecs import vec
 
 import qedopt
 from qedopt.ir import constants, types
@@ -63,7 +64,7 @@ def test_a_wide_byte_is_the_unit(text, store_size, size, align):
 @pytest.mark.parametrize(("text", "offset"), [("", -12 + 4 + 4), (WIDE_BYTES, -6 + 2 + 2)])
 def test_constant_offsets(text, offset):
     indices = [constants.integer(types.I32, index) for index in (-1, 1, 1)]
-    operands = [constants.zero(types.PTR), *indices]
+    operands = vec[qedopt.Value]([constants.zero(types.PTR), *indices])
     assert DataLayout(text).constant_offset(type_of("{ i8, [2 x i32] }"), operands) == offset
 
 

@@ -60,13 +60,13 @@ def allocates(call: Instruction) -> bool:
         return False
     if call.has_function_attribute("allockind"):
         return "alloc" in _kinds(call)
-    return _library_name(call, _ALLOCATORS) != "" and call.operands[0].type.is_integer
+    return _library_name(call, _ALLOCATORS) != "" and call.inputs[0].type.is_integer
 
 
 def _marked_argument(call: Instruction, attribute: str) -> Value | None:
     for index in range(call.site.argument_count):
         if call.parameter_attribute(index, attribute) is not None:
-            return call.operands[index]
+            return call.inputs[index]
     return None
 
 
@@ -74,7 +74,7 @@ def freed_pointer(call: Instruction) -> Value | None:
     marked = _marked_argument(call, "allocptr") if call.has_function_attribute("allockind") else None
     if marked is not None:
         return marked if "free" in _kinds(call) else None
-    return call.operands[0] if _library_name(call, _DEALLOCATORS) and call.operands[0].type.is_pointer else None
+    return call.inputs[0] if _library_name(call, _DEALLOCATORS) and call.inputs[0].type.is_pointer else None
 
 
 def reallocated_pointer(call: Instruction) -> Value | None:
@@ -121,7 +121,7 @@ def object_size(base: Value) -> int | None:
     if not isinstance(base, Instruction):
         return None
     if base.opcode == op.ALLOCA:
-        count = base.operands[0]
+        count = base.inputs[0]
         if isinstance(count, ConstantInt) and not base.element_type.contains_scalable():
             return count.value * base.layout.size(base.element_type)
         return None
@@ -137,7 +137,7 @@ def _requested_size(call: Instruction) -> int | None:
         return None
     size = 1
     for index in factors.numbers:
-        factor = call.operands[index]
+        factor = call.inputs[index]
         if not isinstance(factor, ConstantInt):
             return None
         size *= factor.value

@@ -101,7 +101,7 @@ def _result_has_one_bit_at_most(instruction: Instruction, lanes: int, context: I
     if count:
         return True
     operation = instruction.operation
-    operands = instruction.operands
+    operands = instruction.inputs
     depth += 1
     if operation == intrinsics.VSCALE:
         return instruction.function.has_attribute("vscale_range")
@@ -139,11 +139,11 @@ def _is_run(value: Value, is_low: bool, context: Instruction | None, depth: int)
         return all(_is_run(lane, is_low, None, depth) for lane in constant_lanes(value, ALL_LANES))
     if value.type.width == 1:
         return True
-    if not isinstance(value, Instruction) or depth >= MAX_DEPTH or not value.operands:
+    if not isinstance(value, Instruction) or depth >= MAX_DEPTH or not len(value.inputs):
         return False
     depth += 1
     operation = value.operation
-    first = value.operands[0]
+    first = value.inputs[0]
     if operation in (op.SEXT, op.ASHR, op.TRUNC) or operation == (op.LSHR if is_low else op.SHL):
         return _is_run(first, is_low, context, depth)
     if operation == op.ZEXT:
@@ -151,10 +151,10 @@ def _is_run(value: Value, is_low: bool, context: Instruction | None, depth: int)
     if operation == intrinsics.BITREVERSE or inverted_operand(value) is first:
         return _is_run(first, not is_low, context, depth)
     if operation == op.SELECT:
-        return _is_run(value.operands[1], is_low, context, depth) and _is_run(value.operands[2], is_low, context, depth)
+        return _is_run(value.inputs[1], is_low, context, depth) and _is_run(value.inputs[2], is_low, context, depth)
     if not op.is_integer_binary(operation) and not intrinsics.is_min_or_max(operation):
         return False
-    second = value.operands[1]
+    second = value.inputs[1]
     if operation == op.ADD:
         return is_low and is_integer(second, -1) and _has_one_bit_at_most(first, ALL_LANES, context, depth)
     if operation == op.SUB:
@@ -202,14 +202,14 @@ def _excludes(left: Value, right: Value, context: Instruction | None) -> bool:
     if left.opcode == op.ZEXT or left.opcode == op.SEXT:
         if not isinstance(right, Instruction) or (right.opcode != op.ZEXT and right.opcode != op.SEXT):
             return False
-        return inverted_operand(left.operands[0]) is right.operands[0] and never_undef(right.operands[0], context)
+        return inverted_operand(left.inputs[0]) is right.inputs[0] and never_undef(right.inputs[0], context)
     if left.opcode != op.AND and left.opcode != op.XOR:
         return False
     if _is_outside(left, right, context):
         return True
     for index in range(2):
-        operand = left.operands[index]
-        other = left.operands[1 - index]
+        operand = left.inputs[index]
+        other = left.inputs[1 - index]
         if left.opcode == op.AND:
             if _is_outside(operand, right, context):
                 return True
@@ -231,7 +231,7 @@ def _is_outside(value: Value, right: Value, context: Instruction | None) -> bool
         return never_undef(inner, context)
     union = as_operation(inner, op.OR)
     if union is not None:
-        for operand in union.operands:
+        for operand in union.inputs:
             if _is_within(right, operand) and never_undef(operand, context):
                 return True
     return False

@@ -129,8 +129,8 @@ def _constant_bits(value: Value, width: int, lanes: int, context: Instruction | 
 def _arithmetic_bits(
     instruction: Instruction, opcode: int, flags: int, width: int, lanes: int, context: Instruction | None, depth: int
 ) -> KnownBits:
-    first = instruction.operands[0]
-    second = instruction.operands[1]
+    first = instruction.inputs[0]
+    second = instruction.inputs[1]
     nuw = flags & fl.NUW != 0
     nsw = flags & fl.NSW != 0
     right = bits_of(second, width, lanes, context, depth)
@@ -169,10 +169,10 @@ def _arithmetic_bits(
 
 def bits_if_uses_agree(instruction: Instruction, context: Instruction) -> KnownBits:
     """Those of a square, and, or or xor, for the choices of undef that give both uses of an operand one value."""
-    left = known_bits(instruction.operands[0], context)
+    left = known_bits(instruction.inputs[0], context)
     if instruction.opcode == op.MUL:
         return transfer.square(left)
-    right = known_bits(instruction.operands[1], context)
+    right = known_bits(instruction.inputs[1], context)
     return _with_idioms(known_bits(instruction, context), instruction, left, right, context, True)
 
 
@@ -185,8 +185,8 @@ def _with_idioms(
     uses_agree: bool = False,
 ) -> KnownBits:
     """Bitwise operations on x and -x, or on x and x plus or minus an odd number."""
-    first = instruction.operands[0]
-    second = instruction.operands[1]
+    first = instruction.inputs[0]
+    second = instruction.inputs[1]
     if second.is_constant:
         return known
     known = _with_idiom(known, instruction.opcode, first, left, second, context, uses_agree)
@@ -211,7 +211,7 @@ def _with_idiom(
         return known
     if not uses_agree and not never_undef(value, context):
         return known
-    if opcode == op.XOR and split_offset(other)[1] == -1 and other.operands[0] is value:
+    if opcode == op.XOR and split_offset(other)[1] == -1 and other.inputs[0] is value:
         return known.both(transfer.through_lowest_set_bit(bits))
     return known.with_bits(1, 0) if opcode == op.AND else known.with_bits(0, 1)
 
@@ -220,7 +220,7 @@ def _other_bits(instruction: Instruction, width: int, lanes: int, context: Instr
     opcode = instruction.opcode
     flags = instruction.flags
     if opcode in (op.ZEXT, op.SEXT, op.TRUNC, op.PTRTOINT, op.PTRTOADDR, op.INTTOPTR):
-        operand = instruction.operands[0]
+        operand = instruction.inputs[0]
         known = bits_of(operand, width_of(operand, instruction), lanes, context, depth + 1)
         if opcode == op.ZEXT:
             return transfer.zext(known, width, flags & fl.NNEG != 0)
@@ -336,8 +336,8 @@ def _offset_bits(address: Instruction, lanes: int, context: Instruction | None, 
     if not address.is_attached or type.contains_scalable():
         return unknown(width)
     total = constant(width, 0)
-    for position in range(1, len(address.operands)):
-        index = address.operands[position]
+    for position in range(1, len(address.inputs)):
+        index = address.inputs[position]
         if position > 1 and type.kind == types.STRUCT:
             field = as_integer(index)
             if field is None:
@@ -354,7 +354,7 @@ def _offset_bits(address: Instruction, lanes: int, context: Instruction | None, 
 
 
 def _address_bits(address: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
-    pointer = address.operands[0]
+    pointer = address.inputs[0]
     base = bits_of(pointer, width, lanes if pointer.type.is_vector else ALL_LANES, context, depth)
     if base.is_unknown() or not address.is_attached:
         return unknown(width)
@@ -362,7 +362,7 @@ def _address_bits(address: Instruction, width: int, lanes: int, context: Instruc
 
 
 def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
-    operand = cast.operands[0]
+    operand = cast.inputs[0]
     type = operand.type
     if cast.type.is_floating or type is types.X86_AMX or type.scalar is types.PPC_FP128:
         return unknown(width)
@@ -406,7 +406,7 @@ def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instructio
 
 def _intrinsic_bits(call: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
     intrinsic = call.operation
-    operands = call.operands
+    operands = call.inputs
     if intrinsic == intrinsics.VSCALE:
         return from_range(vscale_range(call, width))
     if intrinsic >= intrinsics.REDUCE_ADD and intrinsic <= intrinsics.REDUCE_XOR:
@@ -451,8 +451,8 @@ def _extreme_bits(call: Instruction, left: KnownBits, right: KnownBits) -> Known
     is_max = intrinsic == intrinsics.SMAX or intrinsic == intrinsics.UMAX
     known = transfer.maximum(left, right, is_signed) if is_max else transfer.minimum(left, right, is_signed)
     # The inner bound of a signed clamp fixes no bit until the outer one has fixed the sign.
-    inner = as_operation(call.operands[0], intrinsics.SMIN if is_max else intrinsics.SMAX) if is_signed else None
-    bound = None if inner is None else as_integer(inner.operands[1])
+    inner = as_operation(call.inputs[0], intrinsics.SMIN if is_max else intrinsics.SMAX) if is_signed else None
+    bound = None if inner is None else as_integer(inner.inputs[1])
     if bound is None:
         return known
     if is_max:
@@ -462,7 +462,7 @@ def _extreme_bits(call: Instruction, left: KnownBits, right: KnownBits) -> Known
 
 def _reduced_bits(call: Instruction, lane: KnownBits) -> KnownBits:
     intrinsic = call.operation
-    type = call.operands[0].type
+    type = call.inputs[0].type
     if intrinsic == intrinsics.REDUCE_AND or intrinsic == intrinsics.REDUCE_OR:
         return lane
     if type.scalable:

@@ -63,20 +63,20 @@ def _decide(
         other = _decide_for_arm(predicate, left, False, right, context, same_undef)
         return answer if other is not None and other == answer else None
     if (left.opcode == op.ZEXT or left.opcode == op.SEXT) and isinstance(right, Instruction):
-        if right.opcode == left.opcode and left.operands[0].type is right.operands[0].type:
+        if right.opcode == left.opcode and left.inputs[0].type is right.inputs[0].type:
             narrow = predicates.to_unsigned(predicate) if left.opcode == op.ZEXT else predicate
-            return _decide(narrow, left.operands[0], right.operands[0], context, _INNER_DEPTH, same_undef)
+            return _decide(narrow, left.inputs[0], right.inputs[0], context, _INNER_DEPTH, same_undef)
     return None
 
 
 def _decide_for_arm(
     predicate: int, select: Instruction, truth: bool, right: Value, context: Instruction | None, same_undef: bool
 ) -> bool | None:
-    arm = select.operands[1 if truth else 2]
-    condition = select.operands[0]
+    arm = select.inputs[1 if truth else 2]
+    condition = select.inputs[0]
     if isinstance(condition, Instruction) and condition.opcode == op.ICMP and not arm.is_constant:
         for reading in _readings(condition, truth):
-            known = Fact(reading, condition.operands[0], condition.operands[1])
+            known = Fact(reading, condition.inputs[0], condition.inputs[1])
             answer = _implied_by_compare(known, predicate, arm, right, same_undef)
             if answer is not None:
                 return answer
@@ -183,9 +183,9 @@ def _bounding_operands(instruction: Instruction, is_signed: bool, from_above: bo
         if operation == (intrinsics.SMIN if from_above else intrinsics.SMAX):
             return 3
         if (operation == op.ADD or operation == op.SUB) and flags & fl.NSW:
-            constant = as_integer(instruction.operands[1])
+            constant = as_integer(instruction.inputs[1])
             return 1 if constant is not None and ((constant.signed < 0) == (operation == op.ADD)) == from_above else 0
-        return 1 if operation == op.OR and not from_above and _is_non_negative_constant(instruction.operands[1]) else 0
+        return 1 if operation == op.OR and not from_above and _is_non_negative_constant(instruction.inputs[1]) else 0
     if from_above:
         if operation in (op.AND, op.UREM, intrinsics.UMIN):
             return 3
@@ -195,7 +195,7 @@ def _bounding_operands(instruction: Instruction, is_signed: bool, from_above: bo
     if operation in (op.OR, intrinsics.UMAX, intrinsics.UADD_SAT) or (operation == op.ADD and flags & fl.NUW):
         return 3
     if operation == op.MUL and flags & fl.NUW:
-        first, second = instruction.operands
+        first, second = instruction.inputs[0], instruction.inputs[1]
         return (1 if is_non_zero(second, instruction) else 0) | (2 if is_non_zero(first, instruction) else 0)
     return 1 if operation == intrinsics.USHL_SAT or (operation == op.SHL and flags & fl.NUW) else 0
 
@@ -215,10 +215,10 @@ def _rise_together(left: Instruction, right: Instruction, is_signed: bool) -> bo
 def _has_fewer_bits(left: Instruction, right: Instruction, is_signed: bool) -> bool:
     """Are they x & C1 and x & C2, or x | C1 and x | C2, where C2 has all the bits of C1?"""
     opcode = left.opcode
-    if opcode != right.opcode or (opcode != op.AND and opcode != op.OR) or left.operands[0] is not right.operands[0]:
+    if opcode != right.opcode or (opcode != op.AND and opcode != op.OR) or left.inputs[0] is not right.inputs[0]:
         return False
-    fewer = as_integer(left.operands[1])
-    more = as_integer(right.operands[1])
+    fewer = as_integer(left.inputs[1])
+    more = as_integer(right.inputs[1])
     if fewer is None or more is None or fewer.value & ~more.value:
         return False
     return not is_signed or (fewer.signed < 0) == (more.signed < 0)
@@ -241,19 +241,19 @@ def _at_most(
     depth += 1
     if isinstance(left, Instruction):
         if isinstance(right, Instruction) and _rise_together(left, right, is_signed):
-            if _at_most(left.operands[0], right.operands[0], is_signed, context, depth, same_undef):
-                if _at_most(left.operands[1], right.operands[1], is_signed, context, depth, same_undef):
+            if _at_most(left.inputs[0], right.inputs[0], is_signed, context, depth, same_undef):
+                if _at_most(left.inputs[1], right.inputs[1], is_signed, context, depth, same_undef):
                     return True
         if isinstance(right, Instruction) and _has_fewer_bits(left, right, is_signed):
-            return reads_alike(left.operands[0], context, same_undef)
+            return reads_alike(left.inputs[0], context, same_undef)
         above = _bounding_operands(left, is_signed, True, same_undef)
         for index in range(3):
-            if above >> index & 1 and _at_most(left.operands[index], right, is_signed, context, depth, same_undef):
+            if above >> index & 1 and _at_most(left.inputs[index], right, is_signed, context, depth, same_undef):
                 return True
     if isinstance(right, Instruction):
         below = _bounding_operands(right, is_signed, False, same_undef)
         for index in range(3):
-            if below >> index & 1 and _at_most(left, right.operands[index], is_signed, context, depth, same_undef):
+            if below >> index & 1 and _at_most(left, right.inputs[index], is_signed, context, depth, same_undef):
                 return True
     return False
 
@@ -433,7 +433,7 @@ def _implied(
     second = second_condition(premise, truth)
     if second is None:
         return None
-    answer = _implied(premise.operands[0], truth, conclusion, None, nesting, same_undef)
+    answer = _implied(premise.inputs[0], truth, conclusion, None, nesting, same_undef)
     return _implied(second, truth, conclusion, None, nesting, same_undef) if answer is None else answer
 
 
@@ -449,7 +449,7 @@ def _implied_junction(
     second = second_condition(junction, is_and)
     if second is None:
         return None
-    first_answer = _implied(premise, truth, junction.operands[0], context, nesting, same_undef)
+    first_answer = _implied(premise, truth, junction.inputs[0], context, nesting, same_undef)
     if first_answer is not None and first_answer != is_and:
         return first_answer
     second_answer = _implied(premise, truth, second, context, nesting, same_undef)
@@ -460,13 +460,13 @@ def _implied_compare(
     premise: Value | None, truth: bool, compare: Instruction, context: Instruction | None, same_undef: bool
 ) -> bool | None:
     product = overflowing_product(premise) if premise is not None and truth else None
-    left = compare.operands[0]
-    right = compare.operands[1]
+    left = compare.inputs[0]
+    right = compare.inputs[1]
     facts: list[Fact] = []
     if isinstance(premise, Instruction) and _is_compare(premise):
-        facts = [Fact(reading, premise.operands[0], premise.operands[1]) for reading in _readings(premise, truth)]
+        facts = [Fact(reading, premise.inputs[0], premise.inputs[1]) for reading in _readings(premise, truth)]
     elif product is not None:
-        facts = [Fact(predicates.NE, factor, constants.zero(factor.type)) for factor in product.operands[:2]]
+        facts = [Fact(predicates.NE, factor, constants.zero(factor.type)) for factor in product.inputs[:2]]
     elif premise is not None:
         facts = [Fact(EQ, premise, constants.boolean(premise.type, truth))]
     for predicate in _readings(compare, True):

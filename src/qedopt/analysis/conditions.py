@@ -90,7 +90,7 @@ def runs_with(instruction: Instruction, context: Instruction) -> bool:
 
 def _assumed_at(assume: Instruction, context: Instruction) -> bool:
     # An assumption must not be used to fold away what only states it.
-    if assume.operands[0] is context:
+    if assume.inputs[0] is context:
         return False
     user = context.sole_user()
     for _ in range(MAX_DEPTH):
@@ -109,10 +109,10 @@ def truth_at(condition: Value, context: Instruction, nesting: int = 0) -> bool |
         user = condition.user_entry(index)
         if user is None:
             break
-        if not user.operands:
+        if not len(user.inputs):
             continue
         opcode = user.opcode
-        is_first = user.operands[0] is condition
+        is_first = user.inputs[0] is condition
         if opcode == op.BR:
             if is_first and user.block is not context.block and user.is_attached:
                 if _took_edge(user, 1, context.block):
@@ -137,7 +137,7 @@ def _truth_through(condition: Value, user: Instruction, context: Instruction, ne
     is_and = second is not None
     if second is None:
         second = second_condition(user, False)
-    if second is None or (second is not condition and user.operands[0] is not condition):
+    if second is None or (second is not condition and user.inputs[0] is not condition):
         return None
     truth = truth_at(user, context, nesting)
     return truth if truth is not None and truth == is_and else None
@@ -147,7 +147,7 @@ def _is_simple_operation(instruction: Instruction) -> bool:
     """Can a compare of its result say something of an operand?"""
     opcode = instruction.opcode
     if opcode >= op.ADD and opcode <= op.XOR:
-        return opcode == op.AND or opcode == op.OR or instruction.operands[1].is_constant
+        return opcode == op.AND or opcode == op.OR or instruction.inputs[1].is_constant
     if opcode == op.CALL:
         return instruction.operation in (intrinsics.CTPOP, intrinsics.FABS, intrinsics.IS_FPCLASS)
     return opcode in (op.TRUNC, op.ZEXT, op.SEXT, op.PTRTOINT, op.BITCAST)
@@ -156,7 +156,7 @@ def _is_simple_operation(instruction: Instruction) -> bool:
 def _is_made_from(candidate: Value, value: Value) -> bool:
     if not isinstance(candidate, Instruction) or not _is_simple_operation(candidate):
         return False
-    return candidate.operands[0] is value or candidate.operands[-1] is value
+    return candidate.inputs[0] is value or candidate.inputs[-1] is value
 
 
 def with_fact(facts: list[Fact] | None, value: Value, predicate: int, left: Value, right: Value) -> list[Fact] | None:
@@ -175,8 +175,8 @@ def with_fact(facts: list[Fact] | None, value: Value, predicate: int, left: Valu
 
 def _with_compare(facts: list[Fact] | None, value: Value, compare: Instruction, truth: bool) -> list[Fact] | None:
     predicate = compare.predicate if truth else predicates.inverse(compare.predicate)
-    left = compare.operands[0]
-    right = compare.operands[1]
+    left = compare.inputs[0]
+    right = compare.inputs[1]
     if compare.flags & fl.SAMESIGN and not predicates.is_equality(predicate):
         facts = with_fact(facts, value, predicates.to_signed(predicate), left, right)
         predicate = predicates.to_unsigned(predicate)
@@ -185,7 +185,7 @@ def _with_compare(facts: list[Fact] | None, value: Value, compare: Instruction, 
 
 def _with_case(facts: list[Fact] | None, value: Value, switch: Instruction, index: int) -> list[Fact] | None:
     """For the edge to the block in that operand."""
-    operands = switch.operands
+    operands = switch.inputs
     if index > 1:
         return with_fact(facts, value, predicates.EQ, operands[0], operands[index - 1])
     for case in range(2, len(operands), 2):
@@ -194,14 +194,14 @@ def _with_case(facts: list[Fact] | None, value: Value, switch: Instruction, inde
 
 
 def _is_small_switch(instruction: Instruction) -> bool:
-    return instruction.opcode == op.SWITCH and len(instruction.operands) <= 2 * _MAX_CASES and instruction.is_attached
+    return instruction.opcode == op.SWITCH and len(instruction.inputs) <= 2 * _MAX_CASES and instruction.is_attached
 
 
 def _with_switch(
     facts: list[Fact] | None, value: Value, switch: Instruction, context: Instruction
 ) -> list[Fact] | None:
     if _is_small_switch(switch):
-        for index in range(1, len(switch.operands), 2):
+        for index in range(1, len(switch.inputs), 2):
             if _took_edge(switch, index, context.block):
                 return _with_case(facts, value, switch, index)
     return facts
@@ -257,7 +257,7 @@ def facts_if(
         if nesting < _MAX_NESTING:
             second = second_condition(condition, truth)
             if second is not None:
-                facts = facts_if(facts, value, condition.operands[0], truth, nesting + 1)
+                facts = facts_if(facts, value, condition.inputs[0], truth, nesting + 1)
                 return facts_if(facts, value, second, truth, nesting + 1)
             inner = inverted_operand(condition)
             if inner is not None:
@@ -267,11 +267,11 @@ def facts_if(
 
 def facts_on_edge(value: Value, terminator: Instruction, target: Block) -> list[Fact] | None:
     """The compares of a value that follow from going to `target`."""
-    operands = terminator.operands
+    operands = terminator.inputs
     if terminator.opcode == op.BR and operands[1] is not operands[2]:
         return facts_if(None, value, operands[0], operands[1] is target)
-    if _is_small_switch(terminator) and operands.count(target) == 1:
-        return _with_case(None, value, terminator, operands.index(target))
+    if _is_small_switch(terminator) and terminator.uses_of(target) == 1:
+        return _with_case(None, value, terminator, terminator.index_of(target))
     return None
 
 
@@ -284,12 +284,12 @@ def assumed_number(value: Value, tag: str, context: Instruction | None) -> int:
         user = value.user_entry(index)
         if user is None:
             break
-        if user.opcode != op.CALL or not user.operands or user.operation != intrinsics.ASSUME:
+        if user.opcode != op.CALL or not len(user.inputs) or user.operation != intrinsics.ASSUME:
             continue
         start = 1
         for bundle in user.site.bundles:
-            if bundle.tag == tag and bundle.size > 0 and user.operands[start] is value and runs_with(user, context):
-                best = max(best, _bundle_number(user.operands[start + 1 : start + bundle.size], tag))
+            if bundle.tag == tag and bundle.size > 0 and user.inputs[start] is value and runs_with(user, context):
+                best = max(best, _bundle_number(list(user.inputs[start + 1 : start + bundle.size]), tag))
             start += bundle.size
     return best
 

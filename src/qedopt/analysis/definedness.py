@@ -44,7 +44,7 @@ def never_undef_or_poison(value: Value, context: Instruction | None = None) -> b
 def _is_below(value: Value, limit: int) -> bool:
     """Is each lane plainly less than the limit, by being a constant or masked with one?"""
     if isinstance(value, Instruction) and value.opcode == op.AND:
-        value = value.operands[1]
+        value = value.inputs[1]
     if isinstance(value, ConstantAggregate):
         return all(isinstance(lane, ConstantInt) and lane.value < limit for lane in value.elements)
     return isinstance(value, ConstantInt) and value.value < limit
@@ -55,7 +55,7 @@ def can_create_poison(instruction: Instruction, with_hints: bool = True) -> bool
     if with_hints and (instruction.flags & fl.POISON_GENERATING or has_poisoning_hint(instruction)):
         return True
     operation = instruction.operation
-    operands = instruction.operands
+    operands = instruction.inputs
     if op.is_shift(operation) or operation == intrinsics.SSHL_SAT or operation == intrinsics.USHL_SAT:
         return not _is_below(operands[1], instruction.type.width)
     if operation == op.EXTRACTELEMENT or operation == op.INSERTELEMENT:
@@ -103,7 +103,7 @@ def implies_poison(first: Value, second: Value, depth: int = 0) -> bool:
         return True
     if depth >= 2 or not isinstance(first, Instruction) or not _is_lane_wise(first) or can_create_poison(first):
         return False
-    for operand in first.operands:
+    for operand in first.inputs:
         if not implies_poison(operand, second, depth + 1):
             return False
     return True
@@ -111,8 +111,8 @@ def implies_poison(first: Value, second: Value, depth: int = 0) -> bool:
 
 def _is_lane_wise(instruction: Instruction) -> bool:
     if instruction.opcode == op.BITCAST:
-        return instruction.type.count == instruction.operands[0].type.count
-    return propagates_poison(instruction, 0) and len(instruction.operands) <= _MAX_OPERANDS
+        return instruction.type.count == instruction.inputs[0].type.count
+    return propagates_poison(instruction, 0) and len(instruction.inputs) <= _MAX_OPERANDS
 
 
 def _flows_into(first: Value, second: Value, depth: int) -> bool:
@@ -120,8 +120,8 @@ def _flows_into(first: Value, second: Value, depth: int) -> bool:
         return True
     if depth >= 3 or not isinstance(second, Instruction) or not _is_lane_wise(second):
         return False
-    for index in range(len(second.operands)):
-        if propagates_poison(second, index) and _flows_into(first, second.operands[index], depth + 1):
+    for index in range(len(second.inputs)):
+        if propagates_poison(second, index) and _flows_into(first, second.inputs[index], depth + 1):
             return True
     return False
 
@@ -169,7 +169,7 @@ def _is_declared_defined(value: Value) -> bool:
 
 
 def _has_defined_operands(instruction: Instruction, kinds: int, context: Instruction | None, depth: int) -> bool:
-    operands = instruction.operands
+    operands = instruction.inputs
     if len(operands) > _MAX_OPERANDS:
         return False
     if kinds & _POISON or not (op.is_pure(instruction.opcode) or propagates_poison(instruction, 0)):
@@ -191,16 +191,16 @@ def _has_defined_operands(instruction: Instruction, kinds: int, context: Instruc
 
 def _is_defined_step(phi: Instruction, update: Value, kinds: int) -> bool:
     """Is it the phi combined with a constant, and so defined if the phi was on the last round?"""
-    if not isinstance(update, Instruction) or not op.is_integer_binary(update.opcode) or update.operands[0] is not phi:
+    if not isinstance(update, Instruction) or not op.is_integer_binary(update.opcode) or update.inputs[0] is not phi:
         return False
-    step = update.operands[1]
+    step = update.inputs[1]
     return as_integer(step) is step and not (kinds & _POISON and can_create_poison(update))
 
 
 def _must_be_defined(value: Value, user: Instruction, kinds: int) -> bool:
     """Is the user's behaviour undefined unless the value is defined?"""
     opcode = user.opcode
-    operands = user.operands
+    operands = user.inputs
     if opcode in (op.BR, op.SWITCH, op.LOAD, op.CMPXCHG, op.ATOMICRMW):
         return operands[0] is value
     if opcode == op.STORE or (op.is_division(opcode) and kinds == _POISON):
@@ -228,13 +228,13 @@ def _is_used_as_defined(value: Value, kinds: int, context: Instruction, nesting:
         user = value.user_entry(index)
         if user is None:
             break
-        if not user.operands or user is context:
+        if not len(user.inputs) or user is context:
             continue
         if _must_be_defined(value, user, kinds):
             if runs_with(user, context):
                 return True
         elif kinds == _POISON and nesting < 2 and not value.type.is_vector and _is_lane_wise(user):
-            if value in user.operands and propagates_poison(user, user.operands.index(value)):
+            if user.uses(value) and propagates_poison(user, user.index_of(value)):
                 if _is_used_as_defined(user, kinds, context, nesting + 1):
                     return True
     return False

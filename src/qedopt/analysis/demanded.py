@@ -30,8 +30,8 @@ def demanded_bits(value: Value, depth: int = 0) -> int:
     demanded = 0
     for user in value.users():
         wanted = demanded_bits(user, depth + value.use_count) if user.type.is_integer else 0
-        for index in range(len(user.operands)):
-            if user.operands[index] is value:
+        for index in range(len(user.inputs)):
+            if user.inputs[index] is value:
                 demanded |= demanded_operand_bits(user, index, wanted, user.flags)
         if demanded == everything:
             break
@@ -44,7 +44,7 @@ def demanded_operand_bits(instruction: Instruction, index: int, demanded: int, f
     `flags` are those that the instruction will keep. Only constants among the other operands are relied on,
     so all operands may change at once.
     """
-    operands = instruction.operands
+    operands = instruction.inputs
     width = operands[index].type.width
     everything = mask(width)
     operation = instruction.operation
@@ -101,7 +101,7 @@ def _has_attributes(call: Instruction) -> bool:
 
 def _shifted_bits(shift: Instruction, demanded: int, flags: int) -> int:
     width = shift.type.width
-    amount = as_integer(shift.operands[1])
+    amount = as_integer(shift.inputs[1])
     if amount is None or amount.value >= width:
         if flags & fl.POISON_GENERATING:
             return mask(width)
@@ -133,7 +133,7 @@ def _compared_bits(predicate: int, bound: ConstantInt) -> int:
 
 def _funnelled_bits(call: Instruction, index: int, demanded: int) -> int:
     width = call.type.width
-    amount = as_integer(call.operands[2])
+    amount = as_integer(call.inputs[2])
     if index == 2:
         return width - 1 if width.bit_count() == 1 else mask(width)
     if amount is None:
@@ -151,15 +151,15 @@ def demanded_lanes(vector: Value, depth: int = 0) -> int:
     demanded = 0
     for user in vector.users():
         wanted = demanded_lanes(user, depth + vector.use_count) if user.type.is_vector else ALL_LANES
-        for index in range(len(user.operands)):
-            if user.operands[index] is vector:
+        for index in range(len(user.inputs)):
+            if user.inputs[index] is vector:
                 demanded |= demanded_operand_lanes(user, index, wanted)
     return demanded
 
 
 def demanded_operand_lanes(instruction: Instruction, index: int, demanded: int) -> int:
     """The lanes of a fixed-vector operand that decide the demanded lanes of the result, or its behaviour."""
-    operands = instruction.operands
+    operands = instruction.inputs
     count = operands[index].type.count
     everything = mask(count)
     operation = instruction.operation

@@ -80,7 +80,7 @@ def as_class_test(
     when_true, when_false = _split_by_constant(predicate, left, right, context)
     magnitude = as_operation(left, intrinsics.FABS)
     if magnitude is not None:
-        left = magnitude.operands[0]
+        left = magnitude.inputs[0]
         when_true = fc.either_sign(when_true & fc.SIGN_CLEAR)
         when_false = fc.either_sign(when_false & fc.SIGN_CLEAR)
     return None if when_true & when_false else (left, fc.to_mask(when_true))

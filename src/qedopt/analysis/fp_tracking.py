@@ -168,10 +168,10 @@ def _tested_classes(fact: Fact, value: Value) -> int:
     """What an integer compare says: one of the value's sign bit, or of an `llvm.is.fpclass` of it."""
     test = fact.left
     constant = as_integer(fact.right)
-    if constant is None or not isinstance(test, Instruction) or test.operands[0] is not value:
+    if constant is None or not isinstance(test, Instruction) or test.inputs[0] is not value:
         return fc.ALL
     if test.operation == intrinsics.IS_FPCLASS:
-        mask = as_integer(test.operands[1])
+        mask = as_integer(test.inputs[1])
         if mask is None or not predicates.is_equality(fact.predicate):
             return fc.ALL
         selected = fc.from_mask(mask.value)
@@ -273,7 +273,7 @@ class _Query:
         if code in (op.FNEG, intrinsics.FABS, intrinsics.COPYSIGN, intrinsics.ARITHMETIC_FENCE):
             return self._bitwise(code, instruction, lanes, context, depth)
         if code == op.BITCAST:
-            operand = instruction.operands[0]
+            operand = instruction.inputs[0]
             format = instruction.type.format
             if format is None or not operand.type.is_integer or operand.type.width != format.width:
                 return fc.ALL
@@ -316,7 +316,7 @@ class _Query:
         return found
 
     def _operand(self, user: Instruction, index: int, lanes: int, context: Instruction | None, depth: int) -> int:
-        known = self.classes(user.operands[index], lanes, context, depth) & ~excluded_by(user.flags)
+        known = self.classes(user.inputs[index], lanes, context, depth) & ~excluded_by(user.flags)
         return fc.with_either_zero(known) if user.flags & fl.NSZ and not self.is_loose else known
 
     def _bitwise(self, code: int, instruction: Instruction, lanes: int, context: Instruction | None, depth: int) -> int:
@@ -328,7 +328,7 @@ class _Query:
         return fc.negated(first) if code == op.FNEG else first
 
     def _field(self, extract: Instruction, lanes: int, context: Instruction | None, depth: int) -> int:
-        whole = extract.operands[0]
+        whole = extract.inputs[0]
         if not isinstance(whole, Instruction) or not op.is_call(whole.opcode):
             return _declared(whole)
         result = self._computed(whole, extract.indices[0], lanes, context, depth)
@@ -362,7 +362,7 @@ class _Query:
         if code == intrinsics.FABS or code == intrinsics.COPYSIGN:
             return self._bitwise(code, instruction, lanes, context, depth)
         if code == op.SITOFP or code == op.UITOFP:
-            return _from_integer(operation, target, instruction.operands[0], lanes, context, depth)
+            return _from_integer(operation, target, instruction.inputs[0], lanes, context, depth)
         format = operation.sources[0].format
         if format is None:
             return fc.ALL
@@ -375,7 +375,7 @@ class _Query:
             if count == 1:
                 result = unary_result(code, field, format, target, first)
             else:
-                result = _with_integer(code, format, first, instruction.operands[1], lanes, context, depth)
+                result = _with_integer(code, format, first, instruction.inputs[1], lanes, context, depth)
         elif count == 2:
             result = self._binary(code, instruction, mode, lanes, context, depth)
         else:
@@ -390,8 +390,8 @@ class _Query:
     def _binary(
         self, code: int, instruction: Instruction, mode: int, lanes: int, context: Instruction | None, depth: int
     ) -> int:
-        first = instruction.operands[0]
-        second = instruction.operands[1]
+        first = instruction.inputs[0]
+        second = instruction.inputs[1]
         left = fc.flushed(self._operand(instruction, 0, lanes, context, depth), mode)
         if first is second and op.is_binary(code) and reads_alike(first, context, self.same_undef):
             return result_with_itself(code, left)

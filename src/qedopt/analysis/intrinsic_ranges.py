@@ -20,7 +20,7 @@ def counted_bits(call: Instruction, known: KnownBits) -> Range:
     """The range of a ctpop, ctlz or cttz, from the known bits of its operand."""
     if call.operation == intrinsics.CTPOP:
         return known_transfer.ctpop(known)
-    zero_is_poison = not constants.is_zero(call.operands[1])
+    zero_is_poison = not constants.is_zero(call.inputs[1])
     if call.operation == intrinsics.CTLZ:
         return known_transfer.ctlz(known, zero_is_poison)
     return known_transfer.cttz(known, zero_is_poison)
@@ -31,7 +31,7 @@ def is_signed_fixed_point(intrinsic: int) -> bool:
 
 
 def fixed_point_range(call: Instruction, left: Range, right: Range) -> Range:
-    scale = call.operands[2]
+    scale = call.inputs[2]
     if not isinstance(scale, ConstantInt) or scale.value > left.width:
         return ranges.full(left.width)
     is_signed = is_signed_fixed_point(call.operation)

@@ -259,7 +259,7 @@ class LoopNest:
                 (self.outermost if around is None else around.children).append(loop)
             seen.add(block)
             if loop is not None:
-                for successor in block.terminator.operands:
+                for successor in block.terminator.inputs:
                     if isinstance(successor, Block) and successor in seen and not self.tree.dominates(successor, block):
                         around = loop
                         while around is not None and not around.is_irreducible:
@@ -278,7 +278,7 @@ class LoopNest:
             if innermost is None:
                 continue
             loop: Loop | None = innermost
-            for successor in block.terminator.operands:
+            for successor in block.terminator.inputs:
                 while isinstance(successor, Block) and loop is not None and not loop.contains(successor):
                     if loop._exiting is not None:
                         loop._exiting.append(block)

@@ -41,7 +41,7 @@ def bits_given(known: KnownBits, value: Value, fact: Fact, other: KnownBits) -> 
         return _compared_bits(fact.predicate, known, other)
     width = known.width
     opcode = subject.opcode
-    constant = as_integer(subject.operands[-1])
+    constant = as_integer(subject.inputs[-1])
     result = known_bits.unknown(other.width)
     if opcode == op.AND and constant is not None:
         result = known_bits.make(width, ~constant.signed, 0)
@@ -54,7 +54,7 @@ def bits_given(known: KnownBits, value: Value, fact: Fact, other: KnownBits) -> 
         if subject.flags & (fl.NUW | fl.NSW) and opcode == op.TRUNC:
             return known.both(known_transfer.resize(result, width, subject.flags & fl.NUW == 0))
         return known.both(known_bits.from_masks(width, result.zero, result.one))
-    if constant is None or subject.operands[0] is not value:
+    if constant is None or subject.inputs[0] is not value:
         return known
     if opcode == op.XOR:
         return known.both(known_bits.xor(result, known_bits.constant(width, constant.signed)))
@@ -78,7 +78,7 @@ def region_given(value: Value, width: int, fact: Fact, other: Range) -> Range:
         return region
     operation = subject.operation
     if operation == op.ADD or operation == op.SUB:
-        constant = as_integer(subject.operands[1])
+        constant = as_integer(subject.inputs[1])
         if constant is not None:
             offset = constant.signed if operation == op.ADD else -constant.signed
             region = region.offset(-offset)

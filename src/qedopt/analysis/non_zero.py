@@ -155,7 +155,7 @@ def _result_is_non_zero(
     instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int
 ) -> bool:
     operation = instruction.operation
-    operands = instruction.operands
+    operands = instruction.inputs
     flags = instruction.flags
     if operation == op.GETELEMENTPTR:
         return _address_is_non_null(instruction, width, lanes, context, depth)
@@ -181,7 +181,7 @@ def _result_is_non_zero(
         if call is None:
             return False
         if checked_opcode(call.operation) == op.SUB:
-            return _differ(call.operands[0], call.operands[1], width, context, depth, False)
+            return _differ(call.inputs[0], call.inputs[1], width, context, depth, False)
         return _combination_is_non_zero(call, checked_opcode(call.operation), width, lanes, context, depth)
     if op.is_shift(operation):
         return _loses_no_bit(instruction, width, lanes, context, depth) and non_zero(
@@ -196,21 +196,21 @@ def _result_is_non_zero(
 
 def _loses_no_bit(shift: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
     """Does it leave a set bit set?"""
-    known = bits_of(shift.operands[0], width, lanes, context, depth)
+    known = bits_of(shift.inputs[0], width, lanes, context, depth)
     if shift.opcode == op.SHL:
         room = max(known.min_leading_zeros(), width - 1 - known.max_trailing_zeros())
     else:
         room = max(known.min_trailing_zeros(), known.one.bit_length() - 1)
     if room == 0 or room == width - 1:
         return room == width - 1
-    return range_of(shift.operands[1], width, lanes, context, depth).unsigned_max() <= room
+    return range_of(shift.inputs[1], width, lanes, context, depth).unsigned_max() <= room
 
 
 def _combination_is_non_zero(
     instruction: Instruction, operation: int, width: int, lanes: int, context: Instruction | None, depth: int
 ) -> bool:
-    first = instruction.operands[0]
-    second = instruction.operands[1]
+    first = instruction.inputs[0]
+    second = instruction.inputs[1]
     if operation in (op.ADD, op.OR, intrinsics.UADD_SAT, intrinsics.UMAX) and (
         _flags_zero(first, second) or _flags_zero(second, first)
     ):
@@ -235,14 +235,14 @@ def _flags_zero(value: Value, flag: Value) -> bool:
     """Is `flag` an extension of `value == 0`?"""
     if not isinstance(flag, Instruction) or (flag.opcode != op.ZEXT and flag.opcode != op.SEXT):
         return False
-    test = as_operation(flag.operands[0], op.ICMP)
+    test = as_operation(flag.inputs[0], op.ICMP)
     if test is None or test.predicate != predicates.EQ:
         return False
-    return test.operands[0] is value and constants.is_zero(test.operands[1])
+    return test.inputs[0] is value and constants.is_zero(test.inputs[1])
 
 
 def _cast_is_non_zero(cast: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
-    operand = cast.operands[0]
+    operand = cast.inputs[0]
     if not (operand.type.is_integer or operand.type.is_pointer) or cast.opcode == op.ADDRSPACECAST:
         return False
     operand_width = width_of(operand, cast)
@@ -256,15 +256,15 @@ def _address_is_non_null(address: Instruction, width: int, lanes: int, context: 
     if not _cannot_reach_null(address.flags, address, context) or not address.is_attached:
         return False
     layout = address.layout
-    base = address.operands[0]
-    offset = layout.constant_offset(address.element_type, address.operands)
+    base = address.inputs[0]
+    offset = layout.constant_offset(address.element_type, address.inputs)
     if offset is not None and offset != 0:
         return True
     if non_zero(base, width, lanes if base.type.is_vector else ALL_LANES, context, depth):
         return True
-    if len(address.operands) != 2 or layout.size(address.element_type) == 0:
+    if len(address.inputs) != 2 or layout.size(address.element_type) == 0:
         return False
-    index = address.operands[1]
+    index = address.inputs[1]
     return non_zero(index, index.type.width, ALL_LANES, context, depth)
 
 
@@ -299,10 +299,10 @@ def differ_by_shape(
     if isinstance(left, Instruction) and isinstance(right, Instruction) and left.operation == right.operation:
         if left.opcode == op.PHI:
             return _phis_differ(left, right, width, depth, same_undef)
-        if left.opcode == op.SELECT and left.operands[0] is right.operands[0]:
-            if reads_alike(left.operands[0], context, same_undef):
-                if _differ(left.operands[1], right.operands[1], width, context, depth + 2, same_undef):
-                    return _differ(left.operands[2], right.operands[2], width, context, depth + 2, same_undef)
+        if left.opcode == op.SELECT and left.inputs[0] is right.inputs[0]:
+            if reads_alike(left.inputs[0], context, same_undef):
+                if _differ(left.inputs[1], right.inputs[1], width, context, depth + 2, same_undef):
+                    return _differ(left.inputs[2], right.inputs[2], width, context, depth + 2, same_undef)
         inputs = _injective_inputs(left, right, context, same_undef)
         if inputs is not None:
             return _differ(
@@ -333,12 +333,12 @@ def _injective_inputs(
     operation = left.operation
     flags = left.flags & right.flags
     if operation in (op.ZEXT, op.SEXT, op.PTRTOINT, intrinsics.BSWAP, intrinsics.BITREVERSE):
-        first = left.operands[0]
-        second = right.operands[0]
+        first = left.inputs[0]
+        second = right.inputs[0]
         return [first, second] if first.type is second.type and width_of(first, left) <= left.type.width else None
     if not op.is_integer_binary(operation):
         return None
-    factor = as_integer(left.operands[1])
+    factor = as_integer(left.inputs[1])
     either_side = operation in (op.ADD, op.SUB, op.XOR) or flags & fl.DISJOINT != 0
     if operation == op.MUL:
         if factor is None or factor.value == 0 or not (flags & _NO_WRAP or factor.value & 1):
@@ -346,19 +346,19 @@ def _injective_inputs(
     elif not either_side and not flags:
         return None
     for left_index in range(0 if either_side else 1, 2):
-        shared = left.operands[left_index]
+        shared = left.inputs[left_index]
         for right_index in range(2):
-            if right.operands[right_index] is shared and (left_index == right_index or op.is_commutative(operation)):
+            if right.inputs[right_index] is shared and (left_index == right_index or op.is_commutative(operation)):
                 if reads_alike(shared, context, same_undef):
-                    return [left.operands[1 - left_index], right.operands[1 - right_index]]
+                    return [left.inputs[1 - left_index], right.inputs[1 - right_index]]
     return None
 
 
 def _phis_differ(left: Instruction, right: Instruction, width: int, depth: int, same_undef: bool) -> bool:
-    if left.block is not right.block or len(left.operands) > _MAX_INCOMING or len(left.operands) != len(right.operands):
+    if left.block is not right.block or len(left.inputs) > _MAX_INCOMING or len(left.inputs) != len(right.inputs):
         return False
     for index, block in enumerate(left.incoming):
-        first = left.operands[index]
+        first = left.inputs[index]
         second = right.incoming_value(block)
         # By induction: what differed on the last round still does after one injective function.
         if isinstance(first, Instruction) and isinstance(second, Instruction) and first.operation == second.operation:
@@ -377,7 +377,7 @@ def _departs_from(
     if not isinstance(value, Instruction):
         return False
     opcode = value.opcode
-    operands = value.operands
+    operands = value.inputs
     if opcode == op.SELECT:
         if not _differ(operands[1], base, width, context, depth + 2, same_undef):
             return False

@@ -53,39 +53,39 @@ def is_integer(value: Value, signed: int) -> bool:
 
 def other_operand(instruction: Instruction, operand: Value) -> Value | None:
     """If one of the first two operands is the given one, the other."""
-    if instruction.operands[0] is operand:
-        return instruction.operands[1]
-    return instruction.operands[0] if instruction.operands[1] is operand else None
+    if instruction.inputs[0] is operand:
+        return instruction.inputs[1]
+    return instruction.inputs[0] if instruction.inputs[1] is operand else None
 
 
 def inverted_operand(value: Value) -> Value | None:
     """The x of `xor x, -1`."""
     if not isinstance(value, Instruction) or value.opcode != op.XOR:
         return None
-    if is_integer(value.operands[1], -1):
-        return value.operands[0]
-    return value.operands[1] if is_integer(value.operands[0], -1) else None
+    if is_integer(value.inputs[1], -1):
+        return value.inputs[0]
+    return value.inputs[1] if is_integer(value.inputs[0], -1) else None
 
 
 def negated_operand(value: Value) -> Value | None:
     """The x of `sub 0, x`."""
-    if isinstance(value, Instruction) and value.opcode == op.SUB and is_integer(value.operands[0], 0):
-        return value.operands[1]
+    if isinstance(value, Instruction) and value.opcode == op.SUB and is_integer(value.inputs[0], 0):
+        return value.inputs[1]
     return None
 
 
 def split_offset(value: Value) -> tuple[Value, int]:
     """x and the signed C such that the value is x + C. C is zero if it is no sum with a constant."""
     if isinstance(value, Instruction) and (value.opcode == op.ADD or value.opcode == op.SUB):
-        constant = as_integer(value.operands[1])
+        constant = as_integer(value.inputs[1])
         if constant is not None:
-            return value.operands[0], constant.signed if value.opcode == op.ADD else -constant.signed
+            return value.inputs[0], constant.signed if value.opcode == op.ADD else -constant.signed
     return value, 0
 
 
 def checked_call(extract: Instruction) -> Instruction | None:
     """The `with.overflow` call whose wrapped result an extractvalue takes."""
-    call = extract.operands[0]
+    call = extract.inputs[0]
     if isinstance(call, Instruction) and intrinsics.is_with_overflow(call.operation) and extract.indices[0] == 0:
         return call
     return None
@@ -95,19 +95,19 @@ def overflowing_product(value: Value) -> Instruction | None:
     """The `mul.with.overflow` call whose overflow bit the value is."""
     if not isinstance(value, Instruction) or value.opcode != op.EXTRACTVALUE or value.indices[0] != 1:
         return None
-    call = value.operands[0]
+    call = value.inputs[0]
     return as_operation(call, intrinsics.UMUL_WITH_OVERFLOW) or as_operation(call, intrinsics.SMUL_WITH_OVERFLOW)
 
 
 def extreme_of_select(select: Instruction) -> int:
     """If a select orders its own arms, the predicate under which it takes the first. Otherwise 0."""
-    compare = as_operation(select.operands[0], op.ICMP)
-    first = select.operands[1]
-    if compare is None or other_operand(compare, first) is not select.operands[2]:
+    compare = as_operation(select.inputs[0], op.ICMP)
+    first = select.inputs[1]
+    if compare is None or other_operand(compare, first) is not select.inputs[2]:
         return 0
     if predicates.is_equality(compare.predicate):
         return 0
-    return compare.predicate if compare.operands[0] is first else predicates.swapped(compare.predicate)
+    return compare.predicate if compare.inputs[0] is first else predicates.swapped(compare.predicate)
 
 
 def checked_opcode(intrinsic: int) -> int:
@@ -120,9 +120,9 @@ def second_condition(instruction: Instruction, is_and: bool) -> Value | None:
     if not instruction.type.is_boolean:
         return None
     if instruction.opcode == (op.AND if is_and else op.OR):
-        return instruction.operands[1]
-    if instruction.opcode != op.SELECT or instruction.operands[0].type is not instruction.type:
+        return instruction.inputs[1]
+    if instruction.opcode != op.SELECT or instruction.inputs[0].type is not instruction.type:
         return None
     if is_and:
-        return instruction.operands[1] if is_integer(instruction.operands[2], 0) else None
-    return instruction.operands[2] if is_integer(instruction.operands[1], -1) else None
+        return instruction.inputs[1] if is_integer(instruction.inputs[2], 0) else None
+    return instruction.inputs[2] if is_integer(instruction.inputs[1], -1) else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from qedopt.analysis.conditions import MAX_USERS, assumed_number, runs_with
@@ -30,10 +31,10 @@ def split_pointer(pointer: Value, layout: DataLayout) -> tuple[Value, int]:
     total = 0
     for _ in range(_MAX_STEPS):
         if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
-            operands = pointer.operands
+            operands = pointer.inputs
             offset = layout.constant_offset(pointer.element_type, operands)
         elif isinstance(pointer, ConstantExpression) and pointer.opcode == op.GETELEMENTPTR:
-            operands = list(pointer.operands)
+            operands = vec[Value](pointer.operands)
             offset = layout.constant_offset(pointer.element_type, operands)
         else:
             break
@@ -67,7 +68,7 @@ def declared_bytes(pointer: Value) -> int:
     count = 1
     type: Type | None = None
     if isinstance(pointer, Instruction) and pointer.opcode == op.ALLOCA:
-        length = pointer.operands[0]
+        length = pointer.inputs[0]
         count = length.value if isinstance(length, ConstantInt) else 0
         type = pointer.element_type
     elif isinstance(pointer, GlobalVariable):
@@ -135,7 +136,7 @@ def is_declared_non_null(pointer: Value, context: Instruction | None) -> bool:
 def _rules_out_null(pointer: Value, user: Instruction) -> bool:
     """Is the user's behaviour undefined if the pointer is null?"""
     opcode = user.opcode
-    operands = user.operands
+    operands = user.inputs
     if opcode in (op.LOAD, op.STORE, op.CMPXCHG, op.ATOMICRMW):
         address = operands[1 if opcode == op.STORE else 0]
         return address is pointer and user.flags & fl.VOLATILE == 0 and not null_is_valid(pointer, user)
@@ -156,7 +157,7 @@ def is_used_as_non_null(pointer: Value, context: Instruction) -> bool:
         user = pointer.user_entry(index)
         if user is None:
             break
-        if user.operands and _rules_out_null(pointer, user) and runs_with(user, context):
+        if len(user.inputs) and _rules_out_null(pointer, user) and runs_with(user, context):
             return True
     if assumed_number(pointer, "nonnull", context):
         return True

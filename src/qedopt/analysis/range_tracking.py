@@ -117,10 +117,10 @@ def declared_range(value: Value, width: int) -> Range:
 def _arithmetic_range(
     instruction: Instruction, opcode: int, flags: int, width: int, lanes: int, context: Instruction | None, depth: int
 ) -> Range:
-    right = range_of(instruction.operands[1], width, lanes, context, depth)
+    right = range_of(instruction.inputs[1], width, lanes, context, depth)
     if right.is_full and (opcode == op.XOR or (opcode <= op.SUB and flags == 0)):
         return right
-    left = range_of(instruction.operands[0], width, lanes, context, depth)
+    left = range_of(instruction.inputs[0], width, lanes, context, depth)
     if opcode == op.SUB and flags & fl.NSW and not right.is_constant():
         difference = binary_range(opcode, flags, left, right)
         return difference.intersection(_ordered_difference(instruction, width, context, depth))
@@ -156,8 +156,8 @@ def binary_range(opcode: int, flags: int, left: Range, right: Range) -> Range:
 
 def _ordered_difference(difference: Instruction, width: int, context: Instruction | None, depth: int) -> Range:
     """The sign of `sub nsw x, y`, by a compare of x and y that holds."""
-    left = difference.operands[0]
-    right = difference.operands[1]
+    left = difference.inputs[0]
+    right = difference.inputs[1]
     facts = facts_about(left, context, depth) if right.use_count > 1 else None
     if facts is not None:
         for fact in facts:
@@ -179,14 +179,14 @@ def cast_range(cast: Instruction, region: Range) -> Range:
 def _other_range(instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:
     opcode = instruction.opcode
     if opcode in (op.ZEXT, op.SEXT, op.TRUNC):
-        operand = instruction.operands[0]
+        operand = instruction.inputs[0]
         return cast_range(instruction, range_of(operand, operand.type.width, lanes, context, depth + 1))
     if instruction.type.is_pointer:
         return full(width)
     if opcode == op.BITCAST:
-        return _bitcast_range(instruction.operands[0], width, context, depth + 1)
+        return _bitcast_range(instruction.inputs[0], width, context, depth + 1)
     if opcode == op.FPTOSI or opcode == op.FPTOUI:
-        format = instruction.operands[0].type.format
+        format = instruction.inputs[0].type.format
         if format is None or format.max_exponent >= width or format.max_exponent < format.precision:
             return full(width)
         largest = ((1 << format.precision) - 1) << (format.max_exponent + 1 - format.precision)
@@ -280,7 +280,7 @@ def _onwards(start: Range, rises: bool, is_signed: bool) -> Range:
 
 def _intrinsic_range(call: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:
     intrinsic = call.operation
-    operands = call.operands
+    operands = call.inputs
     if intrinsic == intrinsics.VSCALE:
         return vscale_range(call, width)
     is_saturating = intrinsic >= intrinsics.SADD_SAT and intrinsic <= intrinsics.USHL_SAT

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from qedopt.ir.block import Block
 from qedopt.ir.constants import BlockAddress, Constant, ConstantAggregate, ConstantExpression, ConstantInt
 from qedopt.ir.function import Function
@@ -39,7 +37,7 @@ def mentions(owner: GlobalValue) -> list[GlobalValue]:
         while block is not None:
             instruction = block.first
             while instruction is not None:
-                for operand in cast("list[object]", instruction.operands):
+                for operand in instruction.inputs:
                     if not isinstance(operand, (Instruction, ConstantInt, Block)) and isinstance(operand, Constant):
                         add_mentions(operand, found)
                 instruction = instruction.next

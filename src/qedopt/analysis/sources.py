@@ -47,19 +47,19 @@ def _returned_index(call: Instruction) -> int:
     callee = call.called_function
     if index < 0 and callee is not None:
         index = callee.attributes.returned
-    return index if index >= 0 and call.operands[index].type is call.type else -1
+    return index if index >= 0 and call.inputs[index].type is call.type else -1
 
 
 def source_count(instruction: Instruction) -> int:
     """Zero if it does more than pass values on."""
     operation = instruction.operation
     if operation == op.PHI:
-        return len(instruction.operands) if len(instruction.operands) <= _MAX_INCOMING else 0
+        return len(instruction.inputs) if len(instruction.inputs) <= _MAX_INCOMING else 0
     if operation in (op.SELECT, op.INSERTELEMENT, op.SHUFFLEVECTOR):
         return 2
     if operation == op.FREEZE:
         # Its other users see the same choice of undef, so the instruction that is being decided may not make it.
-        operand = instruction.operands[0]
+        operand = instruction.inputs[0]
         return 1 if never_poison(operand, instruction) and (not BEING_DECIDED or never_undef(operand)) else 0
     if operation == op.EXTRACTELEMENT:
         return 1
@@ -77,7 +77,7 @@ def source_count(instruction: Instruction) -> int:
 def moved_lanes(instruction: Instruction, index: int, lanes: int) -> int:
     """The lanes of an operand that an instruction with sources passes on to the given lanes of its result."""
     operation = instruction.operation
-    operands = instruction.operands
+    operands = instruction.inputs
     type = operands[0].type
     if operation >= intrinsics.REDUCE_SMAX and operation <= intrinsics.REDUCE_UMIN:
         return ALL_LANES
@@ -121,7 +121,7 @@ def source(instruction: Instruction, index: int, lanes: int, context: Instructio
     """One of the `source_count` sources, for an instruction at `depth`. None if it adds only poison, or nothing."""
     opcode = instruction.opcode
     if opcode == op.PHI:
-        value = instruction.operands[index]
+        value = instruction.inputs[index]
         if value is instruction or isinstance(value, Poison):
             return None
         # What holds at the context may be about a later round of a loop, so ask at the edge.
@@ -131,18 +131,18 @@ def source(instruction: Instruction, index: int, lanes: int, context: Instructio
             made.facts = facts_on_edge(value, terminator, instruction.block)
         return made
     if opcode == op.SELECT:
-        lanes = selected_lanes(instruction.operands[0], index == 0, lanes)
-        value = instruction.operands[index + 1]
+        lanes = selected_lanes(instruction.inputs[0], index == 0, lanes)
+        value = instruction.inputs[index + 1]
     elif op.is_call(instruction.operation):
-        value = instruction.operands[_returned_index(instruction)]
+        value = instruction.inputs[_returned_index(instruction)]
     else:
         lanes = moved_lanes(instruction, index, lanes)
-        value = instruction.operands[index]
+        value = instruction.inputs[index]
     if lanes == 0 or isinstance(value, Poison):
         return None
     made = Source(value, lanes, context, depth + 1)
     if opcode == op.SELECT and not value.is_constant:
-        facts = facts_if(None, value, instruction.operands[0], index == 0)
+        facts = facts_if(None, value, instruction.inputs[0], index == 0)
         if facts is not None and never_undef(value, context):
             made.facts = facts
     return made
@@ -153,18 +153,18 @@ def update_index(phi: Instruction) -> int:
 
     OP is integer arithmetic, a min or max, or a getelementptr with one index.
     """
-    if phi.opcode != op.PHI or len(phi.operands) != 2:
+    if phi.opcode != op.PHI or len(phi.inputs) != 2:
         return -1
     for index in range(2):
-        update = phi.operands[index]
+        update = phi.inputs[index]
         if not isinstance(update, Instruction):
             continue
         operation = update.operation
         if op.is_commutative(operation) or intrinsics.is_min_or_max(operation):
-            if update.operands[0] is phi or update.operands[1] is phi:
+            if update.inputs[0] is phi or update.inputs[1] is phi:
                 return index
-        elif op.is_integer_binary(operation) or (operation == op.GETELEMENTPTR and len(update.operands) == 2):
-            if update.operands[0] is phi:
+        elif op.is_integer_binary(operation) or (operation == op.GETELEMENTPTR and len(update.inputs) == 2):
+            if update.inputs[0] is phi:
                 return index
     return -1
 
@@ -187,9 +187,9 @@ def recurrence(phi: Instruction, lanes: int, depth: int) -> Recurrence | None:
     if index < 0:
         return None
     start = source(phi, 1 - index, lanes, None, depth)
-    update = phi.operands[index]
+    update = phi.inputs[index]
     terminator = phi.incoming[index].last
     if start is None or terminator is None or not isinstance(update, Instruction):
         return None
-    step = update.operands[1 if update.operands[0] is phi else 0]
+    step = update.inputs[1 if update.inputs[0] is phi else 0]
     return Recurrence(start, update, step, facts_on_edge(update, terminator, phi.block))

@@ -52,11 +52,11 @@ def _is_dereferenceable(
     if offset < 0 or not _stays_inside(pointer, base, moved):
         return False
     if isinstance(base, Instruction) and base.opcode == op.SELECT:
-        if not _is_there(base.operands[0], context) or not never_poison(base.operands[0], context):
+        if not _is_there(base.inputs[0], context) or not never_poison(base.inputs[0], context):
             return False
-        if not _is_dereferenceable(base.operands[1], offset, size, align, context, depth + 2):
+        if not _is_dereferenceable(base.inputs[1], offset, size, align, context, depth + 2):
             return False
-        return _is_dereferenceable(base.operands[2], offset, size, align, context, depth + 2)
+        return _is_dereferenceable(base.inputs[2], offset, size, align, context, depth + 2)
     if not _is_there(base, context):
         return False
     width = width_of(base, context)
@@ -73,10 +73,10 @@ def _is_dereferenceable(
 def _stays_inside(pointer: Value, base: Value, total: int) -> bool:
     """No step from the base goes back or wraps round, so none had left the object, which may have made it poison."""
     while pointer is not base and isinstance(pointer, Instruction):
-        offset = pointer.layout.constant_offset(pointer.element_type, pointer.operands)
+        offset = pointer.layout.constant_offset(pointer.element_type, pointer.inputs)
         if offset is None or offset < 0 or offset > total:
             return False
-        pointer = pointer.operands[0]
+        pointer = pointer.inputs[0]
     return True
 
 
@@ -119,7 +119,7 @@ def _is_safe_load(load: Instruction, context: Instruction | None) -> bool:
         return False
     if is_sanitized(load.function):
         return False
-    pointer = load.operands[0]
+    pointer = load.inputs[0]
     if context is None:
         base = split_pointer(pointer, load.layout)[0]
         if isinstance(base, Instruction) and base.opcode != op.ALLOCA:
@@ -128,8 +128,8 @@ def _is_safe_load(load: Instruction, context: Instruction | None) -> bool:
 
 
 def _is_safe_division(division: Instruction, context: Instruction | None) -> bool:
-    dividend = division.operands[0]
-    divisor = division.operands[1]
+    dividend = division.inputs[0]
+    divisor = division.inputs[1]
     width = division.type.width
     if not divisor.is_constant and (context is None or not _is_there(divisor, context)):
         return False

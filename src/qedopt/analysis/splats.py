@@ -73,12 +73,12 @@ def _as_multiple(value: Value, depth: int) -> tuple[Value, int] | None:
         return None
     opcode = value.opcode
     if opcode == op.ZEXT:
-        return value.operands[0], 1
-    if opcode == op.SEXT and value.operands[0].type.is_boolean:
-        return value.operands[0], mask(value.type.width)
+        return value.inputs[0], 1
+    if opcode == op.SEXT and value.inputs[0].type.is_boolean:
+        return value.inputs[0], mask(value.type.width)
     if opcode not in (op.MUL, op.SHL, op.OR, op.ADD):
         return None
-    first, second = value.operands
+    first, second = value.inputs
     if opcode == op.MUL and first.is_constant:
         first, second = second, first
     width = value.type.width
@@ -232,7 +232,7 @@ class _Pattern:
         type = instruction.type
         opcode = instruction.opcode
         if opcode == op.BITCAST:
-            operand = instruction.operands[0]
+            operand = instruction.inputs[0]
             if type is types.PPC_FP128 or operand.type is types.PPC_FP128 or operand.type is types.X86_AMX:
                 return False
             return self.add_bits(operand, offset)
@@ -250,8 +250,8 @@ class _Pattern:
 
     def _add_lanes(self, vector: Instruction, offset: int) -> bool:
         type = vector.type
-        if vector.opcode == op.SHUFFLEVECTOR and constants.is_zero(vector.operands[2]):
-            lane = _lane_of(vector.operands[0], 0)
+        if vector.opcode == op.SHUFFLEVECTOR and constants.is_zero(vector.inputs[2]):
+            lane = _lane_of(vector.inputs[0], 0)
             return lane is not None and self._add_copies(lane, type.count, offset)
         if type.scalable or type.count > _MAX_STEPS:
             return False
@@ -269,7 +269,7 @@ def _lane_of(vector: Value, index: int) -> Value | None:
             return constants.element(vector, index)
         if not isinstance(vector, Instruction):
             return None
-        operands = vector.operands
+        operands = vector.inputs
         if vector.opcode == op.INSERTELEMENT:
             position = as_integer(operands[2])
             if position is None:
@@ -297,6 +297,6 @@ def _member_of(aggregate: Value, index: int) -> Value | None:
         if insertion is None:
             return None
         if insertion.indices[0] == index:
-            return insertion.operands[1] if len(insertion.indices) == 1 else None
-        aggregate = insertion.operands[0]
+            return insertion.inputs[1] if len(insertion.indices) == 1 else None
+        aggregate = insertion.inputs[0]
     return None

@@ -68,7 +68,7 @@ def string_at(pointer: Value, layout: DataLayout, type: Type | None = None) -> l
 def string_length(pointer: Value, layout: DataLayout, type: Type | None = None, depth: int = 0) -> int:
     """Also of a select or phi of strings that are equally long. -1 if it is not known."""
     if isinstance(pointer, Instruction) and (pointer.opcode == op.SELECT or pointer.opcode == op.PHI):
-        choices = pointer.operands[1:] if pointer.opcode == op.SELECT else pointer.operands
+        choices = pointer.inputs[1:] if pointer.opcode == op.SELECT else pointer.inputs
         if depth >= _MAX_DEPTH or not 0 < len(choices) <= 4:
             return -1
         lengths = [string_length(choice, layout, type, depth + 1) for choice in choices]

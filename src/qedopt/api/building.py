@@ -221,7 +221,7 @@ class Builder:
         try:
             operations.check_flags(made)
             if op.is_pure(made.opcode):
-                operations.check_operation(made.opcode, made.type, made.operands, made.details, made.layout)
+                operations.check_operation(made.opcode, made.type, made.inputs, made.details, made.layout)
             elif made.opcode == op.CALL:
                 check_call(made, made.layout)
             else:

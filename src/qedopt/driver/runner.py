@@ -205,7 +205,7 @@ def _has_oversized_type(function: Function) -> bool:
         for instruction in function.instructions:
             if instruction.type in types.OVERSIZED:
                 return True
-            for operand in instruction.operands:
+            for operand in instruction.inputs:
                 if operand.type in types.OVERSIZED:
                     return True
     return False

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.domains import predicates
 from qedopt.domains.bits import mask, sign_bit, wrap
 from qedopt.evaluate.representation import address_of, lane_width
@@ -37,7 +39,7 @@ def decompose(pointer: Constant, layout: DataLayout, through_aliases: bool) -> A
     steps = 0
     while steps < _MAX_STEPS:
         if isinstance(pointer, ConstantExpression) and pointer.opcode == op.GETELEMENTPTR:
-            operands: list[Value] = list(pointer.operands)
+            operands = vec[Value](pointer.operands)
             step = None if pointer.type.is_vector else layout.constant_offset(pointer.element_type, operands)
             if step is None:
                 break

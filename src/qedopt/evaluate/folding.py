@@ -6,7 +6,7 @@ if it is a call. Operations whose behaviour is undefined, such as a division by 
 
 from __future__ import annotations
 
-from typing import Final, cast
+from typing import Final
 
 from qedopt.domains import predicates
 from qedopt.evaluate import fold_loads, fold_vectors, integers
@@ -29,9 +29,9 @@ _MAX_DEPTH: Final = 64
 
 def fold(instruction: Instruction) -> Constant | None:
     """The value of an instruction whose operands are constants. It must be in a function, which gives the layout."""
-    operands = instruction.operands
+    operands = instruction.inputs
     # Most instructions stop here, before the slow check that an operand is some kind of Value.
-    if operands and isinstance(cast("list[object]", operands)[0], Instruction):
+    if len(operands) and isinstance(operands[0], Instruction):
         return None
     for operand in operands:
         if not operand.is_constant and operand.type is not types.METADATA:

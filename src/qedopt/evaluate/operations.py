@@ -248,8 +248,8 @@ def operation_of(instruction: Instruction) -> Operation | None:
         return None
     if code == 0:
         return None
-    count = instruction.site.argument_count if op.is_call(instruction.opcode) else len(instruction.operands)
-    sources = [operand.type for operand in instruction.operands[:count] if operand.type is not types.METADATA]
+    count = instruction.site.argument_count if op.is_call(instruction.opcode) else len(instruction.inputs)
+    sources = [operand.type for operand in instruction.inputs[:count] if operand.type is not types.METADATA]
     if not sources or sources[0].is_pointer:
         return None
     operation = Operation(code, instruction.flags, sources, instruction.type, instruction.function)

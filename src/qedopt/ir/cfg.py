@@ -27,7 +27,7 @@ def _search(function: Function) -> list[Block]:
     current = function.entry
     current.cursor = 0
     while True:
-        operands = current.terminator.operands
+        operands = current.terminator.inputs
         if current.cursor == len(operands):
             order.append(current)
             if not stack:
@@ -139,7 +139,7 @@ def _drop_incoming(target: Block, sources: set[Block]) -> None:
     for phi in target.phis():
         kept = [index for index, source in enumerate(phi.incoming) if source not in sources]
         phi.details = [phi.incoming[index] for index in kept]
-        phi.set_operands([phi.operands[index] for index in kept])
+        phi.set_operands([phi.inputs[index] for index in kept])
 
 
 def unreachable_blocks(function: Function) -> list[Block]:

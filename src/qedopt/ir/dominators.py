@@ -113,10 +113,10 @@ class DominatorTree:
         block: Block | None = entry
         while block is not None:
             last = block.last
-            if last is None or not op.is_terminator(last.opcode) or block.tree_leave == len(last.operands):
+            if last is None or not op.is_terminator(last.opcode) or block.tree_leave == len(last.inputs):
                 block = block.idom
                 continue
-            target: object = last.operands[block.tree_leave]
+            target: object = last.inputs[block.tree_leave]
             block.tree_leave += 1
             if not isinstance(target, Block):
                 continue

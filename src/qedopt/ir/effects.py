@@ -34,7 +34,7 @@ def _call_effects(call: Instruction) -> int:
         for bundle in call.site.bundles:
             if bundle.tag not in ("ptrauth", "kcfi", "convergencectrl"):
                 declared |= attributes.ANY_READ if bundle.tag in ("deopt", "funclet") else attributes.ANY_MEMORY
-    if intrinsics.is_memory_transfer_or_set(callee.intrinsic) and not constants.is_zero(call.operands[3]):
+    if intrinsics.is_memory_transfer_or_set(callee.intrinsic) and not constants.is_zero(call.inputs[3]):
         return attributes.ANY_MEMORY
     return effects & declared
 
@@ -93,9 +93,9 @@ def is_removable(instruction: Instruction) -> bool:
         return False
     operation = instruction.operation
     if operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END:
-        return constants.is_undef_or_poison(instruction.operands[0])
+        return constants.is_undef_or_poison(instruction.inputs[0])
     if operation == intrinsics.ASSUME:
-        condition = instruction.operands[0]
+        condition = instruction.inputs[0]
         return isinstance(condition, ConstantInt) and condition.value == 1 and not instruction.site.bundles
     if operation == intrinsics.CONSTRAINED:
         return metadata_string(instruction, instruction.site.argument_count - 1) != "fpexcept.strict"
@@ -110,7 +110,7 @@ def is_trivially_dead(instruction: Instruction) -> bool:
 
 def metadata_string(call: Instruction, index: int) -> str:
     """The text of an argument such as `metadata !"round.dynamic"`, or ""."""
-    argument = call.operands[index]
+    argument = call.inputs[index]
     if isinstance(argument, MetadataValue) and isinstance(argument.metadata, MetadataString):
         return argument.metadata.text
     return ""

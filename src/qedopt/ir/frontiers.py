@@ -117,7 +117,7 @@ def dominance_frontiers(tree: DominatorTree) -> Frontiers:
     frontiers = Frontiers(len(tree.preorder))
     for block in tree.preorder:
         frontiers.add_node(block.tree_leave)
-        for target in block.terminator.operands:
+        for target in block.terminator.inputs:
             if isinstance(target, Block) and target.idom is not block and target.idom is not None:
                 frontiers.add_edge(target.tree_enter, target.idom.tree_enter)
     frontiers.finish()

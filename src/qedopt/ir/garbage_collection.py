@@ -8,7 +8,7 @@ from qedopt.ir.instruction import Instruction
 
 def statepoint_of(projection: Instruction) -> Instruction | None:
     """Its token is the statepoint itself, or the landingpad that the statepoint unwinds to."""
-    token = projection.operands[0]
+    token = projection.inputs[0]
     if not isinstance(token, Instruction):
         return None
     source = token.block.sole_user() if token.opcode == op.LANDINGPAD else token

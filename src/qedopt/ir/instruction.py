@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final, cast, final
 
-from mypy_extensions import i64
+from librt.vecs import append, pop, vec
+from mypy_extensions import i32, i64
 
 from qedopt.domains import predicates
 from qedopt.ir import flags as fl
@@ -23,8 +24,8 @@ from qedopt.ir.values import Value
 
 # The block of every instruction that is in none, so that `block` is never None.
 NOWHERE: Final = Block(Function(Module(), "", types.function(types.VOID, [])))
-# The operands of every erased instruction.
-_ERASED: Final[list[Value]] = []
+NO_OPERANDS: Final[list[Value]] = []
+_NO_INPUTS: Final = vec[Value]()
 
 POISON_GENERATING_METADATA: Final = ["range", "nonnull", "align"]
 _POISON_GENERATING_ATTRIBUTES: Final = ["range", "nonnull", "align", "nofpclass"]
@@ -61,7 +62,11 @@ class CallSite:
 
 @final
 class Instruction(Value):
-    """One class for every opcode. Change `operands` only through the methods, which keep the use lists."""
+    """One class for every opcode. Change `inputs` only through the methods, which keep the use lists.
+
+    `inputs` holds the operands. Compiled code reads an item of a `vec` in line, where one of a list takes two calls.
+    A `vec` is a value: a copy that is kept shares the items, but does not see the length change.
+    """
 
     def __init__(self, opcode: int, type: Type, operands: list[Value], flags: int = 0) -> None:
         super().__init__(type, "")
@@ -69,14 +74,15 @@ class Instruction(Value):
         self.listed = False
         # Belongs to the worklist of the running pass, and is False between passes.
         self.queued = False
+        # Of a compare; for an atomicrmw, its operation.
+        self.predicate: i32 = 0
         self.opcode = opcode
         self.flags = flags
-        self.operands = operands
+        self.inputs = _NO_INPUTS
+        self._operand_list: list[Value] | None = None
         self.block = NOWHERE
         self.previous: Instruction | None = None
         self.next: Instruction | None = None
-        # Of a compare; for an atomicrmw, its operation.
-        self.predicate = 0
         self.align = 0
         # Read through `element_type`, `site`, `incoming`, `indices` or `sync_scope`, according to the opcode.
         self.details: object = None
@@ -89,15 +95,21 @@ class Instruction(Value):
         self.order = 0
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
-        self._use_all(operands)
+        if operands:
+            self.adopt(vec[Value](operands, capacity=len(operands)))
 
-    def _use_all(self, operands: list[Value]) -> None:
-        for operand in cast("list[object]", operands):
-            # Asking for the usual classes is faster than the check that it is some kind of Value.
-            if isinstance(operand, Instruction):
-                operand.add_user(self)
-            elif not isinstance(operand, ConstantInt):
-                cast(Value, operand).add_user(self)
+    def adopt(self, inputs: vec[Value]) -> None:
+        """Give an instruction that was made with `NO_OPERANDS` its operands, and spare the copy of a list."""
+        self.inputs = inputs
+        for operand in inputs:
+            operand.add_user(self)
+
+    @property
+    def operands(self) -> list[Value]:
+        """`inputs` as a list that follows their changes, for code that is not compiled."""
+        if self._operand_list is None:
+            self._operand_list = list(self.inputs)
+        return self._operand_list
 
     @property
     def element_type(self) -> Type:
@@ -138,7 +150,7 @@ class Instruction(Value):
     def operation(self) -> int:
         """The intrinsic that this calls, if it is one that qedopt understands, or else the opcode."""
         if self.opcode == op.CALL:
-            callee = cast("list[object]", self.operands)[-1]
+            callee = self.inputs[-1]
             if isinstance(callee, Function) and callee.intrinsic:
                 return callee.intrinsic
         return self.opcode
@@ -175,26 +187,26 @@ class Instruction(Value):
 
     @property
     def callee(self) -> Value:
-        return self.operands[-1]
+        return self.inputs[-1]
 
     @property
     def called_function(self) -> Function | None:
         """The callee, if the call is direct and has its signature."""
         if not op.is_call(self.opcode):
             return None
-        callee = cast("list[object]", self.operands)[-1]
+        callee = self.inputs[-1]
         return callee if isinstance(callee, Function) and callee.value_type is self.site.signature else None
 
     @property
     def arguments(self) -> list[Value]:
-        return self.operands[: self.site.argument_count]
+        return list(self.inputs[: self.site.argument_count])
 
     def bundle_operands(self, tag: str) -> list[Value] | None:
         """Those of the first bundle with this tag, or None if there is none."""
         start = self.site.argument_count
         for bundle in self.site.bundles:
             if bundle.tag == tag:
-                return self.operands[start : start + bundle.size]
+                return list(self.inputs[start : start + bundle.size])
             start += bundle.size
         return None
 
@@ -219,43 +231,84 @@ class Instruction(Value):
 
     # Operands
 
+    def uses(self, value: Value) -> bool:
+        """mypyc miscompiles `in` for a `vec` of objects: it finds anything."""
+        for operand in self.inputs:
+            if operand is value:
+                return True
+        return False
+
+    def uses_of(self, value: Value) -> int:
+        """How many of the operands it is."""
+        count: i64 = 0
+        for operand in self.inputs:
+            if operand is value:
+                count += 1
+        return count
+
+    def same_inputs(self, other: Instruction) -> bool:
+        if len(self.inputs) != len(other.inputs):
+            return False
+        for index in range(i64(len(self.inputs))):
+            if self.inputs[index] is not other.inputs[index]:
+                return False
+        return True
+
+    def index_of(self, value: Value) -> int:
+        """Of the first operand that it is."""
+        index: i64 = 0
+        for operand in self.inputs:
+            if operand is value:
+                return index
+            index += 1
+        raise ValueError("the value is not an operand")
+
     def set_operand(self, index: int, value: Value) -> None:
-        old = self.operands[index]
+        old = self.inputs[index]
         if old is value:
             return
-        self.operands[index] = value
         old.drop_use()
+        self._put(index, value)
+
+    def _put(self, index: i64, value: Value) -> None:
+        self.inputs[index] = value
+        if self._operand_list is not None:
+            self._operand_list[index] = value
         self._use(value)
 
     def append_operand(self, value: Value) -> None:
-        if self.operands is _ERASED:
-            self.operands = []
-        self.operands.append(value)
+        self.inputs = append(self.inputs, value)
+        if self._operand_list is not None:
+            self._operand_list.append(value)
         self._use(value)
 
+    def remove_operand(self, index: int) -> None:
+        self.inputs, removed = pop(self.inputs, index)
+        removed.drop_use()
+        if self._operand_list is not None:
+            self._operand_list.pop(index)
+
     def set_operands(self, operands: list[Value]) -> None:
-        """Replace them all. The instruction keeps the list."""
-        for old in self.operands:
+        """Replace them all."""
+        for old in self.inputs:
             old.drop_use()
-        self.operands = operands
+        self.adopt(vec[Value](operands, capacity=len(operands)))
+        self._operand_list = None
         self.is_settled = False
-        self._use_all(operands)
         if op.is_terminator(self.opcode):
             self.block.function.cfg_version += 1
 
     def replace_operand(self, old: Value, new: Value) -> None:
-        for index in range(len(self.operands)):
-            if self.operands[index] is old:
+        for index in range(len(self.inputs)):
+            if self.inputs[index] is old:
                 self.set_operand(index, new)
 
     def redirect(self, old: Value, new: Value) -> None:
         """`replace_operand` for a value that has already forgotten its users."""
-        operands = self.operands
         index: i64 = 0
-        for operand in cast("list[object]", operands):
+        for operand in self.inputs:
             if operand is old:
-                operands[index] = new
-                self._use(new)
+                self._put(index, new)
             index += 1
 
     def _use(self, value: Value) -> None:
@@ -265,24 +318,27 @@ class Instruction(Value):
             value.function.cfg_version += 1
 
     def swap_operands(self, first: int = 0, second: int = 1) -> None:
-        operands = self.operands
+        operands = self.inputs
         operands[first], operands[second] = operands[second], operands[first]
+        listed = self._operand_list
+        if listed is not None:
+            listed[first], listed[second] = listed[second], listed[first]
 
     def block_operand(self, index: int) -> Block:
-        return cast(Block, cast("list[object]", self.operands)[index])
+        return cast(Block, self.inputs[index])
 
     def successors(self) -> list[Block]:
         """One entry for each edge, in the order of the text."""
         if not op.is_terminator(self.opcode):
             return []
-        return [operand for operand in cast("list[object]", self.operands) if isinstance(operand, Block)]
+        return [operand for operand in self.inputs if isinstance(operand, Block)]
 
     def successor_for(self, condition: ConstantInt) -> Block:
         """Where a conditional branch or a switch goes on this value."""
         if self.opcode == op.BR:
             return self.block_operand(1 if condition.value else 2)
-        for index in range(2, len(self.operands), 2):
-            if self.operands[index] is condition:
+        for index in range(2, len(self.inputs), 2):
+            if self.inputs[index] is condition:
                 return self.block_operand(index + 1)
         return self.block_operand(1)
 
@@ -293,12 +349,12 @@ class Instruction(Value):
         self.incoming.append(block)
 
     def remove_incoming(self, index: int) -> None:
-        self.operands.pop(index).drop_use()
+        self.remove_operand(index)
         self.incoming.pop(index)
         self.is_settled = False
 
     def incoming_value(self, block: Block) -> Value:
-        return self.operands[self.incoming.index(block)]
+        return self.inputs[self.incoming.index(block)]
 
     # Metadata and flags
 
@@ -385,12 +441,10 @@ class Instruction(Value):
             salvage_debug_uses(self)
         if self.block is not NOWHERE:
             self.unlink()
-        for operand in cast("list[object]", self.operands):
-            if isinstance(operand, Instruction):
-                operand.drop_use()
-            elif not isinstance(operand, ConstantInt):
-                cast(Value, operand).drop_use()
-        self.operands = _ERASED
+        for operand in self.inputs:
+            operand.drop_use()
+        self.inputs = _NO_INPUTS
+        self._operand_list = None
 
     def replace_and_erase(self, replacement: Value) -> None:
         self.replace_all_uses_with(replacement)
@@ -399,7 +453,8 @@ class Instruction(Value):
     def release(self) -> None:
         """Let go of everything with no bookkeeping, when the whole body goes."""
         self.forget_users()
-        self.operands = _ERASED
+        self.inputs = _NO_INPUTS
+        self._operand_list = None
         self.block = NOWHERE
         self.previous = None
         self.next = None
@@ -412,7 +467,9 @@ class Instruction(Value):
 
     def clone(self) -> Instruction:
         """A copy in no block, without name or debug records."""
-        return self.clone_with(self.operands.copy())
+        copy = self.clone_with(NO_OPERANDS)
+        copy.adopt(self.inputs[:])
+        return copy
 
     def clone_with(self, operands: list[Value]) -> Instruction:
         copy = Instruction(self.opcode, self.type, operands, self.flags)
@@ -427,10 +484,10 @@ class Instruction(Value):
         """Do the two differ at most in operand values, optional flags, alignment and metadata?"""
         if self.opcode != other.opcode or self.type is not other.type or self.predicate != other.predicate:
             return False
-        if (self.flags ^ other.flags) & ~fl.OPTIONAL or len(self.operands) != len(other.operands):
+        if (self.flags ^ other.flags) & ~fl.OPTIONAL or len(self.inputs) != len(other.inputs):
             return False
-        for index in range(len(self.operands)):
-            if self.operands[index].type is not other.operands[index].type:
+        for index in range(len(self.inputs)):
+            if self.inputs[index].type is not other.inputs[index].type:
                 return False
         if not op.is_call(self.opcode):
             return self.details == other.details

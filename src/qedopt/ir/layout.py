@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.domains.bits import mask, signed
 from qedopt.ir import types
 from qedopt.ir.constants import ConstantInt
@@ -155,7 +157,7 @@ class DataLayout:
         """The offset of a field or an element."""
         return self._shape(type).offsets[index] if type.kind == types.STRUCT else index * self.size(type.element)
 
-    def constant_offset(self, element_type: Type, operands: list[Value]) -> int | None:
+    def constant_offset(self, element_type: Type, operands: vec[Value]) -> int | None:
         """The signed offset that a getelementptr with these operands adds, if its indices are constant."""
         offset = 0
         type = element_type

@@ -191,7 +191,7 @@ def instruction_text(instruction: Instruction) -> str:
 
 def value_text(value: Value) -> str:
     """The definition of a value, or for a constant or an argument its type and itself."""
-    if isinstance(value, Instruction) and not value.is_attached and not value.operands:
+    if isinstance(value, Instruction) and not value.is_attached and not len(value.inputs):
         return f"erased {value.opcode_name}" + (f" %{value.name}" if value.name else "")
     _number_surroundings(value)
     writer = Writer()

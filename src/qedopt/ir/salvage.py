@@ -46,7 +46,7 @@ def salvage_debug_uses(instruction: Instruction) -> None:
             continue
         record = watcher.record
         if steps is not None and record is not None and record.operands[0] is watcher and _prepend(record, steps):
-            watcher.point_at(instruction.operands[0])
+            watcher.point_at(instruction.inputs[0])
         else:
             watcher.point_at(constants.poison(instruction.type))
 
@@ -59,8 +59,8 @@ def _offset_steps(offset: int) -> list[str]:
 
 def _steps_from_operand(instruction: Instruction) -> list[str] | None:
     opcode = instruction.opcode
-    operands = instruction.operands
-    if instruction.type.is_vector or instruction.type.width > 64 or not operands:
+    operands = instruction.inputs
+    if instruction.type.is_vector or instruction.type.width > 64 or len(operands) == 0:
         return None
     if opcode == op.BITCAST:
         return []

@@ -76,7 +76,7 @@ class Value:
         if entries is None or len(entries) == self.use_count:
             return entries
         # Most stale entries are erased instructions.
-        users = [user for user in entries if user.operands]
+        users = [user for user in entries if len(user.inputs)]
         if len(users) != self.use_count:
             users = self._recounted(users)
         self._user = users[0]
@@ -87,7 +87,7 @@ class Value:
         """The widest user has the uses that are left over, which spares a search of a large switch or phi."""
         widest = entries[0]
         for user in entries:
-            if len(user.operands) > len(widest.operands):
+            if len(user.inputs) > len(widest.inputs):
                 widest = user
         users: list[Instruction] = []
         place = 0
@@ -98,7 +98,7 @@ class Value:
             if user is widest:
                 place = len(users)
                 continue
-            for operand in user.operands:
+            for operand in user.inputs:
                 if operand is self:
                     users.append(user)
         for user in entries:

@@ -48,7 +48,7 @@ class _Liveness:
     def propagate(self) -> None:
         while self.pending:
             instruction = self.pending.pop()
-            for operand in instruction.operands:
+            for operand in instruction.inputs:
                 if isinstance(operand, Instruction):
                     self.mark(operand)
             if instruction.opcode == op.PHI:

@@ -14,7 +14,7 @@ def erase_dead(pending: list[Instruction]) -> int:
     while pending:
         instruction = pending.pop()
         if instruction.is_attached and is_trivially_dead(instruction):
-            for operand in instruction.operands:
+            for operand in instruction.inputs:
                 if isinstance(operand, Instruction):
                     pending.append(operand)
             instruction.erase()

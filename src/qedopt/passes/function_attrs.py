@@ -38,7 +38,7 @@ def run(function: Function, context: PassContext) -> bool:
         if argument.type.is_pointer and not argument.type.is_vector:
             new = new.with_parameter(argument.index, _parameter_attributes(argument, findings.memory))
     if function.return_type.is_pointer and findings.returns and not function.return_type.is_vector:
-        if all(is_non_null(exit.operands[0], exit) for exit in findings.returns) and not old.result.has("nonnull"):
+        if all(is_non_null(exit.inputs[0], exit) for exit in findings.returns) and not old.result.has("nonnull"):
             new = new.with_result(old.result.with_attribute(attributes.plain("nonnull")))
     if new.same_as(old):
         return False
@@ -79,7 +79,7 @@ class _Findings:
             self._note_call(instruction)
         elif (opcode == op.LOAD or opcode == op.STORE) and instruction.is_simple:
             access = attributes.ANY_READ if opcode == op.LOAD else attributes.ANY_WRITE
-            self.memory |= access & _locations(instruction.operands[-1])
+            self.memory |= access & _locations(instruction.inputs[-1])
         else:
             self.memory |= effects.memory_effects(instruction)
             self.may_synchronize |= op.LOAD <= opcode <= op.ATOMICRMW
@@ -129,7 +129,7 @@ class _Findings:
 
 def _catches_everything(call: Instruction) -> bool:
     pad = call.successors()[1].first_non_phi() if call.opcode == op.INVOKE else call
-    return pad.opcode == op.LANDINGPAD and any(constants.is_zero(c) and c.type.is_pointer for c in pad.operands)
+    return pad.opcode == op.LANDINGPAD and any(constants.is_zero(c) and c.type.is_pointer for c in pad.inputs)
 
 
 def _everywhere(access: int) -> int:
@@ -140,7 +140,7 @@ def _everywhere(access: int) -> int:
 def _passed_locations(call: Instruction, access: int) -> int:
     found = 0
     for index in range(call.site.argument_count):
-        pointer = call.operands[index]
+        pointer = call.inputs[index]
         if pointer.type.is_pointer:
             found |= _everywhere(_parameter_access(call, index, access)) & _locations(pointer)
     return found
@@ -158,7 +158,7 @@ def _locations(pointer: Value) -> int:
     """Where an access through it may land, as far as a caller can tell."""
     for _ in range(_MAX_STEPS):
         if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
-            pointer = pointer.operands[0]
+            pointer = pointer.inputs[0]
         elif isinstance(pointer, ConstantExpression) and pointer.opcode == op.GETELEMENTPTR:
             pointer = pointer.operands[0]
         else:
@@ -201,7 +201,7 @@ def _access_through(argument: Argument) -> int | None:
                     pending.append(user)
             elif opcode == op.LOAD and not user.flags & fl.VOLATILE:
                 access |= attributes.READ
-            elif opcode == op.STORE and not user.flags & fl.VOLATILE and user.operands[0] is not pointer:
+            elif opcode == op.STORE and not user.flags & fl.VOLATILE and user.inputs[0] is not pointer:
                 access |= attributes.WRITE
             else:
                 passed = _access_by_call(user, pointer, argument) if op.is_call(opcode) else None
@@ -213,7 +213,7 @@ def _access_through(argument: Argument) -> int | None:
 
 def _access_by_call(call: Instruction, pointer: Value, argument: Argument) -> int | None:
     access = 0
-    for index, operand in enumerate(call.operands):
+    for index, operand in enumerate(call.inputs):
         if operand is not pointer or (call.called_function is argument.function and index == argument.index):
             continue
         if index >= call.site.argument_count:
@@ -226,4 +226,4 @@ def _access_by_call(call: Instruction, pointer: Value, argument: Argument) -> in
 
 
 def _is_volatile_copy(call: Instruction) -> bool:
-    return intrinsics.is_memory_transfer_or_set(call.operation) and not constants.is_zero(call.operands[3])
+    return intrinsics.is_memory_transfer_or_set(call.operation) and not constants.is_zero(call.inputs[3])

@@ -29,7 +29,7 @@ def _weigh(choice: Instruction, count: int, index: int, is_expected: bool, call:
     """Of `count` ways on, the one at `index` is the expected one, or else the only unexpected one of two."""
     likely = _LIKELY_WEIGHT
     unlikely = 1
-    given = call.operands[2]
+    given = call.inputs[2]
     if call.operation == intrinsics.EXPECT_WITH_PROBABILITY and isinstance(given, ConstantFloat):
         probability: float = struct.unpack("<d", struct.pack("<Q", given.bits))[0]
         if not 0 <= probability <= 1:
@@ -42,21 +42,21 @@ def _weigh(choice: Instruction, count: int, index: int, is_expected: bool, call:
 def _is_step(instruction: Instruction) -> bool:
     """Does its value follow from its first operand alone?"""
     opcode = instruction.opcode
-    return op.is_cast(opcode) or (opcode in (op.ICMP, op.XOR, op.AND) and instruction.operands[1].is_constant)
+    return op.is_cast(opcode) or (opcode in (op.ICMP, op.XOR, op.AND) and instruction.inputs[1].is_constant)
 
 
 def _after(step: Instruction, first: Constant) -> Constant | None:
-    return fold_with(step, [first] + [each for each in step.operands[1:] if isinstance(each, Constant)])
+    return fold_with(step, [first] + [each for each in step.inputs[1:] if isinstance(each, Constant)])
 
 
 def _weigh_users(value: Value, expected: ConstantInt, call: Instruction, depth: int) -> None:
     for user in value.users():
-        if user.operands[0] is not value:
+        if user.inputs[0] is not value:
             continue
         if user.opcode == op.BR or user.opcode == op.SELECT:
             _weigh(user, 2, 0 if expected.value else 1, True, call)
         elif user.opcode == op.SWITCH:
-            cases = user.operands[2::2]
+            cases = list(user.inputs)[2::2]
             _weigh(user, len(cases) + 1, cases.index(expected) + 1 if expected in cases else 0, True, call)
         elif depth < _MAX_STEPS and _is_step(user):
             result = _after(user, expected)
@@ -70,18 +70,18 @@ def _weigh_edge(source: Block, target: Block, call: Instruction) -> None:
         source, target = above, source
     branch = source.terminator
     if branch.opcode == op.BR and branch.metadata("prof") is None:
-        _weigh(branch, 2, 0 if branch.operands[1] is target else 1, False, call)
+        _weigh(branch, 2, 0 if branch.inputs[1] is target else 1, False, call)
 
 
 def _weigh_sources(call: Instruction, expected: ConstantInt) -> None:
     steps: list[Instruction] = []
-    phi = call.operands[0]
+    phi = call.inputs[0]
     while isinstance(phi, Instruction) and len(steps) < _MAX_STEPS and _is_step(phi):
         steps.append(phi)
-        phi = phi.operands[0]
+        phi = phi.inputs[0]
     if not isinstance(phi, Instruction) or phi.opcode != op.PHI:
         return
-    for index, operand in enumerate(phi.operands):
+    for index, operand in enumerate(phi.inputs):
         result: Constant | None = operand if isinstance(operand, ConstantInt) else None
         for step in reversed(steps):
             result = None if result is None else _after(step, result)
@@ -95,13 +95,13 @@ def run(function: Function, context: PassContext) -> bool:
         operation = call.operation
         if operation != intrinsics.EXPECT and operation != intrinsics.EXPECT_WITH_PROBABILITY:
             continue
-        expected = call.operands[1]
+        expected = call.inputs[1]
         if isinstance(expected, ConstantInt) and not call.type.is_vector:
             _weigh_users(call, expected, call, 0)
             _weigh_sources(call, expected)
         # Only unreachable code can use its own result.
-        if call.operands[0] is not call:
-            call.replace_and_erase(call.operands[0])
+        if call.inputs[0] is not call:
+            call.replace_and_erase(call.inputs[0])
             context.count("hints lowered")
             changed = True
     return changed

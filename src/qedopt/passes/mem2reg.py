@@ -48,7 +48,7 @@ def drop_assumptions(assume: Instruction, pointer: Value) -> None:
     bundles: list[Bundle] = []
     position = site.argument_count
     for bundle in site.bundles:
-        inputs = assume.operands[position : position + bundle.size]
+        inputs = list(assume.inputs[position : position + bundle.size])
         position += bundle.size
         if pointer not in inputs:
             operands += inputs
@@ -65,8 +65,8 @@ def _accessed_type(alloca: Instruction, users: list[Instruction]) -> Type | None
     for user in users:
         if user.opcode == op.LOAD:
             type = user.type
-        elif user.opcode == op.STORE and user.operands[0] is not alloca:
-            type = user.operands[0].type
+        elif user.opcode == op.STORE and user.inputs[0] is not alloca:
+            type = user.inputs[0].type
         elif user.operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END, intrinsics.ASSUME):
             continue
         else:
@@ -121,9 +121,9 @@ def _initial_value(type: Type, accesses: list[Instruction]) -> Value:
     stored: Value | None = None
     for access in accesses:
         if access.opcode == op.STORE:
-            if stored is not None or isinstance(access.operands[0], Instruction):
+            if stored is not None or isinstance(access.inputs[0], Instruction):
                 return constants.undef(type)
-            stored = access.operands[0]
+            stored = access.inputs[0]
     return stored if stored is not None and never_poison(stored) else constants.undef(type)
 
 
@@ -331,7 +331,7 @@ class Promoter:
         found: Value | None = None
         has_undef = False
         has_poison = False
-        for operand in phi.operands:
+        for operand in phi.inputs:
             if isinstance(operand, Undef):
                 has_undef = True
             elif isinstance(operand, Poison):
@@ -353,8 +353,8 @@ def _written_value(write: Instruction, initial: Value, homes: list[Home]) -> Val
     if write.opcode != op.STORE:
         return initial
     for home in homes:
-        home.describe(write.operands[0], write)
-    return write.operands[0]
+        home.describe(write.inputs[0], write)
+    return write.inputs[0]
 
 
 def _forward(type: Type, accesses: list[Instruction], homes: list[Home]) -> None:
@@ -383,7 +383,9 @@ def _predecessors_in_search_order(function: Function) -> dict[Block, list[Block]
                 known.append(source)
                 continue
             found[block] = [source]
-        for operand in reversed(block.terminator.operands):
+        operands = block.terminator.inputs
+        for index in range(len(operands) - 1, -1, -1):
+            operand = operands[index]
             if isinstance(operand, Block):
                 targets.append(operand)
                 sources.append(block)

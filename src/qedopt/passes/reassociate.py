@@ -71,7 +71,7 @@ class _Tree:
         self.nodes.append(node)
         self.old_cost += 1 + _LOOP_COST * node.scratch
         for index in range(2):
-            operand = node.operands[index]
+            operand = node.inputs[index]
             sign = is_negative != (index == 1 and node.opcode == op.SUB)
             if isinstance(operand, ConstantInt):
                 opcode = op.SUB if sign else self.opcode
@@ -101,10 +101,10 @@ class _Tree:
             if not 1 < term.value.use_count <= _MAX_USERS:
                 continue
             for user in term.value.users():
-                if user.opcode != self.opcode or user.flags or user.operands[0] is not term.value or user in self.nodes:
+                if user.opcode != self.opcode or user.flags or user.inputs[0] is not term.value or user in self.nodes:
                     continue
                 for other in self.terms:
-                    is_pair = other is not term and other.value is user.operands[1]
+                    is_pair = other is not term and other.value is user.inputs[1]
                     if is_pair and other.is_negative == term.is_negative:
                         if dominators.is_available_at(user, self.root):
                             self.terms.remove(term)
@@ -154,7 +154,7 @@ class _Tree:
 
 def _is_root(instruction: Instruction) -> bool:
     """Of a tree with more than one operation."""
-    if not _is_inner(instruction.operands[0], instruction) and not _is_inner(instruction.operands[1], instruction):
+    if not _is_inner(instruction.inputs[0], instruction) and not _is_inner(instruction.inputs[1], instruction):
         return False
     user = instruction.sole_user()
     return instruction.use_count > 0 and (user is None or not _is_inner(instruction, user))
@@ -173,7 +173,7 @@ def run(function: Function, context: PassContext) -> bool:
             instruction.scratch = depth
             if depth and op.is_pure(instruction.opcode):
                 instruction.scratch = 0
-                for operand in instruction.operands:
+                for operand in instruction.inputs:
                     instruction.scratch = max(instruction.scratch, _level(operand, depth))
             if _family(instruction.opcode) < 0 or not _is_root(instruction):
                 continue

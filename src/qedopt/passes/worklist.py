@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from typing import Final, cast
+from typing import Final
 
 from mypy_extensions import i64
 
@@ -45,7 +45,7 @@ def _unsettle_users(blocks: list[Block]) -> None:
             if not instruction.is_settled or instruction.opcode == op.ALLOCA:
                 reach = _REACH_OF_A_CHANGE if op.is_pure(instruction.opcode) or instruction.opcode == op.PHI else 2
             else:
-                for operand in cast("list[object]", instruction.operands):
+                for operand in instruction.inputs:
                     if isinstance(operand, Instruction) and instruction.opcode != op.PHI:
                         reach = max(reach, operand.scratch - 1)
             instruction.is_settled = reach == 0
@@ -92,7 +92,7 @@ class Worklist:
             return None
         self._name = rule.name
         self._rule = rule
-        old_operands = instruction.operands
+        old_operands = instruction.inputs
         result = build(rule, self.bindings, self.builder(instruction))
         if result is instruction:
             for operand in old_operands:
@@ -151,7 +151,7 @@ class Worklist:
             self.push(value)
 
     def set_operand(self, instruction: Instruction, index: int, value: Value) -> None:
-        old = instruction.operands[index]
+        old = instruction.inputs[index]
         instruction.set_operand(index, value)
         self.lost_use(old)
         self.push(instruction)
@@ -175,7 +175,7 @@ class Worklist:
             dead = dying.pop()
             if not dead.is_attached:
                 continue
-            operands = dead.operands
+            operands = dead.inputs
             dead.erase()
             for operand in operands:
                 if isinstance(operand, Instruction) and is_trivially_dead(operand):

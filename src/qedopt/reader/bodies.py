@@ -155,7 +155,7 @@ def _record(parser: Parser, name: str, operands: list[Metadata], position: int) 
 
 def _record_from_call(parser: Parser, call: Instruction) -> DebugRecord | None:
     """The record that a call of an llvm.dbg intrinsic stands for. An empty node takes the place of a missing one."""
-    if call.opcode != op.CALL or call.operands[0].type is not types.METADATA:
+    if call.opcode != op.CALL or call.inputs[0].type is not types.METADATA:
         return None
     if not is_debug_intrinsic(call.callee.name):
         return None
@@ -163,7 +163,7 @@ def _record_from_call(parser: Parser, call: Instruction) -> DebugRecord | None:
     name = "dbg_" + call.callee.name[9:]
     operands: list[Metadata] = []
     # This passes over the offset that llvm.dbg.value once had.
-    for operand in call.operands:
+    for operand in call.inputs:
         if isinstance(operand, MetadataValue):
             fits = isinstance(operand.metadata, MetadataNode) or _holds_value(name, len(operands))
             operands.append(operand.metadata if fits else MetadataNode("", [], []))

@@ -14,7 +14,7 @@ from qedopt.ir import chunks
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantAggregate, ConstantString
-from qedopt.ir.instruction import Instruction
+from qedopt.ir.instruction import NO_OPERANDS, Instruction
 from qedopt.ir.metadata import MetadataNode
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -40,7 +40,7 @@ _DBG_LENGTH: Final = 5
 class _Template:
     """Each hole of the line has a `Placeholder` of its type among the operands, at the index in `places`."""
 
-    def __init__(self, spelling: vec[u64], model: Instruction, operands: list[Value], places: u64) -> None:
+    def __init__(self, spelling: vec[u64], model: Instruction, operands: vec[Value], places: u64) -> None:
         self.spelling = spelling
         self.operands = operands
         # Four bits for each hole.
@@ -175,8 +175,7 @@ class TemplateReader:
 
     def _copy(self, template: _Template) -> Instruction | None:
         parser = self.parser
-        # As objects, the operands are spared a slow check that each is some kind of Value.
-        operands = cast("list[object]", template.operands.copy())
+        operands = template.operands[:]
         for hole in range(self._hole_count):
             place = i64(template.places >> u64(4 * hole) & 15)
             blank = cast(Placeholder, operands[place])
@@ -190,7 +189,8 @@ class TemplateReader:
         parser.seek(self._line_end)
         if not _is_past_an_instruction(parser):
             return None
-        copy = Instruction(template.opcode, template.type, cast("list[Value]", operands), template.flags)
+        copy = Instruction(template.opcode, template.type, NO_OPERANDS, template.flags)
+        copy.adopt(operands)
         copy.predicate = template.predicate
         copy.align = template.align
         copy.details = template.details
@@ -217,16 +217,18 @@ class TemplateReader:
 
     def _template_of(self, instruction: Instruction) -> _Template | None:
         """None unless each hole is just one operand, and every other operand can be shared."""
-        operands = instruction.operands.copy()
+        operands = instruction.inputs[:]
         places: u64 = 0
         for hole in range(self._hole_count):
             local = self._words[hole].local
-            if local is None or local not in operands or len(operands) > 16:
+            place: i64 = 0
+            while place < len(operands) and operands[place] is not local:
+                place += 1
+            if local is None or place == len(operands) or len(operands) > 16:
                 return None
             # Of one local in two holes, the callee comes first in the text and last among the operands.
-            if op.is_call(instruction.opcode) and operands.count(local) > 1:
+            if op.is_call(instruction.opcode) and instruction.uses_of(local) > 1:
                 return None
-            place = operands.index(local)
             places |= u64(place) << u64(4 * hole)
             operands[place] = self._blank(local.type)
         shared = 0

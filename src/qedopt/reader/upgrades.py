@@ -113,14 +113,14 @@ def upgrade_call(call: Instruction) -> None:
 def _upgrade_lifetime_marker(call: Instruction) -> None:
     """The older form took any pointer. It now marks the alloca behind the casts, or goes."""
     call.attachments = None
-    slot = call.operands[0]
+    slot = call.inputs[0]
     seen: set[Value] = set()
     while isinstance(slot, Instruction) and _is_same_address(slot) and slot not in seen:
         seen.add(slot)
-        slot = slot.operands[0]
+        slot = slot.inputs[0]
     if not isinstance(slot, Instruction) or slot.opcode != op.ALLOCA:
         call.erase()
-    elif slot is not call.operands[0]:
+    elif slot is not call.inputs[0]:
         signature = types.function(types.VOID, [slot.type])
         site = call.site
         call.set_operands([slot, call.function.module.intrinsic(intrinsics.stem(call.operation), signature)])
@@ -129,7 +129,7 @@ def _upgrade_lifetime_marker(call: Instruction) -> None:
 
 def _is_same_address(pointer: Instruction) -> bool:
     if pointer.opcode == op.GETELEMENTPTR:
-        return all(constants.is_zero(index) for index in pointer.operands[1:])
+        return all(constants.is_zero(index) for index in pointer.inputs[1:])
     return pointer.opcode == op.BITCAST or pointer.opcode == op.ADDRSPACECAST
 
 

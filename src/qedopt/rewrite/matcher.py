@@ -120,7 +120,7 @@ def _match_operation(node: Node, instruction: Instruction, bindings: Bindings) -
         return False
     if instruction.flags & (node.required_flags | node.forbidden_flags) != node.required_flags:
         return False
-    operands = instruction.operands
+    operands = instruction.inputs
     swapped = bindings.swaps != 0 and bindings.swaps >> node.slot & 1 == 1
     wanted = node.predicate
     if wanted is not None:
@@ -194,7 +194,7 @@ def build(rule: Rule, bindings: Bindings, builder: Builder) -> Value:
     flags = _flags(node, bindings)
     operands = [_build(child, bindings, builder) for child in node.children]
     # Branch weights are about the condition and the order of the arms.
-    old = root.operands
+    old = root.inputs
     if operands[0] is not old[0] or (root.opcode == op.SELECT and (operands[1] is old[2] or operands[2] is old[1])):
         root.attachments = None
     if node.predicate is not None:
@@ -241,6 +241,6 @@ def _build(node: Node, bindings: Bindings, builder: Builder) -> Value:
 def _made_before(made: Instruction, builder: Builder) -> Instruction | None:
     for other in builder.created:
         if other is not made and other.operation == made.operation and other.type is made.type:
-            if other.flags == made.flags and other.predicate == made.predicate and other.operands == made.operands:
+            if other.flags == made.flags and other.predicate == made.predicate and other.same_inputs(made):
                 return other
     return None

@@ -179,15 +179,14 @@ def _key(root: Instruction, test: i64) -> i64:
     if aspect >= shapes.SAME_AS:
         return i64(found is _follow(root, aspect - shapes.SAME_AS))
     if aspect == shapes.TYPE:
-        return shapes.type_key(cast(Value, found).type)
+        return shapes.type_key(found.type)
     instruction = cast(Instruction, found)
-    return instruction.predicate if aspect == shapes.PREDICATE else instruction.flags & shapes.TESTED_FLAGS
+    return i64(instruction.predicate) if aspect == shapes.PREDICATE else instruction.flags & shapes.TESTED_FLAGS
 
 
-def _follow(root: Instruction, path: i64) -> object:
+def _follow(root: Instruction, path: i64) -> Value:
     """A form that asks about a path has already asked for an operation at each one above it."""
     if path == shapes.ROOT:
         return root
     parent = root if path >> 2 == shapes.ROOT else cast(Instruction, _follow(root, path >> 2))
-    # As an object, the operand is spared a slow check that it is some kind of Value.
-    return cast("list[object]", parent.operands)[path & 3]
+    return parent.inputs[path & 3]

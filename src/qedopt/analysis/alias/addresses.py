@@ -5,6 +5,8 @@ from __future__ import annotations
 from math import gcd
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.analysis.alias.locations import WHOLE_OBJECT
 from qedopt.analysis.alias.objects import possible_objects
 from qedopt.analysis.range_tracking import bounds
@@ -60,15 +62,15 @@ class Address:
     def _step(self, layout: DataLayout) -> bool:
         base = self.base
         if isinstance(base, Instruction) and base.opcode == op.GETELEMENTPTR:
-            return self._add_indices(base.element_type, base.operands, base.flags, layout)
+            return self._add_indices(base.element_type, base.inputs, base.flags, layout)
         if isinstance(base, ConstantExpression) and base.opcode == op.GETELEMENTPTR:
-            return self._add_indices(base.element_type, list(base.operands), 0, layout)
+            return self._add_indices(base.element_type, vec[Value](base.operands), 0, layout)
         if isinstance(base, Instruction) and _keeps_address(base):
-            self.base = base.operands[0]
+            self.base = base.inputs[0]
             return True
         return False
 
-    def _add_indices(self, type: Type, operands: list[Value], flags: int, layout: DataLayout) -> bool:
+    def _add_indices(self, type: Type, operands: vec[Value], flags: int, layout: DataLayout) -> bool:
         if self.base.type.is_vector or type.contains_scalable():
             return False
         for position in range(1, len(operands)):
@@ -107,11 +109,11 @@ class Address:
             opcode = index.opcode
             if opcode == op.ZEXT or (opcode == op.SEXT and is_signed):
                 is_signed = opcode == op.SEXT or index.flags & fl.NNEG != 0
-                index = index.operands[0]
+                index = index.inputs[0]
                 continue
             if not op.is_integer_binary(opcode):
                 break
-            other = index.operands[1]
+            other = index.inputs[1]
             keeps_value = index.flags & (fl.DISJOINT | (fl.NSW if is_signed else fl.NUW)) != 0
             if not isinstance(other, ConstantInt) or not (keeps_value or index.type.width == self.width):
                 break
@@ -127,7 +129,7 @@ class Address:
             else:
                 break
             self.is_exact = self.is_exact and keeps_value
-            index = index.operands[0]
+            index = index.inputs[0]
         _add_term(self.terms, index, is_signed, scale)
 
     def is_current(self) -> bool:
@@ -151,7 +153,7 @@ class Address:
 def _keeps_address(instruction: Instruction) -> bool:
     operation = instruction.operation
     if operation == op.BITCAST:
-        return instruction.operands[0].type is instruction.type
+        return instruction.inputs[0].type is instruction.type
     return operation == intrinsics.LAUNDER_INVARIANT_GROUP or operation == intrinsics.STRIP_INVARIANT_GROUP
 
 

@@ -96,14 +96,14 @@ def argument_location(call: Instruction, index: int) -> Location:
     operation = call.operation
     size = WHOLE_OBJECT
     if intrinsics.is_memory_transfer_or_set(operation):
-        size = length_size(call.operands[2])
+        size = length_size(call.inputs[2])
     elif operation == op.CALL:
         letters = _letters(call)
         if letters:
             # The size of a location is what is surely accessed, and a search may stop early.
             is_exact = letters.endswith("n") and letters[index] == "W"
-            size = length_size(call.operands[len(letters) - 1]) if is_exact else UNKNOWN_SIZE
-    return Location(call.operands[index], size, call.attachments)
+            size = length_size(call.inputs[len(letters) - 1]) if is_exact else UNKNOWN_SIZE
+    return Location(call.inputs[index], size, call.attachments)
 
 
 def argument_captures(call: Instruction, index: int) -> int:

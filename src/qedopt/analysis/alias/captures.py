@@ -68,7 +68,7 @@ class Captures:
 
 def _captured_by(user: Instruction, pointer: Value) -> int:
     opcode = user.opcode
-    operands = user.operands
+    operands = user.inputs
     if opcode == op.ICMP or opcode == op.RET or opcode == op.PTRTOADDR:
         return ADDRESS
     if (opcode == op.ATOMICRMW or opcode == op.CMPXCHG) and not user.flags & fl.VOLATILE:
@@ -96,7 +96,7 @@ class BlockOrder:
         # For each place, the last one that a cycle through it may include, or -1 if it is on no cycle.
         self._cycle_ends = [-1] * len(blocks)
         for place in range(len(blocks)):
-            for target in blocks[place].terminator.operands:
+            for target in blocks[place].terminator.inputs:
                 if isinstance(target, Block) and self._places[target] <= place:
                     self._cycle_ends[self._places[target]] = place
         start = 0

@@ -42,17 +42,17 @@ def accessed_type(access: Instruction) -> Type:
     """Of a load, store, atomicrmw or cmpxchg."""
     if access.opcode == op.LOAD:
         return access.type
-    return access.operands[0 if access.opcode == op.STORE else 1].type
+    return access.inputs[0 if access.opcode == op.STORE else 1].type
 
 
 def location_of(access: Instruction) -> Location:
     """Of a load, store, atomicrmw or cmpxchg, or the destination of a memset, memcpy or memmove."""
     if access.opcode == op.CALL:
-        return Location(access.operands[0], length_size(access.operands[2]), access.attachments)
-    pointer = access.operands[1 if access.opcode == op.STORE else 0]
+        return Location(access.inputs[0], length_size(access.inputs[2]), access.attachments)
+    pointer = access.inputs[1 if access.opcode == op.STORE else 0]
     return Location(pointer, access_size(accessed_type(access), access.layout), access.attachments)
 
 
 def source_of(copy: Instruction) -> Location:
     """What a memcpy or memmove reads."""
-    return Location(copy.operands[1], length_size(copy.operands[2]), copy.attachments)
+    return Location(copy.inputs[1], length_size(copy.inputs[2]), copy.attachments)

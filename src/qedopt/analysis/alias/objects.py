@@ -22,7 +22,7 @@ def underlying_object(pointer: Value) -> Value:
     """What is left under the getelementptrs and casts, as far as a few steps go."""
     for _ in range(_MAX_STEPS):
         if isinstance(pointer, Instruction) and _keeps_object(pointer.opcode):
-            pointer = pointer.operands[0]
+            pointer = pointer.inputs[0]
         elif isinstance(pointer, ConstantExpression) and _keeps_object(pointer.opcode):
             pointer = pointer.operands[0]
         else:
@@ -38,12 +38,12 @@ def passed_through(call: Instruction) -> Value | None:
     """The argument whose object the result of a call points into."""
     operation = call.operation
     if operation >= intrinsics.LAUNDER_INVARIANT_GROUP and operation <= intrinsics.THREADLOCAL_ADDRESS:
-        return call.operands[0]
+        return call.inputs[0]
     index = call.site.attributes.returned
     callee = call.called_function
     if index < 0 and callee is not None:
         index = callee.attributes.returned
-    return call.operands[index] if index >= 0 and index < call.site.argument_count else None
+    return call.inputs[index] if index >= 0 and index < call.site.argument_count else None
 
 
 def possible_objects(pointer: Value) -> list[Value]:
@@ -77,9 +77,9 @@ def _add_once(values: list[Value], value: Value) -> None:
 def _sources(value: Value) -> list[Value]:
     if isinstance(value, Instruction):
         if value.opcode == op.PHI:
-            return value.operands
+            return list(value.inputs)
         if value.opcode == op.SELECT:
-            return value.operands[1:]
+            return list(value.inputs[1:])
         argument = passed_through(value) if op.is_call(value.opcode) else None
         if argument is not None:
             return [argument]
@@ -94,9 +94,9 @@ def is_same_address(first: Value, second: Value) -> bool:
         return False
     if first.opcode != op.GETELEMENTPTR and not op.is_cast(first.opcode):
         return False
-    if first.operands[0] is not second.operands[0] or first.details is not second.details:
+    if first.inputs[0] is not second.inputs[0] or first.details is not second.details:
         return False
-    return first.type is second.type and first.operands == second.operands
+    return first.type is second.type and first.same_inputs(second)
 
 
 def is_constant_memory(pointer: Value) -> bool:
@@ -149,7 +149,7 @@ def hides_address(user: Instruction, pointer: Value) -> bool:
     """Does it only access or mark the memory there?"""
     operation = user.operation
     if operation == op.LOAD or operation == op.STORE:
-        return not user.flags & fl.VOLATILE and (operation == op.LOAD or user.operands[0] is not pointer)
+        return not user.flags & fl.VOLATILE and (operation == op.LOAD or user.inputs[0] is not pointer)
     if intrinsics.is_memory_transfer_or_set(operation):
-        return is_zero(user.operands[3])
+        return is_zero(user.inputs[3])
     return is_lifetime_marker(user)

@@ -143,7 +143,7 @@ class AliasAnalysis:
             found |= effects >> 4 & wanted
         if found and self._is_out_of_reach(location.pointer, call):
             found = 0
-        operands = call.operands
+        operands = call.inputs
         for index in range(len(operands) - 1):
             if found != wanted and operands[index].type.is_pointer:
                 through = effects & _BOTH
@@ -239,6 +239,6 @@ class AliasAnalysis:
 def _copies_argument(call: Instruction) -> bool:
     """A byval argument is read whatever the callee does."""
     for index in range(call.site.argument_count):
-        if call.operands[index].type.is_pointer and call.parameter_attribute(index, "byval") is not None:
+        if call.inputs[index].type.is_pointer and call.parameter_attribute(index, "byval") is not None:
             return True
     return False

@@ -27,9 +27,9 @@ def prover_at(evolution: ScalarEvolution, point: Instruction, values: list[Value
 
 def sum_fits_at(evolution: ScalarEvolution, sum: Instruction, is_difference: bool, is_signed: bool) -> bool:
     """Does the sum, or the difference, of its first two operands never wrap?"""
-    first = evolution.of(sum.operands[0])
-    second = evolution.of(sum.operands[1])
-    prover = prover_at(evolution, sum, sum.operands[:2], relevant_leaves(evolution, first, second))
+    first = evolution.of(sum.inputs[0])
+    second = evolution.of(sum.inputs[1])
+    prover = prover_at(evolution, sum, list(sum.inputs[:2]), relevant_leaves(evolution, first, second))
     holds = prover.result_fits(first, -1 if is_difference else 1, second, is_signed)
     prover.release()
     return holds

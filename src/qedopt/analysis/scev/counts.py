@@ -86,7 +86,7 @@ def _earlier(evolution: ScalarEvolution, first: ExitCount, second: ExitCount, in
 
 def _count_of_block(evolution: ScalarEvolution, loop: Loop, block: Block, is_alone: bool) -> ExitCount:
     terminator = block.terminator
-    operands = terminator.operands
+    operands = terminator.inputs
     if terminator.opcode != op.BR and terminator.opcode != op.SWITCH:
         return ExitCount()
     leaving = [
@@ -135,7 +135,7 @@ class _ConditionReader:
         return found
 
     def _count_by_form(self, condition: Instruction, exits_if: bool, is_alone: bool) -> ExitCount:
-        operands = condition.operands
+        operands = condition.inputs
         if condition.opcode == op.ICMP:
             staying = predicates.inverse(condition.predicate) if exits_if else condition.predicate
             return self.compared(staying, operands[0], operands[1], is_alone)
@@ -179,13 +179,13 @@ class _ConditionReader:
         latch = self.loop.latch
         if not isinstance(value, Instruction) or latch is None:
             return False
-        phi = as_operation(value.operands[0], op.PHI) if op.is_shift(value.opcode) else as_operation(value, op.PHI)
+        phi = as_operation(value.inputs[0], op.PHI) if op.is_shift(value.opcode) else as_operation(value, op.PHI)
         if phi is None or phi.block is not self.loop.header:
             return False
         shift = phi.incoming_value(latch)
-        if not isinstance(shift, Instruction) or not op.is_shift(shift.opcode) or shift.operands[0] is not phi:
+        if not isinstance(shift, Instruction) or not op.is_shift(shift.opcode) or shift.inputs[0] is not phi:
             return False
-        amount = shift.operands[1]
+        amount = shift.inputs[1]
         if not isinstance(amount, ConstantInt) or amount.value == 0 or value.opcode not in (op.PHI, shift.opcode):
             return False
         width = phi.type.width
@@ -198,13 +198,13 @@ class _ConditionReader:
         return not predicates.holds(staying, 0, bound.value, width)
 
     def _count_by_overflow(self, flag: Instruction, exits_if: bool, is_alone: bool) -> ExitCount:
-        call = flag.operands[0]
+        call = flag.inputs[0]
         if not isinstance(call, Instruction) or flag.indices[0] != 1:
             return ExitCount()
         operation = call.operation
         if operation < intrinsics.SADD_WITH_OVERFLOW or operation > intrinsics.UMUL_WITH_OVERFLOW:
             return ExitCount()
-        constant = call.operands[1]
+        constant = call.inputs[1]
         if not isinstance(constant, ConstantInt):
             return ExitCount()
         is_signed = (operation - intrinsics.SADD_WITH_OVERFLOW) % 2 == 0
@@ -221,7 +221,7 @@ class _ConditionReader:
             return ExitCount()
         predicate, bound, offset = as_compare(safe if exits_if else safe.complement())
         evolution = self.evolution
-        shifted = evolution.plus(evolution.of(call.operands[0]), offset)
+        shifted = evolution.plus(evolution.of(call.inputs[0]), offset)
         return ExitTest(evolution, self.loop, is_alone).solve(
             predicate, shifted, evolution.constant(shifted.type, bound)
         )

@@ -114,10 +114,10 @@ class ScalarEvolution:
         if instruction.block.tree_enter < 0:
             return []
         if instruction.opcode != op.PHI:
-            return instruction.operands if values.needs_operands(instruction) else []
+            return list(instruction.inputs) if values.needs_operands(instruction) else []
         loop = self.nest.loop_of(instruction.block)
         if loop is None or loop.header is not instruction.block:
-            return instruction.operands if len(instruction.operands) <= phis.MAX_MERGED else []
+            return list(instruction.inputs) if len(instruction.inputs) <= phis.MAX_MERGED else []
         start = phis.common_input(instruction, loop, False)
         return [] if start is None else [start]
 
@@ -130,16 +130,14 @@ class ScalarEvolution:
                 found = self._translate_header_phi(instruction, loop)
             elif instruction.opcode == op.PHI:
                 found = phis.translate_merge(self, instruction)
-                if found is not None and len(instruction.operands) == 1:
-                    self.note_flags(instruction, self.flags_unless_poison(instruction.operands[0]))
+                if found is not None and len(instruction.inputs) == 1:
+                    self.note_flags(instruction, self.flags_unless_poison(instruction.inputs[0]))
             else:
                 found = values.translate(self, instruction)
         if found is None or found.is_too_large:
             found = self.table.unknown(instruction)
             self._value_flags.pop(instruction, 0)
-        elif self.reliances != reliances or (
-            self.conditional and not self.conditional.isdisjoint(instruction.operands)
-        ):
+        elif self.reliances != reliances or (self.conditional and not self.conditional.isdisjoint(instruction.inputs)):
             self.conditional.add(instruction)
         elif found.operands:
             self._values.setdefault(found, []).append(instruction)

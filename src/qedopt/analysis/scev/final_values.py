@@ -74,7 +74,7 @@ class FinalValues(Rewriter):
 
     def _last_input(self, phi: Instruction, loop: Loop, iteration: Expression) -> Expression | None:
         """Of a phi that is sure to have its first value, or an invariant later one."""
-        if len(phi.operands) != 2 or loop.latch is None:
+        if len(phi.inputs) != 2 or loop.latch is None:
             return None
         if iteration.equals(0):
             return self.evolution.of(phi.incoming_value(loop.entries[0]))
@@ -87,7 +87,7 @@ class FinalValues(Rewriter):
         if not op.is_pure(instruction.opcode) and not (instruction.opcode == op.LOAD and instruction.is_simple):
             return None
         operands: list[Constant] = []
-        for operand in instruction.operands:
+        for operand in instruction.inputs:
             if isinstance(operand, Constant):
                 operands.append(operand)
                 continue

@@ -45,11 +45,11 @@ def with_condition(guards: Guard | None, condition: Value, truth: bool) -> Guard
         inverted = inverted_operand(part)
         if part.opcode == op.ICMP:
             predicate = part.predicate if truth else predicates.inverse(part.predicate)
-            guards = Guard(predicate, part.operands[0], part.operands[1], guards)
+            guards = Guard(predicate, part.inputs[0], part.inputs[1], guards)
             if part.flags & fl.SAMESIGN and predicates.is_unsigned(predicate):
-                guards = Guard(predicates.to_signed(predicate), part.operands[0], part.operands[1], guards)
+                guards = Guard(predicates.to_signed(predicate), part.inputs[0], part.inputs[1], guards)
         elif second is not None:
-            pending += [second, part.operands[0]]
+            pending += [second, part.inputs[0]]
             truths += [truth, truth]
         elif inverted is not None:
             pending.append(inverted)
@@ -61,12 +61,12 @@ def with_condition(guards: Guard | None, condition: Value, truth: bool) -> Guard
 
 def _with_edge(guards: Guard | None, source: Block, target: Block) -> Guard | None:
     terminator = source.terminator
-    operands = terminator.operands
+    operands = terminator.inputs
     if terminator.opcode == op.BR and operands[1] is not operands[2]:
         return with_condition(guards, operands[0], operands[1] is target)
-    if terminator.opcode == op.SWITCH and len(operands) <= 2 * _MAX_CASES and operands.count(target) == 1:
+    if terminator.opcode == op.SWITCH and len(operands) <= 2 * _MAX_CASES and terminator.uses_of(target) == 1:
         if operands[1] is not target:
-            return Guard(predicates.EQ, operands[0], operands[operands.index(target) - 1], guards)
+            return Guard(predicates.EQ, operands[0], operands[terminator.index_of(target) - 1], guards)
         for index in range(2, len(operands), 2):
             guards = Guard(predicates.NE, operands[0], operands[index], guards)
     return guards
@@ -105,7 +105,7 @@ class Guards:
             return self._leaving(point.block)
         for assumption in self._assumptions_in(point.block)[:_MAX_CONDITION_PARTS]:
             if assumption.is_attached and assumption.comes_before(point):
-                guards = with_condition(guards, assumption.operands[0], True)
+                guards = with_condition(guards, assumption.inputs[0], True)
         return guards
 
     def on_edge(self, source: Block, target: Block) -> Guard | None:
@@ -120,7 +120,7 @@ class Guards:
             guards = self._at_start[block]
             for assumption in self._assumptions_in(block):
                 if assumption.is_attached:
-                    guards = with_condition(guards, assumption.operands[0], True)
+                    guards = with_condition(guards, assumption.inputs[0], True)
             self._at_end[block] = guards
         return self._at_end[block]
 

@@ -32,14 +32,14 @@ def common_input(phi: Instruction, loop: Loop, from_inside: bool) -> Value | Non
     found: Value | None = None
     for index, source in enumerate(phi.incoming):
         if loop.contains(source) == from_inside:
-            if found is not None and found is not phi.operands[index]:
+            if found is not None and found is not phi.inputs[index]:
                 return None
-            found = phi.operands[index]
+            found = phi.inputs[index]
     return found
 
 
 def translate_merge(evolution: ScalarEvolution, phi: Instruction) -> Expression | None:
-    operands = phi.operands
+    operands = phi.inputs
     if len(operands) == 1:
         return evolution.of(operands[0])
     if len(operands) > MAX_MERGED:
@@ -57,7 +57,7 @@ def translate_merge(evolution: ScalarEvolution, phi: Instruction) -> Expression 
     branch = above.terminator
     for first in range(2):
         if _comes_by(evolution, phi, first, branch, 1) and _comes_by(evolution, phi, 1 - first, branch, 2):
-            return choice(evolution, branch.operands[0], inputs[first], inputs[1 - first])
+            return choice(evolution, branch.inputs[0], inputs[first], inputs[1 - first])
     return None
 
 
@@ -70,7 +70,7 @@ def _comes_by(evolution: ScalarEvolution, phi: Instruction, index: int, branch: 
     target = branch.block_operand(side)
     source = phi.incoming[index]
     if source is branch.block:
-        return target is phi.block and branch.operands[1] is not branch.operands[2]
+        return target is phi.block and branch.inputs[1] is not branch.inputs[2]
     return evolution.nest.tree.edge_dominates(branch.block, target, source)
 
 
@@ -133,7 +133,7 @@ def note_wrap_flags(
 
 def _increment_flags(evolution: ScalarEvolution, phi: Instruction, update: Instruction, step: Expression) -> int:
     operation = update.operation
-    operands = update.operands
+    operands = update.inputs
     flags = wrap_flags_of(update)
     if operation >= intrinsics.SADD_WITH_OVERFLOW and operation <= intrinsics.USUB_WITH_OVERFLOW:
         flags = NSW if operation in (intrinsics.SADD_WITH_OVERFLOW, intrinsics.SSUB_WITH_OVERFLOW) else NUW
@@ -157,7 +157,7 @@ def _is_checked(evolution: ScalarEvolution, call: Instruction, loop: Loop) -> bo
         if guard is None:
             break
         extract = as_operation(guard.left, op.EXTRACTVALUE)
-        if extract is not None and extract.operands[0] is call and extract.indices[0] == 1:
+        if extract is not None and extract.inputs[0] is call and extract.indices[0] == 1:
             if guard.predicate == predicates.EQ and constants.is_zero(guard.right):
                 return True
         guard = guard.rest

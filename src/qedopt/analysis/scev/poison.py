@@ -31,7 +31,7 @@ def fatal_users(source: Instruction) -> list[Instruction]:
             if user is None:
                 break
             budget -= 1
-            if user.opcode == op.PHI or len(user.operands) > _MAX_USERS or value not in user.operands:
+            if user.opcode == op.PHI or len(user.inputs) > _MAX_USERS or not user.uses(value):
                 continue
             if is_undefined_for_poison(value, user):
                 found.append(user)
@@ -43,7 +43,7 @@ def fatal_users(source: Instruction) -> list[Instruction]:
 def _passes_on(user: Instruction, value: Instruction) -> bool:
     if user.type.is_vector:
         return False
-    return user.opcode == op.EXTRACTVALUE or propagates_poison(user, user.operands.index(value))
+    return user.opcode == op.EXTRACTVALUE or propagates_poison(user, user.index_of(value))
 
 
 def _leads_to(start: Instruction | None, targets: list[Instruction]) -> bool:

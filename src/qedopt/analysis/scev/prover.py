@@ -386,9 +386,9 @@ class Prover:
     def _bound_signed_division(self, made: Form, division: Instruction) -> None:
         if division.opcode != op.SDIV and division.opcode != op.ASHR:
             return
-        amount = division.operands[1]
+        amount = division.inputs[1]
         if isinstance(amount, ConstantInt) and amount.signed > 0:
-            dividend = self.exact(self.evolution.of(division.operands[0]), True)
+            dividend = self.exact(self.evolution.of(division.inputs[0]), True)
             if division.opcode == op.SDIV:
                 self._bound_quotient(made, dividend, amount.value, True, 0 if dividend.low >= 0 else amount.value - 1)
             elif amount.value < division.type.width:

@@ -34,7 +34,7 @@ class _Simulation:
             return None if constants.is_undef_or_poison(value) else value
         if value not in self.values and isinstance(value, Instruction):
             operands: list[Constant] = []
-            for operand in value.operands:
+            for operand in value.inputs:
                 known = self.value_of(operand)
                 if known is None:
                     return None
@@ -61,7 +61,7 @@ def _simulation_of(root: Value, loop: Loop) -> _Simulation | None:
             continue
         if not isinstance(value, Instruction) or not loop.contains(value.block) or len(needed) > _MAX_INSTRUCTIONS:
             return None
-        operands = value.operands
+        operands = list(value.inputs)
         if value.opcode == op.PHI:
             if value.block is not loop.header or not value.incoming_value(loop.entries[0]).is_constant:
                 return None

@@ -53,7 +53,7 @@ def wrap_flags_of(instruction: Instruction) -> int:
 
 def translate(evolution: ScalarEvolution, instruction: Instruction) -> Expression | None:
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     if op.is_integer_binary(opcode):
         return _binary(evolution, instruction)
     if opcode == op.GETELEMENTPTR:
@@ -72,8 +72,8 @@ def translate(evolution: ScalarEvolution, instruction: Instruction) -> Expressio
     if opcode == op.EXTRACTVALUE:
         call = checked_call(instruction)
         if call is not None:
-            left = evolution.of(call.operands[0])
-            return arithmetic(evolution, checked_opcode(call.operation), left, evolution.of(call.operands[1]), 0)
+            left = evolution.of(call.inputs[0])
+            return arithmetic(evolution, checked_opcode(call.operation), left, evolution.of(call.inputs[1]), 0)
     return _call(evolution, instruction) if opcode == op.CALL else None
 
 
@@ -89,15 +89,15 @@ def arithmetic(evolution: ScalarEvolution, opcode: int, left: Expression, right:
 
 def _binary(evolution: ScalarEvolution, instruction: Instruction) -> Expression | None:
     opcode = instruction.opcode
-    left = evolution.of(instruction.operands[0])
-    right = evolution.of(instruction.operands[1])
+    left = evolution.of(instruction.inputs[0])
+    right = evolution.of(instruction.inputs[1])
     type = instruction.type
     flags = wrap_flags_of(instruction)
     if op.is_shift(opcode):
         if not right.is_constant or right.number >= type.width:
             return None
         if opcode == op.ASHR:
-            return _arithmetic_shift(evolution, instruction.operands[0], right.number)
+            return _arithmetic_shift(evolution, instruction.inputs[0], right.number)
         if right.number == type.width - 1:
             flags &= NUW
         right = evolution.constant(type, bit(right.number))
@@ -122,18 +122,18 @@ def _binary(evolution: ScalarEvolution, instruction: Instruction) -> Expression 
     if not right.is_constant:
         return None
     if opcode == op.AND:
-        return _masked(evolution, instruction.operands[0], right.number)
+        return _masked(evolution, instruction.inputs[0], right.number)
     return _flipped(evolution, left, right) if opcode == op.XOR else None
 
 
 def _note_flags_of_sum(evolution: ScalarEvolution, sum: Instruction, result: Expression, flags: int) -> None:
-    left = evolution.of(sum.operands[0])
-    right = evolution.of(sum.operands[1])
+    left = evolution.of(sum.inputs[0])
+    right = evolution.of(sum.inputs[1])
     if result.kind == ex.ADD and len(result.operands) == 2 and left in result.operands and right in result.operands:
         evolution.note_flags(sum, flags)
     elif left.loop is not None and left.is_affine and right.is_invariant(left.loop):
         # The values run one way, so all of them fit if the first and the latest do.
-        flags &= evolution.flags_unless_poison(sum.operands[0])
+        flags &= evolution.flags_unless_poison(sum.inputs[0])
         if flags & NSW and not evolution.ranges.sum_fits([left.operands[0], right], True):
             step = left.operands[1]
             if not (step.is_constant and right.is_constant and (step.signed < 0) == (right.signed < 0)):
@@ -184,22 +184,22 @@ def _arithmetic_shift(evolution: ScalarEvolution, value: Value, amount: int) -> 
     addend = 0
     sum = as_operation(value, op.ADD)
     if sum is not None:
-        constant = sum.operands[1]
+        constant = sum.inputs[1]
         if isinstance(constant, ConstantInt):
             addend = constant.signed >> amount
-            value = sum.operands[0]
+            value = sum.inputs[0]
     shift = as_operation(value, op.SHL)
-    left = None if shift is None else shift.operands[1]
+    left = None if shift is None else shift.inputs[1]
     if shift is None or not isinstance(left, ConstantInt) or left.value < amount or left.value >= value.type.width:
         return None
     narrow = types.integer(value.type.width - amount)
-    low = evolution.resize(evolution.of(shift.operands[0]), narrow, False)
+    low = evolution.resize(evolution.of(shift.inputs[0]), narrow, False)
     scaled = evolution.multiply([low, evolution.constant(narrow, bit(left.value - amount))])
     return evolution.resize(evolution.plus(scaled, addend), value.type, True)
 
 
 def _extension(evolution: ScalarEvolution, cast: Instruction) -> Expression:
-    source = cast.operands[0]
+    source = cast.inputs[0]
     is_signed = cast.opcode == op.SEXT
     result = extended(evolution, source, cast.type, is_signed, 0)
     if cast.flags & fl.NNEG and result.traits & ex.HAS_UNFOLDED:
@@ -233,8 +233,8 @@ def extended(evolution: ScalarEvolution, value: Value, type: Type, is_signed: bo
     elif opcode >= op.ADD and opcode <= op.OR and (loop is not None or (opcode == op.SUB and is_signed)):
         flags = wrap_flags_of(value)
         if flags & flag or (flags & NSW and opcode == op.ADD and _has_non_negative_operands(evolution, value)):
-            amount = value.operands[1]
-            left = extended(evolution, value.operands[0], type, is_signed, depth + 1)
+            amount = value.inputs[1]
+            left = extended(evolution, value.inputs[0], type, is_signed, depth + 1)
             wide: Expression | None = None
             if opcode != op.SHL:
                 wide = arithmetic(evolution, opcode, left, extended(evolution, amount, type, is_signed, depth + 1), 0)
@@ -247,8 +247,8 @@ def extended(evolution: ScalarEvolution, value: Value, type: Type, is_signed: bo
 
 
 def _has_non_negative_operands(evolution: ScalarEvolution, sum: Instruction) -> bool:
-    left = evolution.range(evolution.of(sum.operands[0]))
-    return left.is_non_negative() and evolution.range(evolution.of(sum.operands[1])).is_non_negative()
+    left = evolution.range(evolution.of(sum.inputs[0]))
+    return left.is_non_negative() and evolution.range(evolution.of(sum.inputs[1])).is_non_negative()
 
 
 def size_of(evolution: ScalarEvolution, type: Type, integer: Type) -> Expression:
@@ -257,7 +257,7 @@ def size_of(evolution: ScalarEvolution, type: Type, integer: Type) -> Expression
 
 
 def _address(evolution: ScalarEvolution, instruction: Instruction) -> Expression | None:
-    operands = instruction.operands
+    operands = instruction.inputs
     base = evolution.of(operands[0])
     integer = types.integer(base.width)
     element = instruction.element_type
@@ -291,15 +291,15 @@ def _call(evolution: ScalarEvolution, call: Instruction) -> Expression | None:
         return evolution.vscale(call.type)
     if operation == op.CALL:
         for index in range(call.site.argument_count):
-            if call.operands[index].type is call.type and call.parameter_attribute(index, "returned") is not None:
-                return evolution.of(call.operands[index])
+            if call.inputs[index].type is call.type and call.parameter_attribute(index, "returned") is not None:
+                return evolution.of(call.inputs[index])
         return None
     if operation not in _EXTREMA and operation not in (intrinsics.ABS, intrinsics.USUB_SAT, intrinsics.UADD_SAT):
         return None
-    left = evolution.of(call.operands[0])
+    left = evolution.of(call.inputs[0])
     if operation == intrinsics.ABS:
         return evolution.extremum(ex.SMAX, [left, evolution.negate(left)])
-    right = evolution.of(call.operands[1])
+    right = evolution.of(call.inputs[1])
     if operation == intrinsics.USUB_SAT:
         return evolution.subtract(left, evolution.extremum(ex.UMIN, [left, right]))
     if operation == intrinsics.UADD_SAT:
@@ -318,7 +318,7 @@ def choice(
     if type.is_pointer:
         return None
     compare = as_operation(condition, op.ICMP)
-    if compare is not None and compare.operands[0].type.is_integer and compare.operands[0].type.width <= type.width:
+    if compare is not None and compare.inputs[0].type.is_integer and compare.inputs[0].type.width <= type.width:
         found = _compared_choice(evolution, compare, if_true, if_false)
         if found is not None:
             return found
@@ -336,8 +336,8 @@ def _compared_choice(
 ) -> Expression | None:
     predicate = compare.predicate
     is_signed = predicates.is_signed(predicate)
-    left = evolution.resize(evolution.of(compare.operands[0]), if_true.type, is_signed)
-    right = evolution.resize(evolution.of(compare.operands[1]), if_true.type, is_signed)
+    left = evolution.resize(evolution.of(compare.inputs[0]), if_true.type, is_signed)
+    right = evolution.resize(evolution.of(compare.inputs[1]), if_true.type, is_signed)
     if predicates.is_equality(predicate):
         if not right.equals(0):
             return None

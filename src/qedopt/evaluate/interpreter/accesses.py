@@ -112,7 +112,7 @@ def masked_access(call: Instruction, values: list[object], state: State) -> obje
     """A masked load, store, gather or scatter."""
     is_load = call.type is not types.VOID
     pointer_index = 0 if is_load else 1
-    type = call.type if is_load else call.operands[0].type
+    type = call.type if is_load else call.inputs[0].type
     if not has_addressable_members(type, state.layout):
         raise unsupported("a masked access to lanes that are not whole bytes")
     base = values[pointer_index]
@@ -134,7 +134,7 @@ def pack_variable_arguments(call: Instruction, start: int, values: list[object],
     """The arguments from `start` on, laid out in memory as if no register were left for them."""
     data: list[object] = []
     for index in range(start, len(values)):
-        type = call.operands[index].type
+        type = call.inputs[index].type
         by_value = call.parameter_attribute(index, "byval")
         if by_value is not None and by_value.type is not None:
             type = by_value.type

@@ -41,7 +41,7 @@ class Edge:
 class Step:
     def __init__(self, instruction: Instruction, target: int, sources: list[int], layout: DataLayout) -> None:
         opcode = instruction.opcode
-        source_type = instruction.operands[0].type if instruction.operands else types.VOID
+        source_type = instruction.inputs[0].type if len(instruction.inputs) else types.VOID
         self.instruction = instruction
         self.opcode = opcode
         self.flags = instruction.flags
@@ -125,7 +125,7 @@ class Code:
             positions[block] = len(self.steps)
             phis[block] = []
             for instruction in block.instructions:
-                sources = [self._register(operand) for operand in instruction.operands]
+                sources = [self._register(operand) for operand in instruction.inputs]
                 step = Step(instruction, self._register(instruction), sources, function.module.layout)
                 (phis[block] if instruction.opcode == op.PHI else self.steps).append(step)
         self._connect(positions, phis)
@@ -157,6 +157,6 @@ class Code:
                 step.edges.append(Edge(block, positions[block], phis[block], sources))
             if step.opcode == op.SWITCH:
                 for index in range(1, len(step.edges)):
-                    case = instruction.operands[2 * index]
+                    case = instruction.inputs[2 * index]
                     assert isinstance(case, ConstantInt)
                     step.cases[case.value] = step.edges[index]

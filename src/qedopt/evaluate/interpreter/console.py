@@ -101,9 +101,9 @@ class _Formatter:
     def _argument(self, kind: int) -> tuple[object, Type]:
         index = self.next_argument
         self.next_argument += 1
-        if index >= len(self.event.arguments) or self.event.instruction.operands[index].type.kind != kind:
+        if index >= len(self.event.arguments) or self.event.instruction.inputs[index].type.kind != kind:
             raise undefined(f"argument {index + 1} is missing or does not suit the format")
-        return self.event.arguments[index], self.event.instruction.operands[index].type
+        return self.event.arguments[index], self.event.instruction.inputs[index].type
 
     def _integer(self, is_signed: bool, length: str) -> int:
         value, type = self._argument(types.INTEGER)

@@ -95,7 +95,7 @@ def _assume(call: Instruction, values: list[object], state: State) -> None:
                 # Only null has such an alignment.
                 numbers = [abs(value.address) + 1]
         promised.add(bundle.tag, numbers)
-        promised.keep(value, call.operands[start].type, state)
+        promised.keep(value, call.inputs[start].type, state)
 
 
 def _on_vectors(call: Instruction, code: int, values: list[object], state: State) -> object:

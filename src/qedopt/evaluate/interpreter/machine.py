@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.evaluate import integers
 from qedopt.evaluate.choices import Choices, Oracle
 from qedopt.evaluate.interpreter import accesses, arithmetic, intrinsic_calls, libc, pure
@@ -72,7 +74,7 @@ class _Machine:
                 state.memory.null_is_valid = True
             code = self._code(function)
             values = arguments.copy()
-            self._keep(code.argument_promises, values, list(function.arguments))
+            self._keep(code.argument_promises, values, vec[Value](function.arguments))
             self._enter(code, None, values)
             while self.frames:
                 self._run_frame(self.frames[-1])
@@ -170,7 +172,7 @@ class _Machine:
                 check_size(step.type)
             return state.memory.load(first, step.type, instruction.align)
         if opcode == op.STORE:
-            state.memory.store(last, first, instruction.operands[0].type, instruction.align)
+            state.memory.store(last, first, instruction.inputs[0].type, instruction.align)
             return None
         if op.is_pure(opcode):
             return pure.compute(step, [frame.registers[source] for source in step.sources], state)
@@ -218,7 +220,7 @@ class _Machine:
             case _:
                 raise unsupported(f"the instruction {op.NAMES[step.opcode]}")
 
-    def _keep(self, promised: list[Promises | None], values: list[object], operands: list[Value]) -> None:
+    def _keep(self, promised: list[Promises | None], values: list[object], operands: vec[Value]) -> None:
         for index in range(len(promised)):
             promises = promised[index]
             if promises is not None:
@@ -229,12 +231,12 @@ class _Machine:
         state = self.state
         count = call.site.argument_count
         values = [frame.registers[step.sources[index]] for index in range(count)]
-        self._keep(step.argument_promises, values, call.operands)
+        self._keep(step.argument_promises, values, call.inputs)
         pointer = frame.registers[step.last]
         callee = None if isinstance(call.callee, InlineAssembly) else self._callee(call, pointer)
         code = None if callee is None else self._code(callee)
         if code is not None and call.called_function is None:
-            self._keep(code.argument_promises, values, call.operands)
+            self._keep(code.argument_promises, values, call.inputs)
         if step.operation is not None:
             result = arithmetic.apply(step.operation, values[: len(step.operation.sources)], state)
             self._resume(frame, self._result(code, result))

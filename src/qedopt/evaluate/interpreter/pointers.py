@@ -34,7 +34,7 @@ class Strides:
         # 0 marks a field, whose scale is its offset.
         self.widths: list[int] = []
         type = instruction.element_type
-        for position, index in enumerate(instruction.operands[1:]):
+        for position, index in enumerate(instruction.inputs[1:]):
             field = splat_of(index) if isinstance(index, Constant) else None
             if position and type.kind == types.STRUCT and isinstance(field, ConstantInt):
                 self.scales.append(layout.member_offset(type, field.value))

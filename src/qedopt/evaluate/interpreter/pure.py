@@ -38,7 +38,7 @@ def compute(step: Step, values: list[object], state: State) -> object:
             if step.type.is_pointer:
                 lanes = lanes_of(first, 1)
                 return lanes if step.type.is_vector else lanes[0]
-            bits = representation.to_bits(first, instruction.operands[0].type, state.layout)
+            bits = representation.to_bits(first, instruction.inputs[0].type, state.layout)
             return representation.from_bits(bits, step.type, state.layout)
         case op.EXTRACTELEMENT:
             index = state.settle(values[1])
@@ -75,7 +75,7 @@ def _compute_lane(step: Step, values: list[object], type: Type, state: State) ->
             return state.uniform(type, "poison")
         return with_fast_math(step.flags, values[1 if condition else 2], type, state)
     if step.opcode == op.ICMP:
-        source = step.instruction.operands[0].type
+        source = step.instruction.inputs[0].type
         return pointers.compare(step.instruction.predicate, step.flags, values[0], values[1], source, state)
     if step.opcode >= op.PTRTOINT and step.opcode <= op.ADDRSPACECAST:
         return pointers.cast(step.opcode, values[0], type, state)

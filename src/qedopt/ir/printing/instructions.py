@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from librt.vecs import vec
+
 from qedopt.domains import predicates
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -50,7 +52,7 @@ def write_instruction(writer: Writer, instruction: Instruction) -> None:
         writer.write(", !dbg ")
         writer.metadata(instruction.location)
     writer.attachments(instruction.attachments, ", ")
-    if opcode == op.CALL and instruction.operands[0].type is types.TOKEN:
+    if opcode == op.CALL and instruction.inputs[0].type is types.TOKEN:
         _write_relocation_comment(writer, instruction)
 
 
@@ -69,7 +71,7 @@ def _write_relocation_comment(writer: Writer, call: Instruction) -> None:
 
 def _write_pure(writer: Writer, instruction: Instruction) -> None:
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     is_compare = opcode == op.ICMP or opcode == op.FCMP
     if is_compare:
         writer.word(predicates.name(instruction.predicate))
@@ -117,7 +119,7 @@ def _write_access(writer: Writer, instruction: Instruction) -> None:
     if opcode == op.LOAD:
         writer.type(instruction.type)
         writer.comma()
-    writer.typed_list(instruction.operands)
+    writer.typed_list(instruction.inputs)
     if flags & fl.ATOMIC:
         writer.word(f"syncscope({quote(instruction.sync_scope)})" if instruction.sync_scope else "")
         writer.word(fl.ORDERING_NAMES[instruction.ordering])
@@ -129,7 +131,7 @@ def _write_access(writer: Writer, instruction: Instruction) -> None:
 
 def _write_call(writer: Writer, call: Instruction) -> None:
     site = call.site
-    operands = call.operands
+    operands = call.inputs
     callee = operands[-1]
     writer.word(site.convention)
     writer.attributes(site.attributes.result)
@@ -169,7 +171,7 @@ def _write_call(writer: Writer, call: Instruction) -> None:
         _write_bracketed(writer, operands[position + 1 : -1])
 
 
-def _write_bracketed(writer: Writer, values: list[Value]) -> None:
+def _write_bracketed(writer: Writer, values: vec[Value]) -> None:
     writer.write(" [")
     writer.typed_list(values)
     writer.mark(ord("]"))
@@ -177,7 +179,7 @@ def _write_bracketed(writer: Writer, values: list[Value]) -> None:
 
 def _write_terminator(writer: Writer, instruction: Instruction) -> None:
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     if opcode == op.SWITCH:
         for index in range(0, len(operands), 2):
             writer.write("\n    " if index else " ")
@@ -193,7 +195,7 @@ def _write_terminator(writer: Writer, instruction: Instruction) -> None:
         _write_bracketed(writer, operands[1:])
     elif opcode in (op.CATCHSWITCH, op.CATCHRET, op.CLEANUPRET):
         _write_funclet_exit(writer, instruction)
-    elif operands:
+    elif len(operands):
         writer.mark(ord(" "))
         writer.typed_list(operands)
     elif opcode == op.RET:
@@ -201,7 +203,7 @@ def _write_terminator(writer: Writer, instruction: Instruction) -> None:
 
 
 def _write_funclet_exit(writer: Writer, instruction: Instruction) -> None:
-    operands = instruction.operands
+    operands = instruction.inputs
     has_target = instruction.opcode == op.CATCHRET or instruction.flags & fl.UNWINDS_TO_BLOCK != 0
     writer.write(" within " if instruction.opcode == op.CATCHSWITCH else " from ")
     writer.operand(operands[0])
@@ -216,7 +218,7 @@ def _write_funclet_exit(writer: Writer, instruction: Instruction) -> None:
 
 def _write_other(writer: Writer, instruction: Instruction) -> None:
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     writer.mark(ord(" "))
     if opcode == op.PHI:
         writer.type(instruction.type)
@@ -250,7 +252,7 @@ def _write_alloca(writer: Writer, alloca: Instruction) -> None:
     writer.write("inalloca " if alloca.flags & fl.INALLOCA else "")
     writer.write("swifterror " if alloca.flags & fl.SWIFTERROR else "")
     writer.type(alloca.element_type)
-    count = alloca.operands[0]
+    count = alloca.inputs[0]
     if not (isinstance(count, ConstantInt) and count.value == 1 and count.type is types.I32):
         writer.comma()
         writer.typed(count)

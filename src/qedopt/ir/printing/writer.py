@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from librt.strings import StringWriter
+from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from qedopt.ir import flags, types
@@ -145,7 +146,7 @@ class Writer:
         self.out.append(ord(" "))
         self.operand(value)
 
-    def typed_list(self, values: list[Value]) -> None:
+    def typed_list(self, values: vec[Value]) -> None:
         for index in range(len(values)):
             if index:
                 self.comma()
@@ -222,7 +223,7 @@ class Writer:
         self.out.write("zeroinitializer" if is_zero else f"splat ({type.element.text} {lane})")
 
     def _constants(self, items: list[Constant]) -> None:
-        self.typed_list([*items])
+        self.typed_list(vec[Value](items))
 
     def _aggregate(self, value: ConstantAggregate) -> None:
         type = value.type

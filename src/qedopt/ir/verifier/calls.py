@@ -39,7 +39,7 @@ def check_call(call: Instruction, layout: DataLayout) -> None:
     site = call.site
     signature = site.signature
     parameters = signature.members
-    operands = call.operands
+    operands = call.inputs
     count = site.argument_count
     require(len(operands) > count, "the call lacks an operand")
     callee = operands[-1]
@@ -76,8 +76,8 @@ def _check_site(call: Instruction, site: CallSite, is_intrinsic: bool, layout: D
         if index >= site.argument_count:
             require(not parameter.items, "the call has attributes for an argument that it does not pass")
             continue
-        found = rules.check_parameter(parameter, call.operands[index].type, layout)
-        rules.check_role(parameter, seen, call.operands[index].type, signature)
+        found = rules.check_parameter(parameter, call.inputs[index].type, layout)
+        rules.check_role(parameter, seen, call.inputs[index].type, signature)
         require(found & rules.SRET == 0 or is_intrinsic, "a variadic argument cannot be sret")
         require(
             found & rules.INALLOCA == 0 or index == site.argument_count - 1, "inalloca must be on the last argument"
@@ -136,15 +136,15 @@ def _check_tail_operands(call: Instruction) -> None:
             if bundle.tag in tags:
                 raise fault(f'a call can have only one "{bundle.tag}" bundle')
             tags.append(bundle.tag)
-            _check_bundle(call, bundle.tag, call.operands[start : start + bundle.size])
+            _check_bundle(call, bundle.tag, list(call.inputs[start : start + bundle.size]))
         start += bundle.size
-    successors = len(call.operands) - 1 - start
+    successors = len(call.inputs) - 1 - start
     fits = successors > 0 if call.opcode == op.CALLBR else successors == (2 if call.opcode == op.INVOKE else 0)
     require(fits, "the call has the wrong number of operands")
     for index in range(start, start + successors):
-        require_block(call.operands[index])
+        require_block(call.inputs[index])
     if call.opcode == op.INVOKE:
-        require(op.is_exception_pad(opening_opcode(call.operands[-2])), "an invoke must unwind to an exception pad")
+        require(op.is_exception_pad(opening_opcode(call.inputs[-2])), "an invoke must unwind to an exception pad")
     elif call.opcode == op.CALLBR:
         callee = call.callee
         if isinstance(callee, InlineAssembly):
@@ -223,12 +223,12 @@ def _check_musttail(call: Instruction, is_intrinsic: bool) -> None:
     require(caller.return_type is call.type, "a musttail call needs the caller's result type")
     result = call
     following = call.next
-    if following is not None and following.opcode == op.BITCAST and following.operands[0] is call:
+    if following is not None and following.opcode == op.BITCAST and following.inputs[0] is call:
         result = following
         following = following.next
     if following is None or following.opcode != op.RET:
         raise fault("a musttail call must stand just before a ret")
-    for returned in following.operands:
+    for returned in following.inputs:
         require(returned is result or constants.is_undef_or_poison(returned), "a musttail call must be returned")
     if caller.convention == "tailcc" or caller.convention == "swifttailcc":
         require(not signature.variadic, "a musttail call with a tail-call convention cannot be variadic")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
+
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.block import Block
@@ -24,7 +26,7 @@ def require_block(value: Value) -> None:
 
 def check_branch(branch: Instruction) -> None:
     """A jump, br, switch or indirectbr."""
-    operands = branch.operands
+    operands = branch.inputs
     opcode = branch.opcode
     if opcode == op.JUMP:
         require(len(operands) == 1, "an unconditional branch has one target")
@@ -42,7 +44,7 @@ def check_branch(branch: Instruction) -> None:
             require_block(target)
 
 
-def _check_switch(operands: list[Value]) -> None:
+def _check_switch(operands: vec[Value]) -> None:
     require(len(operands) > 0 and len(operands) % 2 == 0, "a switch needs a default, and a target for each case")
     type = operands[0].type
     require(type.kind == types.INTEGER, "a switch needs an integer")
@@ -60,13 +62,13 @@ def _check_switch(operands: list[Value]) -> None:
 
 def check_return(instruction: Instruction) -> None:
     expected = instruction.function.return_type
-    operands = instruction.operands
+    operands = instruction.inputs
     if len(operands) != (0 if expected is types.VOID else 1) or (len(operands) and operands[0].type is not expected):
         raise fault(f"the function must return {expected.text}")
 
 
 def check_phi(phi: Instruction, predecessors: list[Block]) -> None:
-    operands = phi.operands
+    operands = phi.inputs
     incoming = phi.incoming
     require(phi.type is not types.TOKEN, "a phi cannot choose a token")
     require(len(operands) == len(incoming) and len(incoming) == len(predecessors), _MISMATCH)
@@ -87,7 +89,7 @@ def check_phi(phi: Instruction, predecessors: list[Block]) -> None:
         require(surplus == 0, _MISMATCH)
 
 
-def _match_many(operands: list[Value], incoming: list[Block], predecessors: list[Block]) -> None:
+def _match_many(operands: vec[Value], incoming: list[Block], predecessors: list[Block]) -> None:
     sources = set(incoming)
     if len(sources) == len(incoming):
         require(sources == set(predecessors), _MISMATCH)

@@ -36,7 +36,7 @@ def opening_opcode(block: Value) -> int:
 def check_exception_instruction(instruction: Instruction) -> None:
     """A pad, or a terminator that leaves one."""
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     if opcode != op.CATCHRET and opcode != op.CLEANUPRET and instruction.function.personality is None:
         raise fault(f"a function with a {op.NAMES[opcode]} needs a personality")
     if op.is_exception_pad(opcode) and instruction.block.first_non_phi() is not instruction:
@@ -61,17 +61,17 @@ def check_exception_instruction(instruction: Instruction) -> None:
 
 def exception_type(instruction: Instruction) -> Type:
     """What a landingpad receives or a resume throws on."""
-    return instruction.type if instruction.opcode == op.LANDINGPAD else instruction.operands[0].type
+    return instruction.type if instruction.opcode == op.LANDINGPAD else instruction.inputs[0].type
 
 
 def _check_landing_pad(pad: Instruction) -> None:
-    require(len(pad.operands) > 0 or pad.flags & fl.CLEANUP != 0, "a landingpad needs a clause or `cleanup`")
-    for clause in pad.operands:
+    require(len(pad.inputs) > 0 or pad.flags & fl.CLEANUP != 0, "a landingpad needs a clause or `cleanup`")
+    for clause in pad.inputs:
         fits = clause.type.kind == types.POINTER or clause.type.kind == types.ARRAY
         require(fits and clause.is_constant, "a clause must be a constant pointer to catch, or an array to filter")
     _require_not_entry(pad)
     for edge in pad.block.users():
-        is_unwind = edge.opcode == op.INVOKE and edge.operands[-3] is not pad.block
+        is_unwind = edge.opcode == op.INVOKE and edge.inputs[-3] is not pad.block
         require(is_unwind, "only the unwind edge of an invoke may lead to a landingpad")
 
 
@@ -80,7 +80,7 @@ def _require_not_entry(pad: Instruction) -> None:
 
 
 def _check_catch_pad(pad: Instruction) -> None:
-    dispatch = pad.operands[0]
+    dispatch = pad.inputs[0]
     if not isinstance(dispatch, Instruction) or dispatch.opcode != op.CATCHSWITCH:
         raise fault("a catchpad must be within a catchswitch")
     _require_not_entry(pad)
@@ -89,11 +89,11 @@ def _check_catch_pad(pad: Instruction) -> None:
 
 
 def _check_nested_pad(pad: Instruction) -> None:
-    parent = pad.operands[0]
+    parent = pad.inputs[0]
     require(_is_none(parent) or _is_funclet(parent), "a pad must be within a catchpad, a cleanuppad or none")
     _require_not_entry(pad)
     if pad.opcode == op.CATCHSWITCH:
-        handlers = pad.operands[1 : -1 if pad.flags & fl.UNWINDS_TO_BLOCK else len(pad.operands)]
+        handlers = pad.inputs[1 : -1 if pad.flags & fl.UNWINDS_TO_BLOCK else len(pad.inputs)]
         require(len(handlers) > 0, "a catchswitch needs a handler")
         for handler in handlers:
             require(opening_opcode(handler) == op.CATCHPAD, "every handler of a catchswitch must be a catchpad")
@@ -105,19 +105,19 @@ def _check_unwind_edge(edge: Instruction, pad: Instruction) -> None:
     """An edge may leave any number of pads, and enters only this one."""
     source: Value | None = edge
     if edge.opcode == op.INVOKE:
-        require(edge.operands[-3] is not pad.block, "only an unwind edge may lead to an exception pad")
+        require(edge.inputs[-3] is not pad.block, "only an unwind edge may lead to an exception pad")
         funclet = edge.bundle_operands("funclet")
         source = funclet[0] if funclet else None
     elif edge.opcode == op.CLEANUPRET:
-        source = edge.operands[0]
-        require(source is not pad.operands[0], "a cleanupret must leave its cleanup")
+        source = edge.inputs[0]
+        require(source is not pad.inputs[0], "a cleanupret must leave its cleanup")
     else:
         require(edge.opcode == op.CATCHSWITCH, "only an unwind edge may lead to an exception pad")
     seen: set[Value] = set()
-    while isinstance(source, Instruction) and source is not pad.operands[0]:
+    while isinstance(source, Instruction) and source is not pad.inputs[0]:
         require(source is not pad, "a pad cannot handle the exceptions that are raised within it")
-        require(source not in seen and len(source.operands) > 0, "exception pads are nested in a cycle")
+        require(source not in seen and len(source.inputs) > 0, "exception pads are nested in a cycle")
         require(_is_funclet(source) or source.opcode == op.CATCHSWITCH, "a pad must be within another pad or none")
         seen.add(source)
-        source = source.operands[0]
-    require(source is pad.operands[0] or _is_none(pad.operands[0]), "an unwind edge may enter only one pad")
+        source = source.inputs[0]
+    require(source is pad.inputs[0] or _is_none(pad.inputs[0]), "an unwind edge may enter only one pad")

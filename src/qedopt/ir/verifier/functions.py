@@ -55,7 +55,7 @@ def _check_blocks(function: Function) -> None:
         last = block.last
         if last is None or not op.is_terminator(last.opcode):
             raise InvalidIRError("a block must end with a terminator", block.position)
-        for operand in last.operands:
+        for operand in last.inputs:
             if isinstance(operand, Block):
                 if operand.function is not function or not operand.is_attached:
                     raise _placed(fault("the branch leads to a block that is not in the function"), last)
@@ -109,15 +109,14 @@ class _Body:
 
     def _check_incoming(self, phi: Instruction) -> None:
         incoming = phi.incoming
-        for index, operand in enumerate(phi.operands):
+        for index, operand in enumerate(phi.inputs):
             self._check_origin(operand, phi)
             if isinstance(operand, Instruction) and (operand.block is not incoming[index] or operand.next is None):
                 is_available = dominators(self.function).is_available_on_edge(operand, incoming[index], phi.block)
                 require(is_available, "a value of the phi does not dominate the block that it comes from")
 
     def _check_operands(self, instruction: Instruction, block: Block) -> None:
-        # As objects, the operands are spared a slow check that each is some kind of Value.
-        for operand in cast("list[object]", instruction.operands):
+        for operand in instruction.inputs:
             if isinstance(operand, Instruction):
                 home = operand.block
                 if home is block:
@@ -126,7 +125,7 @@ class _Body:
                 elif home is not self.function.first_block or operand.next is None:
                     self._check_dominance(operand, instruction)
             elif not isinstance(operand, ConstantInt):
-                self._check_origin(cast(Value, operand), instruction)
+                self._check_origin(operand, instruction)
 
     def _check_dominance(self, operand: Instruction, user: Instruction) -> None:
         self._check_origin(operand, user)
@@ -158,7 +157,7 @@ class _Body:
         if opcode == op.LOAD:
             memory.check_load(instruction)
         elif op.is_pure(opcode):
-            operations.check_operation(opcode, instruction.type, instruction.operands, instruction.details, self.layout)
+            operations.check_operation(opcode, instruction.type, instruction.inputs, instruction.details, self.layout)
         elif opcode == op.STORE:
             memory.check_store(instruction)
         elif opcode == op.CALL:
@@ -242,10 +241,6 @@ def _check_intrinsic_use(intrinsic: Function, user: Instruction) -> None:
     if op.is_call(user.opcode):
         if len(user.site.bundles) > 0 and intrinsic not in user.arguments:
             return
-        uses = 0
-        for operand in user.operands:
-            if operand is intrinsic:
-                uses += 1
-        if uses == 1 and user.callee is intrinsic:
+        if user.uses_of(intrinsic) == 1 and user.callee is intrinsic:
             return
     raise fault("the address of an intrinsic cannot be taken")

@@ -45,7 +45,7 @@ def check_intrinsic_call(call: Instruction, callee: Function) -> None:
     if call.opcode == op.INVOKE and not callee.name.startswith(_INVOKABLE):
         raise fault(f"@{callee.name} cannot be invoked")
     intrinsic = callee.intrinsic
-    operands = call.operands
+    operands = call.inputs
     if intrinsic == intrinsics.LIFETIME_START or intrinsic == intrinsics.LIFETIME_END:
         slot = operands[0]
         is_alloca = isinstance(slot, Instruction) and slot.opcode == op.ALLOCA
@@ -85,7 +85,7 @@ def _check_immediates(call: Instruction, callee: Function) -> None:
     parameters = callee.attributes.parameters
     for index in range(min(len(parameters), call.site.argument_count)):
         if attribute_rules.traits(parameters[index]) & attribute_rules.IMMARG:
-            argument = call.operands[index]
+            argument = call.inputs[index]
             if not isinstance(argument, ConstantInt) and not isinstance(argument, ConstantFloat):
                 raise fault(f"argument {index + 1} of @{callee.name} must be a constant number")
             bounds = parameters[index].get("range")
@@ -157,7 +157,7 @@ def _check_constrained(call: Instruction, operation: str) -> None:
 def _check_assumptions(call: Instruction) -> None:
     start = call.site.argument_count
     for bundle in call.site.bundles:
-        kinds = [operand.type.kind for operand in call.operands[start : start + bundle.size]]
+        kinds = [operand.type.kind for operand in call.inputs[start : start + bundle.size]]
         start += bundle.size
         if bundle.tag == "separate_storage":
             fits = kinds == [types.POINTER, types.POINTER]

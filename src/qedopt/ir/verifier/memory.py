@@ -46,19 +46,19 @@ def _check_atomic(instruction: Instruction, type: Type) -> None:
 
 
 def check_load(load: Instruction) -> None:
-    require(len(load.operands) == 1, "a load needs one operand")
-    _check_access(load, load.operands[0], load.type)
+    require(len(load.inputs) == 1, "a load needs one operand")
+    _check_access(load, load.inputs[0], load.type)
 
 
 def check_store(store: Instruction) -> None:
-    require(len(store.operands) == 2 and store.type is types.VOID, "a store has two operands and no result")
-    _check_access(store, store.operands[1], store.operands[0].type)
+    require(len(store.inputs) == 2 and store.type is types.VOID, "a store has two operands and no result")
+    _check_access(store, store.inputs[1], store.inputs[0].type)
 
 
 def check_alloca(alloca: Instruction) -> None:
     require(alloca.type.kind == types.POINTER, "an alloca gives a pointer")
-    require(len(alloca.operands) == 1, "an alloca needs a count")
-    count = alloca.operands[0]
+    require(len(alloca.inputs) == 1, "an alloca needs a count")
+    count = alloca.inputs[0]
     require(count.type.kind == types.INTEGER, "the count of an alloca must be an integer")
     require(alloca.element_type.is_sized(), "an alloca needs a type with a size")
     check_alignment(alloca.align)
@@ -75,7 +75,7 @@ def check_swifterror_uses(slot: Value) -> None:
                 is_marked = argument is not slot or user.parameter_attribute(index, "swifterror") is not None
                 require(is_marked, "a swifterror value can only be passed as a swifterror argument")
         else:
-            is_access = user.opcode == op.LOAD or (user.opcode == op.STORE and user.operands[1] is slot)
+            is_access = user.opcode == op.LOAD or (user.opcode == op.STORE and user.inputs[1] is slot)
             require(is_access, "a swifterror value can only be loaded from, stored to, or passed on")
 
 
@@ -84,7 +84,7 @@ def check_fence(fence: Instruction) -> None:
 
 
 def check_cmpxchg(exchange: Instruction) -> None:
-    operands = exchange.operands
+    operands = exchange.inputs
     require(len(operands) == 3, "a cmpxchg needs three operands")
     type = operands[1].type
     require(type.kind == types.INTEGER or type.kind == types.POINTER, "a cmpxchg needs integers or pointers")
@@ -98,7 +98,7 @@ def check_cmpxchg(exchange: Instruction) -> None:
 
 def check_atomicrmw(update: Instruction) -> None:
     type = update.type
-    require(len(update.operands) == 2 and update.operands[1].type is type, "an atomicrmw gives the type of its value")
+    require(len(update.inputs) == 2 and update.inputs[1].type is type, "an atomicrmw gives the type of its value")
     require(update.ordering >= fl.MONOTONIC, "an atomicrmw must be at least monotonic")
     name = op.ATOMIC_OPERATIONS[update.predicate]
     if name == "xchg":
@@ -107,4 +107,4 @@ def check_atomicrmw(update: Instruction) -> None:
         fits = type.is_floating if name.startswith("f") else type.kind == types.INTEGER
     if not fits:
         raise fault(f"atomicrmw {name} cannot work on {type.text}")
-    _check_access(update, update.operands[0], type)
+    _check_access(update, update.inputs[0], type)

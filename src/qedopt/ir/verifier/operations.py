@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, cast
 
+from librt.vecs import vec
+
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -51,7 +53,7 @@ def check_flags(instruction: Instruction) -> None:
         require(is_made_of_floats(instruction.type), "fast-math flags need a floating-point result")
 
 
-def check_operation(opcode: int, type: Type, operands: list[Value], details: object, layout: DataLayout) -> None:
+def check_operation(opcode: int, type: Type, operands: vec[Value], details: object, layout: DataLayout) -> None:
     """`details` are those of an instruction: the element type of a getelementptr, or the indices into an aggregate."""
     if opcode == op.GETELEMENTPTR:
         _check_getelementptr(type, operands, cast(Type, details))
@@ -80,7 +82,7 @@ def check_operation(opcode: int, type: Type, operands: list[Value], details: obj
         _check_member_access(opcode, type, operands, cast("list[int]", details))
 
 
-def _check_compare(opcode: int, type: Type, operands: list[Value]) -> None:
+def _check_compare(opcode: int, type: Type, operands: vec[Value]) -> None:
     require(len(operands) == 2, "a compare needs two operands")
     compared = operands[0].type
     require(operands[1].type is compared, "both operands of a compare must have the same type")
@@ -91,7 +93,7 @@ def _check_compare(opcode: int, type: Type, operands: list[Value]) -> None:
     require(type.is_boolean and same_shape(type, compared), "a compare gives an i1 for each lane")
 
 
-def _check_select(type: Type, operands: list[Value]) -> None:
+def _check_select(type: Type, operands: vec[Value]) -> None:
     require(len(operands) == 3, "a select needs three operands")
     condition = operands[0].type
     require(operands[1].type is type and operands[2].type is type, "both choices of a select must have its type")
@@ -140,7 +142,7 @@ def _can_bitcast(source: Type, target: Type) -> bool:
     return max(source.count, 1) == max(target.count, 1)
 
 
-def _check_getelementptr(type: Type, operands: list[Value], element_type: Type) -> None:
+def _check_getelementptr(type: Type, operands: vec[Value], element_type: Type) -> None:
     require(len(operands) > 0 and operands[0].type.is_pointer, "the base of a getelementptr must be a pointer")
     base = operands[0].type
     shape = base
@@ -171,7 +173,7 @@ def _check_getelementptr(type: Type, operands: list[Value], element_type: Type) 
         require(type.scalar is base.scalar and same_shape(type, shape), "the getelementptr has the wrong result type")
 
 
-def _check_lane_access(opcode: int, type: Type, operands: list[Value]) -> None:
+def _check_lane_access(opcode: int, type: Type, operands: vec[Value]) -> None:
     extracts = opcode == op.EXTRACTELEMENT
     require(len(operands) == (2 if extracts else 3), "wrong number of operands for a lane access")
     vector = operands[0].type
@@ -183,7 +185,7 @@ def _check_lane_access(opcode: int, type: Type, operands: list[Value]) -> None:
         require(type is vector and operands[1].type is vector.element, "insertelement needs the type of a lane")
 
 
-def _check_shuffle(type: Type, operands: list[Value]) -> None:
+def _check_shuffle(type: Type, operands: vec[Value]) -> None:
     require(len(operands) == 3, "a shufflevector needs three operands")
     source = operands[0].type
     mask = operands[2]
@@ -199,7 +201,7 @@ def _check_shuffle(type: Type, operands: list[Value]) -> None:
             require(constants.is_undef_or_poison(lane), "a shuffle index must be a number or poison")
 
 
-def _check_member_access(opcode: int, type: Type, operands: list[Value], indices: list[int]) -> None:
+def _check_member_access(opcode: int, type: Type, operands: vec[Value], indices: list[int]) -> None:
     extracts = opcode == op.EXTRACTVALUE
     require(len(operands) == (1 if extracts else 2) and len(indices) > 0, "wrong operands for an aggregate access")
     member = operands[0].type
@@ -249,7 +251,7 @@ def _check_aggregate(constant: ConstantAggregate) -> None:
 
 
 def _check_expression(expression: ConstantExpression, layout: DataLayout) -> None:
-    operands = cast("list[Value]", expression.operands)
+    operands = vec[Value](expression.operands)
     require(expression.type is not types.X86_AMX, "there are no constants of type x86_amx")
     if op.is_pure(expression.opcode):
         check_operation(expression.opcode, expression.type, operands, expression.element_type, layout)

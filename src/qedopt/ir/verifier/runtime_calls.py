@@ -20,7 +20,7 @@ def number_of(value: Value) -> int:
 
 def check_runtime_call(call: Instruction, stem: str) -> None:
     """The signature is known to fit the table."""
-    operands = call.operands
+    operands = call.inputs
     if stem in ("gcroot", "gcread", "gcwrite", "experimental.gc.statepoint", "experimental.gc.result"):
         require(call.function.collector != "", "the function must name a garbage collector")
     if stem == "experimental.gc.statepoint":
@@ -56,7 +56,7 @@ def check_runtime_call(call: Instruction, stem: str) -> None:
 
 
 def _check_element_access(call: Instruction, pointers: int) -> None:
-    size = number_of(call.operands[3])
+    size = number_of(call.inputs[3])
     require(size.bit_count() == 1, "the size of an element must be a power of two")
     for index in range(pointers):
         align = call.site.attributes.parameter(index).number("align")
@@ -80,7 +80,7 @@ def _check_statepoint(call: Instruction) -> None:
     signature = None if target is None else target.type
     if signature is None or signature.kind != types.FUNCTION:
         raise fault("the target of a statepoint needs its function type as elementtype")
-    count = number_of(call.operands[3])
+    count = number_of(call.inputs[3])
     passed = call.arguments[5:]
     fits = count == len(signature.members) or (signature.variadic and count > len(signature.members))
     require(fits and len(passed) == count + 2, "the statepoint has the wrong number of arguments")
@@ -90,7 +90,7 @@ def _check_statepoint(call: Instruction) -> None:
 
 
 def _check_projection(call: Instruction, relocates: bool) -> None:
-    token = call.operands[0]
+    token = call.inputs[0]
     require(not relocates or call.type.is_pointer, "only a pointer can be relocated")
     if constants.is_undef_or_poison(token):
         return
@@ -99,5 +99,5 @@ def _check_projection(call: Instruction, relocates: bool) -> None:
         raise fault("the token must come from a statepoint")
     live = statepoint.bundle_operands("gc-live")
     if relocates and live is not None:
-        for index in (number_of(call.operands[1]), number_of(call.operands[2])):
+        for index in (number_of(call.inputs[1]), number_of(call.inputs[2])):
             require(index < len(live) and live[index].type.is_pointer, "the statepoint has no such live pointer")

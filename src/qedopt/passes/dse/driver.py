@@ -50,7 +50,7 @@ def _is_transfer(call: Instruction) -> bool:
 def _only_writes_arguments(call: Instruction) -> bool:
     """Could it go, if nothing read what it writes through them?"""
     if _is_transfer(call):
-        return constants.is_zero(call.operands[3])
+        return constants.is_zero(call.inputs[3])
     if call.operation != op.CALL and call.operation != intrinsics.MASKED_STORE:
         return False
     if call_effects(call) & attributes.ANY_WRITE != attributes.WRITE or call.site.bundles or call.flags & fl.MUSTTAIL:
@@ -63,7 +63,7 @@ def _written_by(writer: Instruction) -> Location | None:
         return location_of(writer)
     found: Location | None = None
     for index in range(writer.site.argument_count):
-        argument = writer.operands[index]
+        argument = writer.inputs[index]
         if argument.type.is_pointer and argument_access(writer, index) & attributes.WRITE:
             if found is not None and found.pointer is not argument:
                 return None
@@ -116,7 +116,7 @@ class _Eliminator:
         self.changed = True
 
     def _erase(self, writer: Instruction, what: str) -> None:
-        operands = [operand for operand in writer.operands if isinstance(operand, Instruction)]
+        operands = [operand for operand in writer.inputs if isinstance(operand, Instruction)]
         writer.erase()
         erase_dead(operands)
         self._did(what)
@@ -130,10 +130,10 @@ class _Eliminator:
         if end - start == size:
             return
         if start:
-            call.set_operand(0, Builder(call).offset_pointer(call.operands[0], start, fl.INBOUNDS | fl.NUSW))
+            call.set_operand(0, Builder(call).offset_pointer(call.inputs[0], start, fl.INBOUNDS | fl.NUSW))
             old = call.site.attributes
             call.set_attributes(old.with_parameter(0, old.parameter(0).without(_EXTENTS)))
-        call.set_operand(2, constants.integer(call.operands[2].type, end - start))
+        call.set_operand(2, constants.integer(call.inputs[2].type, end - start))
         call.set_metadata("tbaa.struct", None)
         self._did("writes trimmed")
 
@@ -156,14 +156,14 @@ class _Eliminator:
             current = following
 
     def _stores_integer(self, store: Instruction) -> bool:
-        if store.opcode != op.STORE or not store.is_simple or not isinstance(store.operands[0], ConstantInt):
+        if store.opcode != op.STORE or not store.is_simple or not isinstance(store.inputs[0], ConstantInt):
             return False
-        type = store.operands[0].type
+        type = store.inputs[0].type
         return type.kind == types.INTEGER and type.width % self.layout.byte_width == 0
 
     def _insert_bits(self, store: Instruction, later: Instruction, offset: int) -> None:
-        whole = store.operands[0]
-        part = later.operands[0]
+        whole = store.inputs[0]
+        part = later.inputs[0]
         assert isinstance(whole, ConstantInt) and isinstance(part, ConstantInt)
         shift = offset * self.layout.byte_width
         if self.layout.big_endian:

@@ -71,10 +71,10 @@ class Liveness:
                 return -1
             if last is None:
                 continue
-            self._budget -= len(last.operands)
+            self._budget -= len(last.inputs)
             if self._budget < 0:
                 return -1
-            for target in last.operands:
+            for target in last.inputs:
                 if isinstance(target, Block):
                     onward = self._step(path, last.block, target)
                     bits = onward.live << onward.round * self._all.bit_length()
@@ -150,13 +150,13 @@ class Liveness:
             self._overwrite(path, self._covered(location_of(call), path))
             return True
         if operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END:
-            self._overwrite(path, self._all if self._is_whole_object(call.operands[0], path) else 0)
+            self._overwrite(path, self._all if self._is_whole_object(call.inputs[0], path) else 0)
             return True
         if operation != op.CALL:
             return False
         base = self._object
         for index in range(call.site.argument_count):
-            argument = call.operands[index]
+            argument = call.inputs[index]
             if argument.type is not self._location.pointer.type:
                 continue
             if argument is base and freed_pointer(call) is base and self._is_whole_object(argument, path):
@@ -175,9 +175,7 @@ class Liveness:
         writer = self._writer
         if path.round != _FIRST_ROUND or not intrinsics.is_memory_transfer_or_set(writer.operation):
             return False
-        return (
-            writer.operands[2] is call.operands[2] and self._aliases.distance(writer.operands[0], call.operands[0]) == 0
-        )
+        return writer.inputs[2] is call.inputs[2] and self._aliases.distance(writer.inputs[0], call.inputs[0]) == 0
 
     def _is_only_way_in(self, call: Instruction, index: int, path: _Path) -> bool:
         """Can the callee read the location only through this argument, and can no handler see it unwritten?"""
@@ -189,7 +187,7 @@ class Liveness:
         if call_effects(call) & attributes.OTHER_MEMORY and not aliases.is_hidden(path.location.pointer, call):
             return False
         for other in range(call.site.argument_count):
-            if other != index and call.operands[other].type.is_pointer:
+            if other != index and call.inputs[other].type.is_pointer:
                 if aliases.may_alias(argument_location(call, other), path.location):
                     return False
         return True

@@ -24,8 +24,8 @@ def changes_nothing(graph: MemoryGraph, writer: Instruction) -> bool:
     is_store = writer.opcode == op.STORE
     if is_store:
         load = _load_equal_to(writer)
-        if load is not None and load.type is writer.operands[0].type and _is_as_atomic(load, writer):
-            if aliases.distance(load.operands[0], location.pointer) == 0:
+        if load is not None and load.type is writer.inputs[0].type and _is_as_atomic(load, writer):
+            if aliases.distance(load.inputs[0], location.pointer) == 0:
                 # Its own earlier rounds wrote that value too.
                 graph.ignored = writer if aliases.address(location.pointer).is_fixed_at(load.block) else None
                 is_unchanged = graph.is_unchanged(graph.after(load), graph.before(writer), location)
@@ -33,13 +33,13 @@ def changes_nothing(graph: MemoryGraph, writer: Instruction) -> bool:
                 if is_unchanged:
                     return True
     elif writer.operation <= intrinsics.MEMMOVE:
-        return aliases.distance(writer.operands[0], writer.operands[1]) == 0
+        return aliases.distance(writer.inputs[0], writer.inputs[1]) == 0
     state = graph.clobber(graph.before(writer), location)
     earlier = state.writer
     if earlier is not None and earlier.is_attached and _is_as_atomic(earlier, writer):
         if _wrote_the_same(aliases, earlier, writer, location):
             return True
-    if not constants.is_zero(writer.operands[0 if is_store else 1]):
+    if not constants.is_zero(writer.inputs[0 if is_store else 1]):
         return False
     fresh = fresh_contents(aliases, state, location, aliases.layout.byte_type)
     return fresh is not None and constants.is_zero(fresh)
@@ -55,28 +55,28 @@ def _as_load(value: Value) -> Instruction | None:
 
 def _load_equal_to(store: Instruction) -> Instruction | None:
     """The stored value, or what the branch into the block has found equal to it."""
-    value = store.operands[0]
+    value = store.inputs[0]
     edge = store.block.sole_user()
     if _as_load(value) is not None or edge is None or edge.opcode != op.BR or not value.type.is_integer:
         return _as_load(value)
-    compare = edge.operands[0]
-    if not isinstance(compare, Instruction) or compare.opcode != op.ICMP or compare.operands[1] is not value:
+    compare = edge.inputs[0]
+    if not isinstance(compare, Instruction) or compare.opcode != op.ICMP or compare.inputs[1] is not value:
         return None
-    wanted = predicates.EQ if edge.operands[1] is store.block else predicates.NE
-    return _as_load(compare.operands[0]) if compare.predicate == wanted else None
+    wanted = predicates.EQ if edge.inputs[1] is store.block else predicates.NE
+    return _as_load(compare.inputs[0]) if compare.predicate == wanted else None
 
 
 def _wrote_the_same(aliases: AliasAnalysis, earlier: Instruction, writer: Instruction, location: Location) -> bool:
     is_store = writer.opcode == op.STORE
     if earlier.opcode == op.STORE:
-        if not is_store or earlier.operands[0] is not writer.operands[0]:
+        if not is_store or earlier.inputs[0] is not writer.inputs[0]:
             return False
-        return aliases.distance(earlier.operands[1], location.pointer) == 0
+        return aliases.distance(earlier.inputs[1], location.pointer) == 0
     if earlier.operation != intrinsics.MEMSET:
         return False
-    byte = bytewise_value(writer.operands[0], aliases.layout) if is_store else writer.operands[1]
-    if byte is not earlier.operands[1] or (is_store and not byte.is_constant):
+    byte = bytewise_value(writer.inputs[0], aliases.layout) if is_store else writer.inputs[1]
+    if byte is not earlier.inputs[1] or (is_store and not byte.is_constant):
         return False
-    if not is_store and earlier.operands[2] is writer.operands[2]:
-        return aliases.distance(earlier.operands[0], location.pointer) == 0
+    if not is_store and earlier.inputs[2] is writer.inputs[2]:
+        return aliases.distance(earlier.inputs[0], location.pointer) == 0
     return aliases.offset_within(location, location_of(earlier)) >= 0

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.function import Function
-from qedopt.ir.instruction import Instruction
+from qedopt.ir.instruction import NO_OPERANDS, Instruction
 from qedopt.ir.metadata import DebugRecord, MetadataValue, ValueMetadata
 from qedopt.ir.values import Argument, Value
 from qedopt.passes.inline.cost import Specialization
@@ -60,7 +62,7 @@ class Copy:
             holder.records = self.relocation.records(records, self.values) or None
 
     def _argument(self, callee: Function, index: int) -> Value:
-        passed = self.call.operands[index]
+        passed = self.call.inputs[index]
         by_value = callee.attributes.parameter(index).get("byval")
         if by_value is None or by_value.type is None:
             return passed
@@ -123,7 +125,8 @@ class Copy:
             copy = original.clone_with([])
             self._phis.append(original)
         else:
-            copy = original.clone_with([self._value(operand) for operand in original.operands])
+            copy = original.clone_with(NO_OPERANDS)
+            copy.adopt(vec[Value]([self._value(operand) for operand in original.inputs]))
         copy.is_settled = original.is_settled and opcode != op.PHI and self._reads_alike(original)
         self.relocation.move(copy)
         if original.type is not types.VOID:
@@ -141,7 +144,7 @@ class Copy:
     def _reads_alike(self, original: Instruction) -> bool:
         """Does the copy have the same kinds of operand as the original?"""
         known = self.specialization.constants
-        for operand in original.operands:
+        for operand in original.inputs:
             if isinstance(operand, Argument) or (known and operand in known):
                 return False
         return True
@@ -156,4 +159,4 @@ class Copy:
             # A folded switch keeps one edge, however many it had to this block.
             taken = self.specialization.taken.get(source)
             if taken is None or (taken is original.block and self._block(source) not in phi.incoming):
-                phi.add_incoming(self._value(original.operands[index]), self._block(source))
+                phi.add_incoming(self._value(original.inputs[index]), self._block(source))

@@ -45,7 +45,7 @@ class Specialization:
         # The one successor that a branch on a constant can go to.
         self.taken: dict[Block, Block] = {}
         for argument in callee.arguments:
-            passed = call.operands[argument.index]
+            passed = call.inputs[argument.index]
             if callee.attributes.parameter(argument.index).has("byval"):
                 self.on_stack.add(argument)
             elif isinstance(passed, Constant):
@@ -84,16 +84,16 @@ class Specialization:
         if opcode == op.CALL:
             return _call_cost(instruction)
         if opcode == op.STORE:
-            return 0 if instruction.operands[1] in self.on_stack else _INSTRUCTION
+            return 0 if instruction.inputs[1] in self.on_stack else _INSTRUCTION
         if self.constants and (opcode == op.LOAD or op.is_pure(opcode)) and self._folds(instruction):
             return 0
         if opcode == op.LOAD:
-            return 0 if instruction.operands[0] in self.on_stack else _INSTRUCTION
+            return 0 if instruction.inputs[0] in self.on_stack else _INSTRUCTION
         if opcode == op.GETELEMENTPTR:
-            for index in range(1, len(instruction.operands)):
-                if not instruction.operands[index].is_constant and instruction.operands[index] not in self.constants:
+            for index in range(1, len(instruction.inputs)):
+                if not instruction.inputs[index].is_constant and instruction.inputs[index] not in self.constants:
                     return _INSTRUCTION
-            if instruction.operands[0] in self.on_stack:
+            if instruction.inputs[0] in self.on_stack:
                 self.on_stack.add(instruction)
             return 0
         return 0 if opcode in _FREE_CASTS else _INSTRUCTION
@@ -103,7 +103,7 @@ class Specialization:
 
     def _folds(self, instruction: Instruction) -> bool:
         operands: list[Constant] = []
-        for operand in instruction.operands:
+        for operand in instruction.inputs:
             known = self._constant(operand)
             if known is None:
                 return False
@@ -115,19 +115,19 @@ class Specialization:
 
     def _branch_cost(self, branch: Instruction) -> int:
         opcode = branch.opcode
-        condition = self._constant(branch.operands[0]) if opcode == op.BR or opcode == op.SWITCH else None
+        condition = self._constant(branch.inputs[0]) if opcode == op.BR or opcode == op.SWITCH else None
         if isinstance(condition, ConstantInt):
             target = branch.successor_for(condition)
             self.taken[branch.block] = target
             self.live.add(target)
             return 0
-        for operand in branch.operands:
+        for operand in branch.inputs:
             if isinstance(operand, Block):
                 self.live.add(operand)
         if opcode == op.INVOKE:
             return _call_cost(branch)
         if opcode == op.SWITCH:
-            return _INSTRUCTION * (len(branch.operands) // 2 + 1)
+            return _INSTRUCTION * (len(branch.inputs) // 2 + 1)
         return _INSTRUCTION if opcode == op.BR else 0
 
 

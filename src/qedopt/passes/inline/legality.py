@@ -36,7 +36,7 @@ _VECTOR_WIDTH: Final = '"min-legal-vector-width'
 def is_static_alloca(instruction: Instruction) -> bool:
     if instruction.opcode != op.ALLOCA or instruction.flags & fl.INALLOCA:
         return False
-    return instruction.block.previous is None and isinstance(instruction.operands[0], ConstantInt)
+    return instruction.block.previous is None and isinstance(instruction.inputs[0], ConstantInt)
 
 
 @final
@@ -66,7 +66,7 @@ class Survey:
         opcode = instruction.opcode
         self.size += 1
         if opcode == op.ALLOCA:
-            count = instruction.operands[0]
+            count = instruction.inputs[0]
             if is_static_alloca(instruction) and isinstance(count, ConstantInt):
                 self.stack_bytes += count.value * instruction.layout.size(instruction.element_type)
             else:

@@ -62,8 +62,8 @@ def _splice_in_line(call: Instruction, exit: Instruction) -> None:
         instruction.records = own if records is None else records + (own or [])
         records = None
     call.function.unlink_block(body)
-    if exit.operands:
-        call.replace_all_uses_with(exit.operands[0])
+    if len(exit.inputs):
+        call.replace_all_uses_with(exit.inputs[0])
     exit.erase()
     call.erase()
 
@@ -79,11 +79,11 @@ def _gather_returns(call: Instruction, returns: list[Instruction], join: Block) 
     result: Value = constants.poison(call.type)
     if call.use_count or call.watchers is not None:
         if len(returns) == 1:
-            result = returns[0].operands[0]
+            result = returns[0].inputs[0]
         elif returns:
             phi = Builder(join).phi(call.type, call.name)
             for exit in returns:
-                phi.add_incoming(exit.operands[0], exit.block)
+                phi.add_incoming(exit.inputs[0], exit.block)
             result = phi
     for exit in returns:
         cfg.replace_terminator(exit.block, Instruction(op.JUMP, types.VOID, [join]))
@@ -126,7 +126,7 @@ def _route_exceptions(copy: Copy, handler: Block) -> None:
     # An inner pad must now be entered for all that the outer one wants.
     for inner in copy.landing_pads:
         inner.flags |= pad.flags & fl.CLEANUP
-        for clause in pad.operands:
+        for clause in pad.inputs:
             inner.append_operand(clause)
     # From the back, so that no instruction is moved twice.
     for index in range(len(copy.calls) - 1, -1, -1):
@@ -150,7 +150,7 @@ def _may_unwind(call: Instruction) -> bool:
 def _to_invoke(call: Instruction, handler: Block) -> Instruction:
     block = call.block
     rest = _split_off(call, block)
-    invoke = call.clone_with([*call.operands[:-1], rest, handler, call.callee])
+    invoke = call.clone_with([*call.inputs[:-1], rest, handler, call.callee])
     invoke.opcode = op.INVOKE
     invoke.flags = 0
     invoke.name = call.name
@@ -170,6 +170,6 @@ def _resume_after_pad(pad: Instruction, passed: list[Value], resumes: list[Instr
         value.replace_all_uses_with(phi)
         phi.add_incoming(value, handler)
         for resume in resumes:
-            phi.add_incoming(resume.operands[0] if value is pad else passed[index], resume.block)
+            phi.add_incoming(resume.inputs[0] if value is pad else passed[index], resume.block)
     for resume in resumes:
         cfg.replace_terminator(resume.block, Instruction(op.JUMP, types.VOID, [body]))

@@ -20,13 +20,13 @@ _MAX_STEPS: Final = 3
 
 
 def sharpen_address(worklist: Worklist, access: Instruction, type: Type) -> Value | None:
-    index = len(access.operands) - 1
-    pointer = access.operands[index]
+    index = len(access.inputs) - 1
+    pointer = access.inputs[index]
     if not isinstance(pointer, Instruction):
         return None
-    if pointer.opcode == op.GETELEMENTPTR and not pointer.operands[-1].is_constant and stride_of(pointer) > 0:
-        if _is_filled_by(pointer.operands[0], access_size(type, worklist.layout)):
-            worklist.set_operand(access, index, pointer.operands[0])
+    if pointer.opcode == op.GETELEMENTPTR and not pointer.inputs[-1].is_constant and stride_of(pointer) > 0:
+        if _is_filled_by(pointer.inputs[0], access_size(type, worklist.layout)):
+            worklist.set_operand(access, index, pointer.inputs[0])
             return worklist.did("only place in the object", access)
     if _is_from_select(pointer) and not null_is_valid(pointer, access) and rule_out_null(worklist, access, index, True):
         return worklist.did("access the other arm", access)
@@ -37,20 +37,20 @@ def _is_from_select(pointer: Value) -> bool:
     for _ in range(_MAX_STEPS):
         if not isinstance(pointer, Instruction) or pointer.opcode != op.GETELEMENTPTR:
             break
-        pointer = pointer.operands[0]
+        pointer = pointer.inputs[0]
     return isinstance(pointer, Instruction) and pointer.opcode == op.SELECT
 
 
 def rule_out_null(worklist: Worklist, user: Instruction, index: int, is_accessed: bool) -> bool:
     """The operand is no use if it is null, so a select behind it may as well never choose null."""
     for _ in range(_MAX_STEPS):
-        pointer = user.operands[index]
+        pointer = user.inputs[index]
         if not isinstance(pointer, Instruction):
             break
         if pointer.opcode == op.SELECT:
             for arm in range(1, 3):
-                if constants.is_zero(pointer.operands[arm]):
-                    worklist.set_operand(user, index, pointer.operands[3 - arm])
+                if constants.is_zero(pointer.inputs[arm]):
+                    worklist.set_operand(user, index, pointer.inputs[3 - arm])
                     return True
         if pointer.opcode != op.GETELEMENTPTR or pointer.use_count != 1:
             break
@@ -70,7 +70,7 @@ def _is_filled_by(base: Value, size: int) -> bool:
     """Is it the start of an object that has room for just one access of that size?"""
     if isinstance(base, Instruction):
         if base.opcode == op.SELECT:
-            return object_size(base.operands[1]) == size and object_size(base.operands[2]) == size
+            return object_size(base.inputs[1]) == size and object_size(base.inputs[2]) == size
         return base.opcode == op.ALLOCA and object_size(base) == size
     return base.is_constant and object_size(base) == size
 

@@ -25,7 +25,7 @@ _MAX_USES: Final = 8
 
 
 def combine_getelementptr(worklist: Worklist, gep: Instruction) -> Value | None:
-    operands = gep.operands
+    operands = gep.inputs
     layout = worklist.layout
     base = operands[0]
     index = operands[-1]
@@ -53,7 +53,7 @@ def combine_getelementptr(worklist: Worklist, gep: Instruction) -> Value | None:
 
 def _is_final(gep: Instruction, index: ConstantInt, layout: DataLayout) -> bool:
     """The usual address of a field, once it has been rewritten."""
-    base = gep.operands[0]
+    base = gep.inputs[0]
     if gep.flags != _IN_BOUNDS | fl.NUW or gep.details is not layout.byte_type:
         return False
     if isinstance(base, Instruction) and (base.opcode == op.GETELEMENTPTR or base.opcode == op.SELECT):
@@ -68,15 +68,15 @@ def _sum_flags(first: Instruction, second: Instruction) -> int:
 
 
 def _constant_step(value: Value, worklist: Worklist) -> int | None:
-    if isinstance(value, Instruction) and value.opcode == op.GETELEMENTPTR and value.type is value.operands[0].type:
-        return worklist.layout.constant_offset(value.element_type, value.operands)
+    if isinstance(value, Instruction) and value.opcode == op.GETELEMENTPTR and value.type is value.inputs[0].type:
+        return worklist.layout.constant_offset(value.element_type, value.inputs)
     return None
 
 
 def _combine_constant(worklist: Worklist, gep: Instruction, offset: int) -> Value | None:
     """In place, since this is the most common rewrite of all."""
     layout = worklist.layout
-    base = gep.operands[0]
+    base = gep.inputs[0]
     changed = False
     if isinstance(base, Instruction):
         if base.opcode == op.GETELEMENTPTR:
@@ -88,14 +88,14 @@ def _combine_constant(worklist: Worklist, gep: Instruction, offset: int) -> Valu
             else:
                 gep.flags = _sum_flags(gep, base)
                 offset += step
-                worklist.set_operand(gep, 0, base.operands[0])
-                base = base.operands[0]
+                worklist.set_operand(gep, 0, base.inputs[0])
+                base = base.inputs[0]
                 changed = True
-        elif base.opcode == op.SELECT and base.operands[1].is_constant and base.operands[2].is_constant:
-            if_true = simplify_with(gep, [base.operands[1], *gep.operands[1:]], gep)
-            if_false = simplify_with(gep, [base.operands[2], *gep.operands[1:]], gep)
+        elif base.opcode == op.SELECT and base.inputs[1].is_constant and base.inputs[2].is_constant:
+            if_true = simplify_with(gep, [base.inputs[1], *gep.inputs[1:]], gep)
+            if_false = simplify_with(gep, [base.inputs[2], *gep.inputs[1:]], gep)
             if if_true is not None and if_false is not None:
-                chosen = worklist.builder(gep).select(base.operands[0], if_true, if_false)
+                chosen = worklist.builder(gep).select(base.inputs[0], if_true, if_false)
                 return worklist.did("address of select", chosen)
     index = constants.integer(layout.index_type(gep.type.scalar), offset)
     if index.value == 0:
@@ -107,13 +107,14 @@ def _combine_constant(worklist: Worklist, gep: Instruction, offset: int) -> Valu
             flags |= _IN_BOUNDS
     if flags & fl.NUSW and index.signed >= 0:
         flags |= fl.NUW
-    if len(gep.operands) > 2 or gep.element_type is not layout.byte_type or gep.operands[1].type is not index.type:
+    if len(gep.inputs) > 2 or gep.element_type is not layout.byte_type or gep.inputs[1].type is not index.type:
         changed = True
     if not changed and flags == gep.flags:
         return None
     gep.flags = flags
     gep.details = layout.byte_type
-    del gep.operands[2:]
+    while len(gep.inputs) > 2:
+        gep.remove_operand(-1)
     gep.set_operand(1, index)
     return worklist.did("offset in bytes", gep)
 
@@ -130,14 +131,14 @@ def _gather_constants(worklist: Worklist, gep: Instruction, middle: Instruction,
             # Without `nuw` the new order may leave the object on the way.
             flags = flags if flags & fl.NUW and flags & fl.INBOUNDS else flags & fl.NUW
             builder = worklist.builder(gep)
-            result = builder.offset_pointer(current.operands[0], offset + step, flags)
+            result = builder.offset_pointer(current.inputs[0], offset + step, flags)
             for link in reversed(chain):
-                result = builder.getelementptr(link.element_type, result, link.operands[1:], flags)
+                result = builder.getelementptr(link.element_type, result, list(link.inputs[1:]), flags)
             return worklist.did("gather constant offsets", result)
         if current.use_count != 1 or current.type.is_vector:
             break
         chain.append(current)
-        current = current.operands[0]
+        current = current.inputs[0]
     return None
 
 
@@ -147,20 +148,20 @@ def _split(worklist: Worklist, gep: Instruction) -> Value | None:
     if gep.element_type.contains_scalable():
         return None
     type = gep.element_type
-    for position in range(2, len(gep.operands)):
+    for position in range(2, len(gep.inputs)):
         # The lanes of a vector are not laid out as an array's elements are.
         if type.is_vector and layout.bit_size(type.element) != layout.size(type.element) * layout.byte_width:
             return None
-        field = gep.operands[position]
+        field = gep.inputs[position]
         type = type.member(field.value if isinstance(field, ConstantInt) else 0)
-    if gep.type.is_vector and not gep.operands[0].type.is_vector:
+    if gep.type.is_vector and not gep.inputs[0].type.is_vector:
         return None
     builder = worklist.builder(gep)
-    result = gep.operands[0]
+    result = gep.inputs[0]
     offset = 0
     type = gep.element_type
-    for position in range(1, len(gep.operands)):
-        index = gep.operands[position]
+    for position in range(1, len(gep.inputs)):
+        index = gep.inputs[position]
         if position > 1 and type.kind == types.STRUCT and isinstance(index, ConstantInt):
             offset += layout.member_offset(type, index.value)
             type = type.member(index.value)
@@ -187,7 +188,7 @@ def is_only_an_address(pointer: Instruction) -> bool:
 
 def _combine_index(worklist: Worklist, gep: Instruction, index: Instruction) -> Value | None:
     layout = worklist.layout
-    base = gep.operands[0]
+    base = gep.inputs[0]
     if index.opcode == op.SUB or index.flags & fl.EXACT:
         target = address_reached(gep)
         if target is not None and is_only_an_address(gep):
@@ -200,19 +201,19 @@ def _combine_index(worklist: Worklist, gep: Instruction, index: Instruction) -> 
             return worklist.did("index in bytes", in_bytes)
     if gep.type.is_vector:
         return None
-    if (index.opcode == op.ADD or index.flags & fl.DISJOINT) and isinstance(index.operands[1], ConstantInt):
+    if (index.opcode == op.ADD or index.flags & fl.DISJOINT) and isinstance(index.inputs[1], ConstantInt):
         # Worth it, however the sum is used, if the constant undoes the step before.
-        if _constant_step(base, worklist) == -index.operands[1].signed * stride_of(gep) and stride_of(gep) > 0:
-            return _two_steps(worklist, gep, index, index.operands[0], index.operands[1])
+        if _constant_step(base, worklist) == -index.inputs[1].signed * stride_of(gep) and stride_of(gep) > 0:
+            return _two_steps(worklist, gep, index, index.inputs[0], index.inputs[1])
     if index.use_count != 1:
         return None
     if index.opcode == op.ADD:
-        return _two_steps(worklist, gep, index, index.operands[0], index.operands[1])
-    sum = as_operation(index.operands[0], op.ADD) if index.opcode == op.SEXT else None
-    if sum is not None and sum.flags & fl.NSW and sum.use_count == 1 and isinstance(sum.operands[1], ConstantInt):
-        return _two_steps(worklist, gep, sum, sum.operands[0], sum.operands[1])
+        return _two_steps(worklist, gep, index, index.inputs[0], index.inputs[1])
+    sum = as_operation(index.inputs[0], op.ADD) if index.opcode == op.SEXT else None
+    if sum is not None and sum.flags & fl.NSW and sum.use_count == 1 and isinstance(sum.inputs[1], ConstantInt):
+        return _two_steps(worklist, gep, sum, sum.inputs[0], sum.inputs[1])
     if index.opcode == op.MUL or index.opcode == op.SHL:
-        factor = index.operands[1]
+        factor = index.inputs[1]
         stride = stride_of(gep)
         if (
             isinstance(factor, ConstantInt)
@@ -222,56 +223,56 @@ def _combine_index(worklist: Worklist, gep: Instruction, index: Instruction) -> 
             scale = stride * (factor.signed if index.opcode == op.MUL else 1 << factor.value)
             flags = index.flags & fl.NSW if gep.flags & fl.NUSW and wrap(scale, index.type.width) == scale else 0
             builder = worklist.builder(gep)
-            scaled = builder.binary(op.MUL, index.operands[0], constants.integer(index.type, scale), flags)
+            scaled = builder.binary(op.MUL, index.inputs[0], constants.integer(index.type, scale), flags)
             return worklist.did("scale index", builder.getelementptr(layout.byte_type, base, [scaled], gep.flags))
     return None
 
 
 def _two_steps(worklist: Worklist, gep: Instruction, sum: Instruction, first: Value, second: Value) -> Value:
     flags = 0
-    if sum.type is gep.operands[1].type and sum.flags & fl.NUW and gep.flags & fl.NUW:
+    if sum.type is gep.inputs[1].type and sum.flags & fl.NUW and gep.flags & fl.NUW:
         flags = gep.flags
     elif sum.flags & fl.NSW and gep.flags & fl.NUSW:
         if known_bits(second, gep).is_non_negative() and known_bits(first, gep).is_non_negative():
             flags = gep.flags
     builder = worklist.builder(gep)
-    halfway = builder.getelementptr(gep.element_type, gep.operands[0], [first], flags)
+    halfway = builder.getelementptr(gep.element_type, gep.inputs[0], [first], flags)
     return worklist.did("index of a sum", builder.getelementptr(gep.element_type, halfway, [second], flags))
 
 
 def _merge_indices(worklist: Worklist, gep: Instruction) -> Value | None:
     """Two steps of one size, whose indices add up to a value that is already there."""
-    inner = gep.operands[0]
+    inner = gep.inputs[0]
     if not isinstance(inner, Instruction) or inner.opcode != op.GETELEMENTPTR or inner.details is not gep.details:
         return None
-    first = inner.operands[-1]
-    second = gep.operands[1]
-    if len(inner.operands) != 2 or first.type is not second.type or inner.operands[0].type is not gep.type:
+    first = inner.inputs[-1]
+    second = gep.inputs[1]
+    if len(inner.inputs) != 2 or first.type is not second.type or inner.inputs[0].type is not gep.type:
         return None
     if first.is_constant:
         return None
     sum = simplify_with(Instruction(op.ADD, first.type, []), [first, second], gep)
     if sum is None:
         return None
-    merged = worklist.builder(gep).getelementptr(gep.element_type, inner.operands[0], [sum], _sum_flags(gep, inner))
+    merged = worklist.builder(gep).getelementptr(gep.element_type, inner.inputs[0], [sum], _sum_flags(gep, inner))
     return worklist.did("merge indices", merged)
 
 
 def select_addresses(worklist: Worklist, select: Instruction) -> Value | None:
     """A choice between two addresses that differ in the base or in the index is one between those."""
-    condition = select.operands[0]
-    first = as_operation(select.operands[1], op.GETELEMENTPTR)
-    second = as_operation(select.operands[2], op.GETELEMENTPTR)
+    condition = select.inputs[0]
+    first = as_operation(select.inputs[1], op.GETELEMENTPTR)
+    second = as_operation(select.inputs[2], op.GETELEMENTPTR)
     if first is None or second is None or first.use_count != 1 or second.use_count != 1 or select.type.is_vector:
         return None
-    if len(first.operands) != 2 or not first.same_operation(second):
+    if len(first.inputs) != 2 or not first.same_operation(second):
         return None
-    varying = 1 if first.operands[0] is second.operands[0] else 0
-    if first.operands[1 - varying] is not second.operands[1 - varying]:
+    varying = 1 if first.inputs[0] is second.inputs[0] else 0
+    if first.inputs[1 - varying] is not second.inputs[1 - varying]:
         return None
     builder = worklist.builder(select)
-    operands = first.operands.copy()
-    chosen = builder.select(condition, first.operands[varying], second.operands[varying])
+    operands = list(first.inputs)
+    chosen = builder.select(condition, first.inputs[varying], second.inputs[varying])
     chosen.set_metadata("prof", select.metadata("prof"))
     operands[varying] = chosen
     address = builder.getelementptr(first.element_type, operands[0], operands[1:], first.flags & second.flags)

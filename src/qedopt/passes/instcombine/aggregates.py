@@ -21,8 +21,8 @@ _MAX_INCOMING: Final = 64
 
 def combine_extractvalue(worklist: Worklist, extract: Instruction) -> Value | None:
     indices = extract.indices
-    source = last_writer(extract.operands[0], indices)
-    if source is not extract.operands[0]:
+    source = last_writer(extract.inputs[0], indices)
+    if source is not extract.inputs[0]:
         worklist.set_operand(extract, 0, source)
         return worklist.did("extract past insert", extract)
     if not isinstance(source, Instruction):
@@ -31,10 +31,10 @@ def combine_extractvalue(worklist: Worklist, extract: Instruction) -> Value | No
         builder = worklist.builder(extract)
         depth = len(source.indices)
         if depth < len(indices):
-            return worklist.did("extract from inserted", builder.extract_value(source.operands[1], indices[depth:]))
-        part = builder.extract_value(source.operands[0], indices)
+            return worklist.did("extract from inserted", builder.extract_value(source.inputs[1], indices[depth:]))
+        part = builder.extract_value(source.inputs[0], indices)
         rest = source.indices[len(indices) :]
-        return worklist.did("insert into extracted", builder.insert_value(part, source.operands[1], rest))
+        return worklist.did("insert into extracted", builder.insert_value(part, source.inputs[1], rest))
     if source.use_count != 1:
         return None
     if source.opcode == op.LOAD and source.is_simple and not source.type.contains_scalable():
@@ -48,24 +48,24 @@ def combine_extractvalue(worklist: Worklist, extract: Instruction) -> Value | No
 
 
 def _extract_from_arms(worklist: Worklist, extract: Instruction, select: Instruction) -> Value | None:
-    if_true = simplify_with(extract, [select.operands[1]], extract)
-    if_false = simplify_with(extract, [select.operands[2]], extract)
+    if_true = simplify_with(extract, [select.inputs[1]], extract)
+    if_false = simplify_with(extract, [select.inputs[2]], extract)
     if if_true is None and if_false is None:
         return None
     builder = worklist.builder(extract)
-    first = if_true or builder.extract_value(select.operands[1], extract.indices)
-    second = if_false or builder.extract_value(select.operands[2], extract.indices)
-    return worklist.did("extract from select", builder.select(select.operands[0], first, second))
+    first = if_true or builder.extract_value(select.inputs[1], extract.indices)
+    second = if_false or builder.extract_value(select.inputs[2], extract.indices)
+    return worklist.did("extract from select", builder.select(select.inputs[0], first, second))
 
 
 def combine_insertvalue(worklist: Worklist, insert: Instruction) -> Value | None:
     later = insert.sole_user()
     current = insert
     for _ in range(_MAX_MEMBERS):
-        if later is None or later.opcode != op.INSERTVALUE or later.operands[0] is not current:
+        if later is None or later.opcode != op.INSERTVALUE or later.inputs[0] is not current:
             break
         if len(later.indices) <= len(insert.indices) and paths_meet(later.indices, insert.indices):
-            return worklist.did("overwritten member", insert.operands[0])
+            return worklist.did("overwritten member", insert.inputs[0])
         current = later
         later = later.sole_user()
     return _reuse_aggregate(worklist, insert)
@@ -80,7 +80,7 @@ def _members(insert: Instruction) -> list[Value] | None:
         writer = last_writer(insert, [index])
         if not isinstance(writer, Instruction) or writer.opcode != op.INSERTVALUE or writer.indices != [index]:
             return None
-        members.append(writer.operands[1])
+        members.append(writer.inputs[1])
     return members
 
 
@@ -91,14 +91,14 @@ def _taken_apart(insert: Instruction, members: list[Value]) -> Value | None:
         member = members[index]
         if not isinstance(member, Instruction) or member.opcode != op.EXTRACTVALUE or member.indices != [index]:
             return None
-        if member.operands[0].type is not insert.type or (whole is not None and member.operands[0] is not whole):
+        if member.inputs[0].type is not insert.type or (whole is not None and member.inputs[0] is not whole):
             return None
-        whole = member.operands[0]
+        whole = member.inputs[0]
     return whole
 
 
 def _reuse_aggregate(worklist: Worklist, insert: Instruction) -> Value | None:
-    last = insert.operands[1]
+    last = insert.inputs[1]
     if not isinstance(last, Instruction) or (last.opcode != op.EXTRACTVALUE and last.opcode != op.PHI):
         return None
     members = _members(insert)
@@ -107,7 +107,7 @@ def _reuse_aggregate(worklist: Worklist, insert: Instruction) -> Value | None:
     if last.opcode == op.EXTRACTVALUE:
         whole = _taken_apart(insert, members)
         return None if whole is None else worklist.did("reuse aggregate", whole)
-    if len(last.operands) > _MAX_INCOMING:
+    if len(last.inputs) > _MAX_INCOMING:
         return None
     wholes: list[Value] = []
     for source in last.incoming:
@@ -130,13 +130,13 @@ def _arriving(members: list[Value], source: Block, block: Block) -> list[Value] 
 
 def select_exchanged(worklist: Worklist, select: Instruction) -> Value | None:
     """When a cmpxchg succeeds, what it read is what it expected, so a choice between the two is the second."""
-    success = as_operation(select.operands[0], op.EXTRACTVALUE)
-    exchange = None if success is None else as_operation(success.operands[0], op.CMPXCHG)
+    success = as_operation(select.inputs[0], op.EXTRACTVALUE)
+    exchange = None if success is None else as_operation(success.inputs[0], op.CMPXCHG)
     if success is None or exchange is None or success.indices != [1] or not select.type.is_integer:
         return None
     for arm in range(1, 3):
-        read = as_operation(select.operands[arm], op.EXTRACTVALUE)
-        if read is not None and read.operands[0] is exchange and read.indices == [0]:
-            if select.operands[3 - arm] is exchange.operands[1]:
-                return worklist.did("select of exchanged value", select.operands[2])
+        read = as_operation(select.inputs[arm], op.EXTRACTVALUE)
+        if read is not None and read.inputs[0] is exchange and read.indices == [0]:
+            if select.inputs[3 - arm] is exchange.inputs[1]:
+                return worklist.did("select of exchanged value", select.inputs[2])
     return None

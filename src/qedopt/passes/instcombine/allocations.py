@@ -60,7 +60,7 @@ class _Uses:
 
     def _note(self, user: Instruction, pointer: Instruction) -> bool:
         operation = user.operation
-        operands = user.operands
+        operands = user.inputs
         if operation == op.LOAD:
             self.is_read = True
             return is_unordered(user)
@@ -94,7 +94,7 @@ def _is_guess(compare: Instruction, pointer: Value, site: Instruction) -> bool:
     """Does it test an address in an object that never escapes for equality with one from elsewhere?"""
     if not predicates.is_equality(compare.predicate):
         return False
-    other = underlying_object(compare.operands[1 if compare.operands[0] is pointer else 0])
+    other = underlying_object(compare.inputs[1 if compare.inputs[0] is pointer else 0])
     if isinstance(other, Instruction):
         # What is left of a chain that was too long to follow may still lead to the object.
         if other is site or other.opcode in (op.GETELEMENTPTR, op.ADDRSPACECAST, op.BITCAST) or is_group_barrier(other):
@@ -134,7 +134,7 @@ def _only_writes_to(call: Instruction, pointer: Value) -> bool:
     if memory_effects(call) & attributes.ANY_WRITE & ~attributes.ARGUMENT_MEMORY or call.site.bundles:
         return False
     for index in range(call.site.argument_count):
-        argument = call.operands[index]
+        argument = call.inputs[index]
         if argument is not pointer and argument.type.is_pointer and not _is_only_read(call, index):
             return False
     return always_continues(call) and call.callee is not pointer
@@ -163,7 +163,7 @@ def remove_unused_object(worklist: Worklist, site: Instruction) -> Value | None:
     if site.opcode == op.INVOKE:
         # The edges must stay.
         nothing = site.function.module.intrinsic("donothing", types.function(types.VOID, []))
-        operands: list[Value] = [site.operands[-3], site.operands[-2], nothing]
+        operands: list[Value] = [site.inputs[-3], site.inputs[-2], nothing]
         invoke = Instruction(op.INVOKE, types.VOID, operands)
         invoke.details = CallSite(nothing.value_type, attributes.NO_ATTRIBUTES, nothing.convention, 0, [])
         worklist.builder(site).insert(invoke).take_records(site)
@@ -176,7 +176,7 @@ def _is_copy(user: Instruction) -> bool:
 
 def _fill_instead(worklist: Worklist, copy: Instruction, site: Instruction) -> None:
     """Even a copy of undef cannot just go: the bytes that it overwrites may be poison, which is worse."""
-    arguments = [copy.operands[0], _contents(site, worklist.layout.byte_type), copy.operands[2], copy.operands[3]]
+    arguments = [copy.inputs[0], _contents(site, worklist.layout.byte_type), copy.inputs[2], copy.inputs[3]]
     fill = worklist.builder(copy).intrinsic(intrinsics.MEMSET, types.VOID, arguments)
     fill.set_attributes(attributes.NO_ATTRIBUTES.with_parameter(0, copy.site.attributes.parameter(0)))
 
@@ -191,12 +191,12 @@ def _answer(user: Instruction, site: Instruction) -> Value:
     if user.opcode == op.LOAD:
         return _contents(site, user.type)
     if user.operation == intrinsics.OBJECTSIZE:
-        return known_object_size(user) or constants.integer(user.type, -1 if constants.is_zero(user.operands[1]) else 0)
+        return known_object_size(user) or constants.integer(user.type, -1 if constants.is_zero(user.inputs[1]) else 0)
     return constants.poison(user.type)
 
 
 def combine_alloca(worklist: Worklist, alloca: Instruction) -> Value | None:
-    count = alloca.operands[0]
+    count = alloca.inputs[0]
     if count is not constants.integer(types.I32, 1) and not alloca.flags & fl.INALLOCA:
         if isinstance(count, ConstantInt) and count.value >> 63 == 0 and not alloca.element_type.contains_scalable():
             if count.value != 1:
@@ -211,7 +211,7 @@ def _only_reads(call: Instruction, pointer: Value) -> bool:
     if call.site.bundles:
         return False
     for index in range(call.site.argument_count):
-        if call.operands[index] is pointer and call.parameter_attribute(index, "byval") is None:
+        if call.inputs[index] is pointer and call.parameter_attribute(index, "byval") is None:
             captures = call.parameter_attribute(index, "captures")
             if captures is None or captures.number or not _is_only_read(call, index):
                 return False
@@ -225,7 +225,7 @@ def _alignment_needed(user: Instruction, pointer: Value) -> int:
         return user.align
     needed = 1
     for index in range(user.site.argument_count):
-        promised = user.parameter_attribute(index, "align") if user.operands[index] is pointer else None
+        promised = user.parameter_attribute(index, "align") if user.inputs[index] is pointer else None
         needed = needed if promised is None else max(needed, promised.number)
     return needed
 
@@ -253,8 +253,8 @@ def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
                     pending.append(user)
             elif operation == intrinsics.LIFETIME_START or operation == intrinsics.LIFETIME_END:
                 markers.append(user)
-            elif _is_copy(user) and user.operands[0] is pointer:
-                if copy is not None or pointer is not alloca or not is_constant_memory(user.operands[1]):
+            elif _is_copy(user) and user.inputs[0] is pointer:
+                if copy is not None or pointer is not alloca or not is_constant_memory(user.inputs[1]):
                     return None
                 copy = user
             elif user.is_simple if operation == op.LOAD else op.is_call(user.opcode) and _only_reads(user, pointer):
@@ -262,9 +262,9 @@ def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
             else:
                 return None
     size = allocations.object_size(alloca)
-    if copy is None or size is None or not constants.is_zero(copy.operands[3]):
+    if copy is None or size is None or not constants.is_zero(copy.inputs[3]):
         return None
-    source = copy.operands[1]
+    source = copy.inputs[1]
     if isinstance(source, Instruction) or source.type is not alloca.type:
         return None
     if known_alignment(source, copy) < min(align, alloca.align) or not is_dereferenceable(source, size, 1, copy):

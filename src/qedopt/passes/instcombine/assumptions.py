@@ -19,7 +19,7 @@ from qedopt.passes.worklist import Worklist
 
 
 def combine_assume(worklist: Worklist, assume: Instruction) -> Value | None:
-    condition = assume.operands[0]
+    condition = assume.inputs[0]
     if assume.opcode != op.CALL:
         return None
     if condition is constants.FALSE or constants.is_undef_or_poison(condition):
@@ -31,8 +31,8 @@ def combine_assume(worklist: Worklist, assume: Instruction) -> Value | None:
     if not isinstance(condition, Instruction):
         return None
     if condition.opcode == op.ICMP:
-        if condition.predicate == predicates.NE and constants.is_zero(condition.operands[1]):
-            return _mark_non_null(worklist, assume, condition.operands[0])
+        if condition.predicate == predicates.NE and constants.is_zero(condition.inputs[1]):
+            return _mark_non_null(worklist, assume, condition.inputs[0])
         return None
     inverted = inverted_operand(condition)
     joined = condition if inverted is None else inverted
@@ -40,7 +40,7 @@ def combine_assume(worklist: Worklist, assume: Instruction) -> Value | None:
     if second is None or not isinstance(joined, Instruction):
         return None
     builder = worklist.builder(assume)
-    for part in [joined.operands[0], second]:
+    for part in [joined.inputs[0], second]:
         builder.intrinsic(intrinsics.ASSUME, types.VOID, [part if inverted is None else builder.invert(part)])
     return worklist.remove("split assumption", assume)
 
@@ -71,10 +71,10 @@ def _combine_bundle(worklist: Worklist, assume: Instruction) -> Value | None:
     tag = bundles[0].tag
     is_idle = tag == "ignore"
     if tag == "nonnull" and bundles[0].size == 1:
-        if not is_declared_non_null(assume.operands[1], assume):
-            return _mark_non_null(worklist, assume, assume.operands[1])
+        if not is_declared_non_null(assume.inputs[1], assume):
+            return _mark_non_null(worklist, assume, assume.inputs[1])
         is_idle = True
     elif tag == "align" and bundles[0].size == 2:
-        wanted = assume.operands[2]
-        is_idle = isinstance(wanted, ConstantInt) and wanted.value <= known_alignment(assume.operands[1])
+        wanted = assume.inputs[2]
+        is_idle = isinstance(wanted, ConstantInt) and wanted.value <= known_alignment(assume.inputs[1])
     return worklist.remove("known assumption", assume) if is_idle else None

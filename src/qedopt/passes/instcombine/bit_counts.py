@@ -13,7 +13,7 @@ from qedopt.passes.worklist import Worklist
 def annotate_count(worklist: Worklist, call: Instruction) -> Value | None:
     if call.type.is_boolean or call.result_attribute("range") is not None or call.metadata("range") is not None:
         return None
-    counts = counted_bits(call, known_bits(call.operands[0], call))
+    counts = counted_bits(call, known_bits(call.inputs[0], call))
     if counts.is_empty() or counts.is_full:
         return None
     bounds = value_range(call.type.scalar, counts.lower, counts.upper)

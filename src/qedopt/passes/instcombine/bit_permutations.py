@@ -26,11 +26,11 @@ def _moved_operands(value: Value) -> int:
         case op.OR:
             return 2
         case op.AND | op.SHL | op.LSHR:
-            return 0 if as_integer(value.operands[1]) is None else 1
+            return 0 if as_integer(value.inputs[1]) is None else 1
         case op.ZEXT | op.TRUNC | intrinsics.BSWAP | intrinsics.BITREVERSE:
-            return 1 if value.operands[0].type.width <= _MAX_WIDTH else 0
+            return 1 if value.inputs[0].type.width <= _MAX_WIDTH else 0
         case intrinsics.FSHL:
-            return 0 if as_integer(value.operands[2]) is None else 2
+            return 0 if as_integer(value.inputs[2]) is None else 2
     return 0
 
 
@@ -56,7 +56,7 @@ class _Tracer:
                 self.source = value
             return self.source is value and not value.is_constant
         for index in range(count):
-            if depth >= _MAX_DEPTH or not self.collect(value.operands[index], depth + 1):
+            if depth >= _MAX_DEPTH or not self.collect(value.inputs[index], depth + 1):
                 return False
         self.origins[value] = []
         self.steps.append(value)
@@ -75,17 +75,17 @@ class _Tracer:
 
     def _trace_step(self, step: Instruction) -> list[int]:
         width = step.type.width
-        bits = self.origins[step.operands[0]]
+        bits = self.origins[step.inputs[0]]
         operation = step.operation
         if operation == op.OR:
-            return _merged(bits, self.origins[step.operands[1]])
+            return _merged(bits, self.origins[step.inputs[1]])
         if operation == op.ZEXT or operation == op.TRUNC:
             return (bits + [_ZERO] * width)[:width]
         if operation == intrinsics.BITREVERSE:
             return bits[::-1]
         if operation == intrinsics.BSWAP:
             return [bits[_swapped(bit, width)] for bit in range(width)]
-        constant = as_integer(step.operands[2 if operation == intrinsics.FSHL else 1])
+        constant = as_integer(step.inputs[2 if operation == intrinsics.FSHL else 1])
         number = 0 if constant is None else constant.value
         if operation == op.AND:
             return [bits[bit] if number >> bit & 1 else _ZERO for bit in range(width)]
@@ -93,7 +93,7 @@ class _Tracer:
             return []
         if operation == op.LSHR:
             return bits[number:] + [_ZERO] * number
-        below = [_ZERO] * width if operation == op.SHL else self.origins[step.operands[1]]
+        below = [_ZERO] * width if operation == op.SHL else self.origins[step.inputs[1]]
         return below[width - number :] + bits[: width - number]
 
 

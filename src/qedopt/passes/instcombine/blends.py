@@ -26,8 +26,8 @@ def _are_complements(first: Value, second: Value, depth: int = 0) -> bool:
         return False
     if first.opcode != second.opcode or (first.opcode != op.BITCAST and first.opcode != op.SEXT):
         return False
-    left = first.operands[0]
-    return left.type is second.operands[0].type and _are_complements(left, second.operands[0], depth + 1)
+    left = first.inputs[0]
+    return left.type is second.inputs[0].type and _are_complements(left, second.inputs[0], depth + 1)
 
 
 def _as(builder: Builder, value: Value, type: Type) -> Value:
@@ -36,15 +36,15 @@ def _as(builder: Builder, value: Value, type: Type) -> Value:
 
 def recognize_blend(worklist: Worklist, blend: Instruction) -> Value | None:
     for side in range(2):
-        kept = as_operation(blend.operands[side], op.AND)
-        others = as_operation(blend.operands[1 - side], op.AND)
+        kept = as_operation(blend.inputs[side], op.AND)
+        others = as_operation(blend.inputs[1 - side], op.AND)
         if kept is None or others is None or (kept.use_count > 1 and others.use_count > 1):
             return None
         for choice in range(4):
-            mask = kept.operands[choice & 1]
-            if not mask.is_constant and _are_complements(mask, others.operands[choice >> 1]):
+            mask = kept.inputs[choice & 1]
+            if not mask.is_constant and _are_complements(mask, others.inputs[choice >> 1]):
                 found = _select_by(
-                    worklist, blend, mask, kept.operands[1 - (choice & 1)], others.operands[1 - (choice >> 1)]
+                    worklist, blend, mask, kept.inputs[1 - (choice & 1)], others.inputs[1 - (choice >> 1)]
                 )
                 if found is not None:
                     return worklist.did("blend to select", found)
@@ -53,7 +53,7 @@ def recognize_blend(worklist: Worklist, blend: Instruction) -> Value | None:
 
 def _select_by(worklist: Worklist, blend: Instruction, mask: Value, if_set: Value, if_clear: Value) -> Value | None:
     cast = as_operation(mask, op.BITCAST)
-    lanes = mask if cast is None else cast.operands[0]
+    lanes = mask if cast is None else cast.inputs[0]
     type = lanes.type
     # In wider lanes, poison would spread.
     if not type.is_integer or blend.type.width % type.width or sign_bits(lanes, blend) != type.width:

@@ -33,10 +33,10 @@ def _is_better_inverted(compare: Instruction) -> bool:
 
 
 def combine_branch(worklist: Worklist, branch: Instruction) -> Value | None:
-    condition = branch.operands[0]
+    condition = branch.inputs[0]
     if condition.is_constant:
         return _cut_untaken(worklist, branch)
-    if branch.operands[1] is branch.operands[2]:
+    if branch.inputs[1] is branch.inputs[2]:
         worklist.set_operand(branch, 0, constants.FALSE)
         return worklist.did("branch with one target", branch)
     if isinstance(condition, Instruction):
@@ -65,17 +65,17 @@ def _free_opposite(worklist: Worklist, condition: Instruction) -> Value | None:
     if inverted is None:
         return None
     builder = worklist.builder(condition)
-    return builder.select(builder.invert(condition.operands[0]), constants.TRUE, inverted)
+    return builder.select(builder.invert(condition.inputs[0]), constants.TRUE, inverted)
 
 
 def _spread_condition(worklist: Worklist, branch: Instruction) -> Value | None:
     """Below each edge, the condition is known."""
-    condition = branch.operands[0]
+    condition = branch.inputs[0]
     tree = dominators(branch.function)
     result: Value | None = None
     for user in condition.users():
-        for index in range(len(user.operands)):
-            if user.operands[index] is not condition:
+        for index in range(len(user.inputs)):
+            if user.inputs[index] is not condition:
                 continue
             place = user.incoming[index] if user.opcode == op.PHI else user.block
             for side in range(1, 3):
@@ -98,13 +98,13 @@ def _cut_untaken(worklist: Worklist, terminator: Instruction) -> Value | None:
 def _case_before(operation: Instruction, case: ConstantInt) -> int | None:
     """The one value of an operation's variable operand that gives the case."""
     opcode = operation.opcode
-    width = operation.operands[0].type.width
+    width = operation.inputs[0].type.width
     if opcode == op.ZEXT:
         return case.value if case.value >> width == 0 else None
     if opcode == op.SEXT:
         return case.signed if case.signed >> (width - 1) in (0, -1) else None
-    left = operation.operands[0]
-    right = operation.operands[1]
+    left = operation.inputs[0]
+    right = operation.inputs[1]
     if not isinstance(right, ConstantInt):
         return left.value - case.value if opcode == op.SUB and isinstance(left, ConstantInt) else None
     if opcode == op.ADD:
@@ -119,14 +119,14 @@ def _case_before(operation: Instruction, case: ConstantInt) -> int | None:
 
 def _switch_on_flag(worklist: Worklist, switch: Instruction, phi: Instruction) -> Value | None:
     """Front ends leave a scope through a switch on 0 or 1. As an i1, the phi may turn out to be a branch condition."""
-    if phi.use_count != 1 or phi.type is types.I1 or len(switch.operands) > 6:
+    if phi.use_count != 1 or phi.type is types.I1 or len(switch.inputs) > 6:
         return None
     flags: list[Value] = []
-    for value in phi.operands + switch.operands[2::2]:
+    for value in [*phi.inputs, *switch.inputs[2::2]]:
         if not isinstance(value, ConstantInt) or value.value > 1:
             return None
         flags.append(constants.integer(types.I1, value.value))
-    count = len(phi.operands)
+    count = len(phi.inputs)
     for index in range(count, len(flags)):
         switch.set_operand(2 + 2 * (index - count), flags[index])
     worklist.set_operand(switch, 0, make_phi(worklist, phi, flags[:count]))
@@ -135,17 +135,17 @@ def _switch_on_flag(worklist: Worklist, switch: Instruction, phi: Instruction) -
 
 def combine_switch(worklist: Worklist, switch: Instruction) -> Value | None:
     """Undo a one-to-one operation on the condition by changing the cases."""
-    condition = switch.operands[0]
+    condition = switch.inputs[0]
     if not isinstance(condition, Instruction):
         return _cut_untaken(worklist, switch)
     if condition.opcode == op.PHI:
         return _switch_on_flag(worklist, switch, condition)
-    if condition.opcode not in (op.ADD, op.SUB, op.XOR, op.SHL, op.ZEXT, op.SEXT) or len(switch.operands) == 2:
+    if condition.opcode not in (op.ADD, op.SUB, op.XOR, op.SHL, op.ZEXT, op.SEXT) or len(switch.inputs) == 2:
         return None
-    source = condition.operands[-1 if condition.operands[0].is_constant else 0]
+    source = condition.inputs[-1 if condition.inputs[0].is_constant else 0]
     cases: list[Value] = []
-    for index in range(2, len(switch.operands), 2):
-        case = switch.operands[index]
+    for index in range(2, len(switch.inputs), 2):
+        case = switch.inputs[index]
         before = _case_before(condition, case) if isinstance(case, ConstantInt) else None
         if before is None:
             return None

@@ -42,11 +42,11 @@ def combine_call(worklist: Worklist, call: Instruction) -> Value | None:
     returned = call.site.attributes.returned
     if returned < 0 and function is not None:
         returned = function.attributes.returned
-    if returned >= 0 and call.use_count and call.operands[returned].type is call.type:
+    if returned >= 0 and call.use_count and call.inputs[returned].type is call.type:
         if call.parameter_attribute(returned, "byval") is None:
-            return worklist.did("returned argument", call.operands[returned])
+            return worklist.did("returned argument", call.inputs[returned])
     for index in range(call.site.argument_count):
-        if may_be_selected_null(call.operands[index]) and call.parameter_attribute(index, "nonnull") is not None:
+        if may_be_selected_null(call.inputs[index]) and call.parameter_attribute(index, "nonnull") is not None:
             if rule_out_null(worklist, call, index, False):
                 return worklist.did("argument is not null", call)
     if function is None:
@@ -62,7 +62,7 @@ def combine_call(worklist: Worklist, call: Instruction) -> Value | None:
 
 
 def combine_return(worklist: Worklist, ret: Instruction) -> Value | None:
-    if ret.operands and may_be_selected_null(ret.operands[0]) and ret.function.attributes.result.has("nonnull"):
+    if len(ret.inputs) and may_be_selected_null(ret.inputs[0]) and ret.function.attributes.result.has("nonnull"):
         return worklist.did("result is not null", ret) if rule_out_null(worklist, ret, 0, False) else None
     return None
 
@@ -70,12 +70,12 @@ def combine_return(worklist: Worklist, ret: Instruction) -> Value | None:
 def _combine_atomic_memory_call(worklist: Worklist, call: Instruction, name: str) -> Value | None:
     if call.opcode != op.CALL or not name.startswith("llvm.mem") or ".element.unordered.atomic" not in name:
         return None
-    is_idle = constants.is_zero(call.operands[2]) or call.operands[0] is call.operands[1]
+    is_idle = constants.is_zero(call.inputs[2]) or call.inputs[0] is call.inputs[1]
     return worklist.remove("needless memory call", call) if is_idle else None
 
 
 def _alignment(call: Instruction, index: int) -> int:
-    base, offset = split_pointer(call.operands[index], call.layout)
+    base, offset = split_pointer(call.inputs[index], call.layout)
     return max(
         call.site.attributes.parameter(index).number("align"), common_alignment(declared_alignment(base), offset)
     )
@@ -83,20 +83,20 @@ def _alignment(call: Instruction, index: int) -> int:
 
 def combine_memory_call(worklist: Worklist, call: Instruction) -> Value | None:
     """memcpy, memmove and memset."""
-    target = call.operands[0]
-    source = call.operands[1]
-    length = call.operands[2]
+    target = call.inputs[0]
+    source = call.inputs[1]
+    length = call.inputs[2]
     if call.opcode != op.CALL or call.site.bundles:
         return None
     if constants.is_zero(length):
         return worklist.remove("empty memory call", call)
-    if not constants.is_zero(call.operands[3]):
+    if not constants.is_zero(call.inputs[3]):
         return None
     if target is source or isinstance(source, Poison) or is_constant_memory(target):
         return worklist.remove("needless memory call", call)
     if call.operation == intrinsics.MEMMOVE and is_constant_memory(source):
         signature = call.site.signature
-        call.set_operand(len(call.operands) - 1, call.function.module.intrinsic("memcpy", signature))
+        call.set_operand(len(call.inputs) - 1, call.function.module.intrinsic("memcpy", signature))
         return worklist.did("memmove from constant memory", call)
     byte_width = worklist.layout.byte_width
     if not isinstance(length, ConstantInt) or length.value * byte_width > _MAX_WIDTH or length.value.bit_count() != 1:
@@ -130,7 +130,7 @@ def combine_range_end(worklist: Worklist, end: Instruction) -> Value | None:
         if operation == (intrinsics.LIFETIME_START if is_lifetime else intrinsics.VA_START) or (
             operation == intrinsics.VA_COPY and not is_lifetime
         ):
-            if earlier.operands[0] is end.operands[0]:
+            if earlier.inputs[0] is end.inputs[0]:
                 worklist.erase(earlier)
                 return worklist.remove("empty range", end)
             if operation == intrinsics.VA_COPY:
@@ -150,7 +150,7 @@ def _depends_on_stack(instruction: Instruction) -> bool:
 
 
 def combine_stackrestore(worklist: Worklist, restore: Instruction) -> Value | None:
-    if restore.previous is restore.operands[0] and restore.previous.operation == intrinsics.STACKSAVE:
+    if restore.previous is restore.inputs[0] and restore.previous.operation == intrinsics.STACKSAVE:
         return worklist.remove("needless stackrestore", restore)
     later = restore.next
     for _ in range(_MAX_SCAN):
@@ -171,10 +171,10 @@ def combine_objectsize(worklist: Worklist, call: Instruction) -> Value | None:
 
 def combine_group_barrier(worklist: Worklist, call: Instruction) -> Value | None:
     """launder.invariant.group and strip.invariant.group: only the outermost counts."""
-    pointer = call.operands[0]
+    pointer = call.inputs[0]
     if constants.is_undef_or_poison(pointer) or (constants.is_zero(pointer) and not null_is_valid(pointer, call)):
         return worklist.did("barrier on nothing", pointer)
     if isinstance(pointer, Instruction) and is_group_barrier(pointer):
-        worklist.set_operand(call, 0, pointer.operands[0])
+        worklist.set_operand(call, 0, pointer.inputs[0])
         return worklist.did("repeated barrier", call)
     return None

@@ -23,8 +23,8 @@ def _is_signed(call: Instruction) -> bool:
 def combine_checked(worklist: Worklist, call: Instruction) -> Value | None:
     if call.use_count == 0 or call.flags & fl.MUSTTAIL:
         return None
-    left = call.operands[0]
-    right = call.operands[1]
+    left = call.inputs[0]
+    right = call.inputs[1]
     opcode = checked_opcode(call.operation)
     is_signed = _is_signed(call)
     is_neutral = is_integer(right, 1 if opcode == op.MUL else 0)
@@ -44,8 +44,8 @@ def combine_checked(worklist: Worklist, call: Instruction) -> Value | None:
 
 
 def _merge_constants(worklist: Worklist, call: Instruction) -> Value | None:
-    left = call.operands[0]
-    constant = as_integer(call.operands[1])
+    left = call.inputs[0]
+    constant = as_integer(call.inputs[1])
     if constant is None:
         return None
     width = left.type.width
@@ -57,11 +57,11 @@ def _merge_constants(worklist: Worklist, call: Instruction) -> Value | None:
     no_wrap = fl.NSW if _is_signed(call) else fl.NUW
     if checked_opcode(call.operation) != op.ADD or inner is None or inner.flags & (no_wrap | fl.DISJOINT) == 0:
         return None
-    addend = as_integer(inner.operands[1])
+    addend = as_integer(inner.inputs[1])
     total = -1 if addend is None else integers.binary(op.ADD, no_wrap, addend.value, constant.value, width)
     if total < 0:
         return None
-    arguments = [inner.operands[0], constants.integer(left.type, total)]
+    arguments = [inner.inputs[0], constants.integer(left.type, total)]
     return worklist.did(
         "checked sum of constants", worklist.builder(call).intrinsic(call.operation, call.type, arguments)
     )
@@ -72,8 +72,8 @@ def _keep_used_half(worklist: Worklist, call: Instruction) -> Value | None:
     for user in users:
         if user.opcode != op.EXTRACTVALUE or user.indices[0] != users[0].indices[0]:
             return None
-    left = call.operands[0]
-    right = call.operands[1]
+    left = call.inputs[0]
+    right = call.inputs[1]
     opcode = checked_opcode(call.operation)
     constant = as_integer(right)
     if users[0].indices[0] == 0:
@@ -96,8 +96,8 @@ def _keep_used_half(worklist: Worklist, call: Instruction) -> Value | None:
 
 def _split_product(worklist: Worklist, call: Instruction) -> Value | None:
     """A shift or a negation, beside a compare, is cheaper than a checked multiplication."""
-    value = call.operands[0]
-    factor = as_integer(call.operands[1])
+    value = call.inputs[0]
+    factor = as_integer(call.inputs[1])
     if factor is None or checked_opcode(call.operation) != op.MUL:
         return None
     users = call.users().copy()
@@ -106,7 +106,7 @@ def _split_product(worklist: Worklist, call: Instruction) -> Value | None:
     if users[0].opcode != op.EXTRACTVALUE or users[1].opcode != op.EXTRACTVALUE:
         return None
     builder = worklist.builder(call)
-    product = builder.binary(op.MUL, value, call.operands[1])
+    product = builder.binary(op.MUL, value, call.inputs[1])
     flag = _leaves_safe_range(builder, value, op.MUL, factor, _is_signed(call))
     for user in users:
         worklist.replace(user, flag if user.indices[0] else product)
@@ -120,15 +120,15 @@ def recognize_overflow_test(worklist: Worklist, compare: Instruction) -> Value |
 def _wrapped_sum_test(worklist: Worklist, compare: Instruction) -> Value | None:
     """A checked unsigned sum is less than an addend just if it overflowed."""
     for index in range(2):
-        extract = as_operation(compare.operands[index], op.EXTRACTVALUE)
+        extract = as_operation(compare.inputs[index], op.EXTRACTVALUE)
         call = None if extract is None else checked_call(extract)
         if call is None or call.operation != intrinsics.UADD_WITH_OVERFLOW:
             continue
-        other = compare.operands[1 - index]
+        other = compare.inputs[1 - index]
         predicate = predicates.swapped(compare.predicate) if index else compare.predicate
         is_below = predicate == predicates.ULT and other in call.arguments
-        is_zero = predicate == predicates.EQ and is_integer(other, 0) and is_integer(call.operands[1], 1)
-        is_not_full = predicate == predicates.NE and is_integer(other, -1) and is_integer(call.operands[1], -1)
+        is_zero = predicate == predicates.EQ and is_integer(other, 0) and is_integer(call.inputs[1], 1)
+        is_not_full = predicate == predicates.NE and is_integer(other, -1) and is_integer(call.inputs[1], -1)
         if is_below or is_zero or is_not_full:
             return worklist.did("test of wrapped sum", worklist.builder(compare).extract_value(call, [1]))
     return None
@@ -136,8 +136,8 @@ def _wrapped_sum_test(worklist: Worklist, compare: Instruction) -> Value | None:
 
 def _wide_result_test(worklist: Worklist, compare: Instruction) -> Value | None:
     """An unsigned product or a signed sum, made in a wider type to test whether it fits the narrow one."""
-    bound = compare.operands[1]
-    tested = compare.operands[0]
+    bound = compare.inputs[1]
+    tested = compare.inputs[0]
     if not isinstance(bound, ConstantInt) or not isinstance(tested, Instruction) or bound.type.is_vector:
         return None
     if (tested.opcode != op.MUL and tested.opcode != op.ADD) or compare.predicate not in (
@@ -146,16 +146,16 @@ def _wide_result_test(worklist: Worklist, compare: Instruction) -> Value | None:
     ):
         return None
     is_signed = tested.opcode == op.ADD
-    wide = as_operation(tested.operands[0], op.ADD) if is_signed else tested
-    offset = as_integer(tested.operands[1])
+    wide = as_operation(tested.inputs[0], op.ADD) if is_signed else tested
+    offset = as_integer(tested.inputs[1])
     if wide is None or (is_signed and (offset is None or tested.use_count != 1)):
         return None
-    left = as_operation(wide.operands[0], op.SEXT if is_signed else op.ZEXT)
-    right = as_operation(wide.operands[1], op.SEXT if is_signed else op.ZEXT)
+    left = as_operation(wide.inputs[0], op.SEXT if is_signed else op.ZEXT)
+    right = as_operation(wide.inputs[1], op.SEXT if is_signed else op.ZEXT)
     if left is None or right is None:
         return None
-    narrow = types.integer(max(left.operands[0].type.width, right.operands[0].type.width))
-    if not is_signed and left.operands[0].type.width + right.operands[0].type.width > bound.type.width:
+    narrow = types.integer(max(left.inputs[0].type.width, right.inputs[0].type.width))
+    if not is_signed and left.inputs[0].type.width + right.inputs[0].type.width > bound.type.width:
         return None
     # The compare holds for `count` values of the wide result, from `first` on.
     modulus = 1 << bound.type.width
@@ -173,8 +173,8 @@ def _wide_result_test(worklist: Worklist, compare: Instruction) -> Value | None:
             return None
     builder = worklist.builder(wide)
     arguments = [
-        builder.resize(left.operands[0], narrow, is_signed),
-        builder.resize(right.operands[0], narrow, is_signed),
+        builder.resize(left.inputs[0], narrow, is_signed),
+        builder.resize(right.inputs[0], narrow, is_signed),
     ]
     intrinsic = intrinsics.SADD_WITH_OVERFLOW if is_signed else intrinsics.UMUL_WITH_OVERFLOW
     call = builder.intrinsic(intrinsic, types.struct([narrow, types.I1]), arguments)
@@ -187,7 +187,7 @@ def _wide_result_test(worklist: Worklist, compare: Instruction) -> Value | None:
 
 
 def _reads_low_bits(user: Instruction, count: int) -> bool:
-    kept = as_integer(user.operands[1]) if user.opcode == op.AND else None
+    kept = as_integer(user.inputs[1]) if user.opcode == op.AND else None
     return (user.opcode == op.TRUNC and user.type.width <= count) or (kept is not None and kept.value >> count == 0)
 
 
@@ -216,13 +216,13 @@ def _leaves_safe_range(builder: Builder, value: Value, opcode: int, constant: Co
 
 def recognize_saturation(worklist: Worklist, select: Instruction) -> Value | None:
     """`overflowed ? limit : result`."""
-    flag = as_operation(select.operands[0], op.EXTRACTVALUE)
-    result = as_operation(select.operands[2], op.EXTRACTVALUE)
+    flag = as_operation(select.inputs[0], op.EXTRACTVALUE)
+    result = as_operation(select.inputs[2], op.EXTRACTVALUE)
     call = None if result is None else checked_call(result)
-    if call is None or flag is None or flag.operands[0] is not call or flag.indices[0] != 1:
+    if call is None or flag is None or flag.inputs[0] is not call or flag.indices[0] != 1:
         return None
     opcode = checked_opcode(call.operation)
-    limit = select.operands[1]
+    limit = select.inputs[1]
     if opcode == op.MUL:
         return None
     if not (_is_signed_limit(limit, call) if _is_signed(call) else is_integer(limit, -1 if opcode == op.ADD else 0)):
@@ -236,18 +236,18 @@ def recognize_saturation(worklist: Worklist, select: Instruction) -> Value | Non
 def _is_signed_limit(limit: Value, call: Instruction) -> bool:
     """Does it choose the least or the greatest value, by a sign that tells which way the call overflowed?"""
     choice = as_operation(limit, op.SELECT)
-    test = None if choice is None else as_operation(choice.operands[0], op.ICMP)
-    bound = None if test is None else as_integer(test.operands[1])
+    test = None if choice is None else as_operation(choice.inputs[0], op.ICMP)
+    bound = None if test is None else as_integer(test.inputs[1])
     if choice is None or test is None or bound is None or test.predicate not in (predicates.SLT, predicates.SGT):
         return False
-    tested = test.operands[0]
+    tested = test.inputs[0]
     is_sum = call.operation == intrinsics.SADD_WITH_OVERFLOW
     # The values of `tested` nearest to zero with which the call can overflow.
-    if tested is call.operands[0]:
+    if tested is call.inputs[0]:
         negative_means_least = True
         first_positive = 1 if is_sum else 0
         first_negative = -1 if is_sum else -2
-    elif tested is call.operands[1]:
+    elif tested is call.inputs[1]:
         negative_means_least = is_sum
         first_positive = 1
         first_negative = -1
@@ -263,4 +263,4 @@ def _is_signed_limit(limit: Value, call: Instruction) -> bool:
     least = -(1 << (limit.type.width - 1))
     side = 1 if is_less == negative_means_least else 2
     is_sign_test = first_negative < threshold <= first_positive
-    return is_sign_test and is_integer(choice.operands[side], least) and is_integer(choice.operands[3 - side], ~least)
+    return is_sign_test and is_integer(choice.inputs[side], least) and is_integer(choice.inputs[3 - side], ~least)

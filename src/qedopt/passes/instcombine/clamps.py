@@ -30,7 +30,7 @@ def _is_step(instruction: Instruction) -> bool:
     is_binary = (op.is_integer_binary(operation) and not op.is_division(operation)) or intrinsics.is_min_or_max(
         operation
     )
-    return is_binary and isinstance(instruction.operands[1], ConstantInt)
+    return is_binary and isinstance(instruction.inputs[1], ConstantInt)
 
 
 def _steps_from(source: Value, value: Value) -> list[Instruction]:
@@ -45,14 +45,14 @@ def _steps_from(source: Value, value: Value) -> list[Instruction]:
         ):
             return []
         steps.insert(0, value)
-        value = value.operands[0]
+        value = value.inputs[0]
     return steps
 
 
 def _apply(steps: list[Instruction], start: Value, flagged: list[Instruction]) -> Value | None:
     value = start
     for step in steps:
-        operands = step.operands.copy()
+        operands = list(step.inputs)
         operands[0] = value
         folded = fold_exactly(step, operands, flagged)
         if folded is None:
@@ -62,13 +62,13 @@ def _apply(steps: list[Instruction], start: Value, flagged: list[Instruction]) -
 
 
 def clamp_before_operation(worklist: Worklist, select: Instruction) -> Value | None:
-    compare = as_operation(select.operands[0], op.ICMP)
+    compare = as_operation(select.inputs[0], op.ICMP)
     if compare is None or compare.predicate not in _KEEPS or select.type.is_boolean:
         return None
-    source = compare.operands[0]
-    bound = compare.operands[1]
-    side = 1 if select.operands[2].is_constant else 2
-    steps = _steps_from(source, select.operands[side])
+    source = compare.inputs[0]
+    bound = compare.inputs[1]
+    side = 1 if select.inputs[2].is_constant else 2
+    steps = _steps_from(source, select.inputs[side])
     if not steps or not isinstance(bound, ConstantInt):
         return None
     predicate = compare.predicate
@@ -80,7 +80,7 @@ def clamp_before_operation(worklist: Worklist, select: Instruction) -> Value | N
         return None
     for limit in [bound, neighbour]:
         flagged: list[Instruction] = []
-        if _apply(steps, limit, flagged) is select.operands[3 - side]:
+        if _apply(steps, limit, flagged) is select.inputs[3 - side]:
             intrinsic = _KEEPS[predicate if side == 1 else predicates.swapped(predicate)]
             builder = worklist.builder(select)
             result = builder.intrinsic(intrinsic, source.type, [source, limit])

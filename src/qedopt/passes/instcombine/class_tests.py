@@ -25,10 +25,10 @@ _PREDICATES: Final = [
 
 
 def combine_class_test(worklist: Worklist, test: Instruction) -> Value | None:
-    mask = as_integer(test.operands[1])
+    mask = as_integer(test.inputs[1])
     if mask is None:
         return None
-    tested = test.operands[0]
+    tested = test.inputs[0]
     subject, classes = _through_signs(tested, fc.from_mask(mask.value))
     if subject is not tested:
         return worklist.did("class test of a sign operation", _class_test(worklist, test, subject, classes))
@@ -47,14 +47,14 @@ def combine_class_logic(worklist: Worklist, logic: Instruction) -> Value | None:
     if logic.type.width != 1:
         return None
     code = logic.opcode
-    first = logic.operands[0]
-    second = logic.operands[1]
+    first = logic.inputs[0]
+    second = logic.inputs[1]
     if code == op.SELECT:
-        if is_integer(logic.operands[2], 0):
+        if is_integer(logic.inputs[2], 0):
             code = op.AND
         elif is_integer(second, -1):
             code = op.OR
-            second = logic.operands[2]
+            second = logic.inputs[2]
         else:
             return None
     if not isinstance(first, Instruction) or first.type is not logic.type:
@@ -78,7 +78,7 @@ def combine_class_logic(worklist: Worklist, logic: Instruction) -> Value | None:
 
 def combine_magnitude_compare(worklist: Worklist, compare: Instruction) -> Value | None:
     """Where denormals are read as zero, `fabs x < smallest normal` is `x == 0`."""
-    if as_operation(compare.operands[0], intrinsics.FABS) is None:
+    if as_operation(compare.inputs[0], intrinsics.FABS) is None:
         return None
     test = _as_test(compare)
     plain = None if test is None else _as_compare(worklist, compare, test[0], test[1], False)
@@ -87,10 +87,10 @@ def combine_magnitude_compare(worklist: Worklist, compare: Instruction) -> Value
 
 def combine_bits_compare(worklist: Worklist, compare: Instruction) -> Value | None:
     """An equality on the bits of a float, or on its exponent or magnitude."""
-    bits = compare.operands[0]
+    bits = compare.inputs[0]
     if not isinstance(bits, Instruction) or bits.use_count != 1:
         return None
-    test = _as_test(compare) if bits.opcode != op.AND or bits.operands[0].use_count == 1 else None
+    test = _as_test(compare) if bits.opcode != op.AND or bits.inputs[0].use_count == 1 else None
     if test is None:
         return None
     return worklist.did("bits compare to class test", _class_test(worklist, compare, test[0], test[1]))
@@ -98,17 +98,17 @@ def combine_bits_compare(worklist: Worklist, compare: Instruction) -> Value | No
 
 def _as_bits_test(compare: Instruction) -> tuple[Value, Format, int, int] | None:
     """The float, its format, the mask and the number of an icmp that is `bits & mask == number`, or the inverse."""
-    bits = compare.operands[0]
+    bits = compare.inputs[0]
     if not isinstance(bits, Instruction):
         return None
     masked = bits.opcode == op.AND
-    cast = as_operation(bits.operands[0] if masked else bits, op.BITCAST)
+    cast = as_operation(bits.inputs[0] if masked else bits, op.BITCAST)
     if cast is None or not predicates.is_equality(compare.predicate):
         return None
-    subject = cast.operands[0]
+    subject = cast.inputs[0]
     format = subject.type.format
-    wanted = as_integer(compare.operands[1])
-    mask = as_integer(bits.operands[1]) if masked else constants.integer(bits.type, -1)
+    wanted = as_integer(compare.inputs[1])
+    mask = as_integer(bits.inputs[1]) if masked else constants.integer(bits.type, -1)
     if format is None or wanted is None or mask is None or format.explicit_integer_bit:
         return None
     if subject.type.with_scalar(types.I1) is not compare.type or compare.function.has_attribute("noimplicitfloat"):
@@ -151,15 +151,15 @@ def _through_signs(value: Value, classes: int) -> tuple[Value, int]:
     tells_zeros_apart = classes & fc.ZERO not in (0, fc.ZERO)
     if isinstance(value, Instruction) and not (tells_zeros_apart and is_shared_zero_choice(value)):
         if value.opcode == op.FNEG:
-            return value.operands[0], fc.negated(classes)
+            return value.inputs[0], fc.negated(classes)
         if value.operation == intrinsics.FABS:
-            return value.operands[0], fc.either_sign(classes & fc.SIGN_CLEAR)
+            return value.inputs[0], fc.either_sign(classes & fc.SIGN_CLEAR)
     return value, classes
 
 
 def _as_test(test: Instruction) -> tuple[Value, int] | None:
     """The value that it tests, and the classes in which it holds."""
-    operands = test.operands
+    operands = test.inputs
     if test.opcode == op.FCMP:
         found = as_class_test(test.predicate, operands[0], operands[1], test)
         return None if found is None else (found[0], fc.from_mask(found[1]))

@@ -25,10 +25,10 @@ from qedopt.passes.worklist import Worklist
 
 def combine_overflow_check(worklist: Worklist, compare: Instruction) -> Value | None:
     for index in range(2):
-        operand = compare.operands[index]
+        operand = compare.inputs[index]
         if not isinstance(operand, Instruction) or compare.use_count == 0:
             continue
-        other = compare.operands[1 - index]
+        other = compare.inputs[1 - index]
         predicate = predicates.swapped(compare.predicate) if index else compare.predicate
         result: Value | None = None
         if operand.opcode == op.UDIV or operand.opcode == op.SDIV:
@@ -55,7 +55,7 @@ def _by_division(
     worklist: Worklist, compare: Instruction, predicate: int, quotient: Instruction, other: Value
 ) -> Value | None:
     """`x * y / x != y`, and `-1 / x < y`."""
-    dividend, divisor = quotient.operands
+    dividend, divisor = quotient.inputs
     intrinsic = intrinsics.UMUL_WITH_OVERFLOW if quotient.opcode == op.UDIV else intrinsics.SMUL_WITH_OVERFLOW
     if quotient.use_count != 1:
         return None
@@ -77,25 +77,25 @@ def _by_widening(
     worklist: Worklist, compare: Instruction, predicate: int, product: Instruction, other: Value
 ) -> Value | None:
     """`zext x * zext y > MAX`, where the other users need only the narrow product."""
-    left = as_operation(product.operands[0], op.ZEXT)
-    right = as_operation(product.operands[1], op.ZEXT)
+    left = as_operation(product.inputs[0], op.ZEXT)
+    right = as_operation(product.inputs[1], op.ZEXT)
     bound = as_integer(other)
     if left is None or right is None or bound is None or product.type.is_vector:
         return None
-    narrow = max(left.operands[0].type.width, right.operands[0].type.width)
+    narrow = max(left.inputs[0].type.width, right.inputs[0].type.width)
     overflows = predicate == predicates.UGT
     if bound.value != mask(narrow) + (0 if overflows else 1) or not (overflows or predicate == predicates.ULT):
         return None
-    if left.operands[0].type.width + right.operands[0].type.width > product.type.width:
+    if left.inputs[0].type.width + right.inputs[0].type.width > product.type.width:
         return None
     users = [user for user in product.users() if user is not compare]
     for user in users:
-        kept = as_integer(user.operands[1]) if user.opcode == op.AND else None
+        kept = as_integer(user.inputs[1]) if user.opcode == op.AND else None
         if (user.opcode != op.TRUNC or user.type.width > narrow) and (kept is None or kept.value > mask(narrow)):
             return None
     builder = worklist.builder(product)
     type = types.integer(narrow)
-    factors = [builder.resize(left.operands[0], type), builder.resize(right.operands[0], type)]
+    factors = [builder.resize(left.inputs[0], type), builder.resize(right.inputs[0], type)]
     call = _checked(builder, intrinsics.UMUL_WITH_OVERFLOW, factors[0], factors[1])
     low = builder.cast(op.ZEXT, builder.extract_value(call, [0]), product.type)
     for user in users:
@@ -113,27 +113,27 @@ def _by_wrapped_sum(
         return None
     if predicate == predicates.ULT and other_operand(call, other) is not None:
         return _overflow_bit(worklist.builder(compare), call, True)
-    if predicate == predicates.EQ and is_integer(other, 0) and is_integer(call.operands[1], 1):
+    if predicate == predicates.EQ and is_integer(other, 0) and is_integer(call.inputs[1], 1):
         return _overflow_bit(worklist.builder(compare), call, True)
     return None
 
 
 def drop_zero_guard(worklist: Worklist, select: Instruction) -> Value | None:
     """`x != 0 && overflows(x * y)` and its opposite. The test of x only keeps out the poison of y."""
-    guard = as_operation(select.operands[0], op.ICMP) if select.opcode == op.SELECT else None
-    if guard is None or not predicates.is_equality(guard.predicate) or not is_integer(guard.operands[1], 0):
+    guard = as_operation(select.inputs[0], op.ICMP) if select.opcode == op.SELECT else None
+    if guard is None or not predicates.is_equality(guard.predicate) or not is_integer(guard.inputs[1], 0):
         return None
     is_and = guard.predicate == predicates.NE
     second = second_condition(select, is_and)
     flag = second if second is None or is_and else inverted_operand(second)
     call = None if flag is None else overflowing_product(flag)
-    factor = None if call is None else other_operand(call, guard.operands[0])
+    factor = None if call is None else other_operand(call, guard.inputs[0])
     # A vector's `not` may have poison lanes, which the guard would hide too.
     if second is None or call is None or factor is None or select.type.is_vector:
         return None
     if not never_poison(factor):
         frozen = worklist.builder(call).unary(op.FREEZE, factor)
-        worklist.set_operand(call, call.operands.index(factor), frozen)
+        worklist.set_operand(call, call.index_of(factor), frozen)
     return worklist.did("overflow_zero_guard", second)
 
 
@@ -142,7 +142,7 @@ def combine_overflow_or_test(worklist: Worklist, junction: Instruction) -> Value
     second = second_condition(junction, False)
     if second is None:
         return None
-    first = junction.operands[0]
+    first = junction.inputs[0]
     result = _or_test(worklist, junction, first, second) or _or_test(worklist, junction, second, first)
     return None if result is None else worklist.did("overflow_or_test", result)
 
@@ -150,18 +150,18 @@ def combine_overflow_or_test(worklist: Worklist, junction: Instruction) -> Value
 def _or_test(worklist: Worklist, junction: Instruction, flag: Value, test: Value) -> Value | None:
     bit = as_operation(flag, op.EXTRACTVALUE)
     compare = as_operation(test, op.ICMP)
-    wrapped = None if compare is None else as_operation(compare.operands[0], op.EXTRACTVALUE)
+    wrapped = None if compare is None else as_operation(compare.inputs[0], op.EXTRACTVALUE)
     call = None if wrapped is None else checked_call(wrapped)
-    if bit is None or compare is None or call is None or bit.operands[0] is not call or bit.indices[0] != 1:
+    if bit is None or compare is None or call is None or bit.inputs[0] is not call or bit.indices[0] != 1:
         return None
-    bound = as_integer(compare.operands[1])
+    bound = as_integer(compare.inputs[1])
     if bound is None or call.operation != intrinsics.UMUL_WITH_OVERFLOW or bit.use_count != 1:
         return None
-    left = call.operands[0]
-    factor = as_integer(call.operands[1])
+    left = call.inputs[0]
+    factor = as_integer(call.inputs[1])
     builder = worklist.builder(junction)
     if compare.predicate == predicates.NE and bound.value == 0:
-        tests = [builder.compare(predicates.NE, operand, constants.zero(left.type)) for operand in call.operands[:2]]
+        tests = [builder.compare(predicates.NE, operand, constants.zero(left.type)) for operand in call.inputs[:2]]
         return builder.binary(op.AND, tests[0], tests[1])
     if compare.predicate == predicates.UGT and factor is not None and factor.value != 0:
         return builder.compare(predicates.UGT, left, constants.integer(left.type, bound.value // factor.value))

@@ -32,9 +32,9 @@ from qedopt.passes.worklist import Worklist
 
 def combine_compare_pair(worklist: Worklist, root: Instruction) -> Value | None:
     """For `and`, `or`, `xor` and `select`."""
-    first = root.operands[0]
+    first = root.inputs[0]
     if root.opcode == op.XOR:
-        result = _differ(worklist, root, first, root.operands[1])
+        result = _differ(worklist, root, first, root.inputs[1])
     else:
         truth = second_condition(root, True) is not None
         second = second_condition(root, truth)
@@ -50,22 +50,22 @@ def combine_compare_pair(worklist: Worklist, root: Instruction) -> Value | None:
 
 def split_differences(worklist: Worklist, compare: Instruction) -> Value | None:
     """The other way: `(a ^ b) | (c - d) | ... == 0` is a compare for each pair."""
-    if not predicates.is_equality(compare.predicate) or as_operation(compare.operands[0], op.OR) is None:
+    if not predicates.is_equality(compare.predicate) or as_operation(compare.inputs[0], op.OR) is None:
         return None
-    if not constants.is_zero(compare.operands[1]):
+    if not constants.is_zero(compare.inputs[1]):
         return None
-    pending = [compare.operands[0]]
+    pending = [compare.inputs[0]]
     pairs: list[list[Value]] = []
     while pending:
         part = pending.pop()
         if not isinstance(part, Instruction) or part.use_count != 1:
             return None
         if part.opcode == op.OR:
-            pending += [part.operands[1], part.operands[0]]
+            pending += [part.inputs[1], part.inputs[0]]
         elif part.opcode == op.XOR or part.opcode == op.SUB:
-            pairs.append(part.operands)
-        elif part.opcode == op.PTRTOINT and width_of(part.operands[0], part) <= part.type.width:
-            pairs.append([part.operands[0], constants.zero(part.operands[0].type)])
+            pairs.append(list(part.inputs))
+        elif part.opcode == op.PTRTOINT and width_of(part.inputs[0], part) <= part.type.width:
+            pairs.append([part.inputs[0], constants.zero(part.inputs[0].type)])
         else:
             return None
     builder = worklist.builder(compare)
@@ -91,15 +91,15 @@ def _merge_nested(worklist: Worklist, root: Instruction, inner: Value, outer: Va
     if second is None:
         return None
     for index in range(2):
-        half = second if index else inner.operands[0]
-        is_later = inner is not root.operands[0] and root.opcode == op.SELECT
+        half = second if index else inner.inputs[0]
+        is_later = inner is not root.inputs[0] and root.opcode == op.SELECT
         is_logical = is_later or inner.opcode == op.SELECT
         merged = _merge(worklist, root, half, outer, truth)
         if merged is None and as_operation(half, op.ICMP) is not None and as_operation(outer, op.ICMP) is not None:
             if (root.opcode != op.SELECT and not is_logical) or never_poison(half if is_later else outer, root):
                 merged = _merge_by_rules(worklist, root, inner, half, outer, truth)
         if merged is not None:
-            rest = inner.operands[0] if index else second
+            rest = inner.inputs[0] if index else second
             if index and not is_later:
                 return _join(worklist.builder(root), rest, merged, truth, is_logical)
             return _join(worklist.builder(root), merged, rest, truth, is_logical)
@@ -110,8 +110,8 @@ def _merge_by_rules(
     worklist: Worklist, root: Instruction, inner: Instruction, half: Value, outer: Value, truth: bool
 ) -> Value | None:
     """What the rules make of the two, if they stood side by side. Their old users let go meanwhile, for `oneuse`."""
-    half_index = inner.operands.index(half)
-    outer_index = root.operands.index(outer)
+    half_index = inner.index_of(half)
+    outer_index = root.index_of(outer)
     inner.set_operand(half_index, constants.poison(half.type))
     root.set_operand(outer_index, constants.poison(half.type))
     trial = Builder(root).binary(op.AND if truth else op.OR, half, outer)
@@ -153,12 +153,12 @@ def _merge_orders(
     """Two compares of the same two operands."""
     if first.opcode != op.ICMP or second.opcode != op.ICMP:
         return None
-    left = first.operands[0]
-    right = first.operands[1]
+    left = first.inputs[0]
+    right = first.inputs[1]
     other = second.predicate
-    if second.operands[0] is right and second.operands[1] is left:
+    if second.inputs[0] is right and second.inputs[1] is left:
         other = predicates.swapped(other)
-    elif second.operands[0] is not left or second.operands[1] is not right:
+    elif second.inputs[0] is not left or second.inputs[1] is not right:
         return None
     is_signed = predicates.is_signed(first.predicate) or predicates.is_signed(other)
     if is_signed and (predicates.is_unsigned(first.predicate) or predicates.is_unsigned(other)):
@@ -253,18 +253,18 @@ def _agreeing_bits(condition: Instruction, truth: bool) -> tuple[Value, Value, i
     """Two values and a mask, if the condition says that they agree under it."""
     if condition.opcode != op.ICMP or condition.use_count != 1:
         return None
-    if condition.operands[1].is_constant:
+    if condition.inputs[1].is_constant:
         test = as_bit_test(condition, truth)
         difference = None if test is None else as_operation(test.value, op.XOR)
         if test is None or difference is None or not test.is_equal or test.expected:
             return None
-        return difference.operands[0], difference.operands[1], test.selected
-    width = condition.operands[0].type.width
+        return difference.inputs[0], difference.inputs[1], test.selected
+    width = condition.inputs[0].type.width
     if condition.predicate != (predicates.EQ if truth else predicates.NE):
         return None
-    left, start = as_field(condition.operands[0])
-    right, right_start = as_field(condition.operands[1])
-    if start != right_start or left.type is not right.type or left is condition.operands[0]:
+    left, start = as_field(condition.inputs[0])
+    right, right_start = as_field(condition.inputs[1])
+    if start != right_start or left.type is not right.type or left is condition.inputs[0]:
         return None
     return left, right, mask(width) << start & mask(left.type.width)
 

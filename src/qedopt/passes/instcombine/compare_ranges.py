@@ -25,10 +25,10 @@ _MAX_WIDTH: Final = 256
 
 
 def combine_compare_by_range(worklist: Worklist, compare: Instruction) -> Value | None:
-    constant = as_integer(compare.operands[1])
+    constant = as_integer(compare.inputs[1])
     if constant is None or compare.use_count == 0 or constant.type.width > _MAX_WIDTH:
         return None
-    operand = compare.operands[0]
+    operand = compare.inputs[0]
     is_equality = predicates.is_equality(compare.predicate)
     if isinstance(operand, Instruction) and _may_pull_back(operand):
         result = _pull_back(worklist, compare, operand, constant)
@@ -40,14 +40,14 @@ def combine_compare_by_range(worklist: Worklist, compare: Instruction) -> Value 
 def _may_pull_back(operation: Instruction) -> bool:
     if operation.opcode != op.CALL and not op.is_integer_binary(operation.opcode):
         return False
-    return len(operation.operands) >= 2 and (operation.operands[0].is_constant or operation.operands[1].is_constant)
+    return len(operation.inputs) >= 2 and (operation.inputs[0].is_constant or operation.inputs[1].is_constant)
 
 
 def _sharpen(worklist: Worklist, compare: Instruction, constant: ConstantInt) -> Value | None:
     """To an equality, if just one of the possible values passes, or just one fails."""
-    value = compare.operands[0]
+    value = compare.inputs[0]
     user = compare.sole_user()
-    if user is not None and user.opcode == op.SELECT and (user.operands[1] is value or user.operands[2] is value):
+    if user is not None and user.opcode == op.SELECT and (user.inputs[1] is value or user.inputs[2] is value):
         return None
     region = regions.exact_region(compare.predicate, constant.value, constant.type.width)
     # A branch on the sign is cheaper than one on equality.
@@ -65,9 +65,9 @@ def _sharpen(worklist: Worklist, compare: Instruction, constant: ConstantInt) ->
 
 
 def _pull_back(worklist: Worklist, compare: Instruction, operation: Instruction, bound: ConstantInt) -> Value | None:
-    constant_first = operation.operands[0].is_constant
-    constant = as_integer(operation.operands[0 if constant_first else 1])
-    value = operation.operands[1 if constant_first else 0]
+    constant_first = operation.inputs[0].is_constant
+    constant = as_integer(operation.inputs[0 if constant_first else 1])
+    value = operation.inputs[1 if constant_first else 0]
     if constant is None or value.type is not operation.type:
         return None
     region = regions.exact_region(compare.predicate, bound.value, bound.type.width)
@@ -102,7 +102,7 @@ def _before_sum(operation: Instruction, constant: ConstantInt, region: Range, co
             start = low - number if is_add else number - high
             found = simplest_region(found, ranges.clipped(width, start, start + high - low, is_signed))
     if needs_offset(found):
-        found = simplest_region(found, bounds(operation.operands[0 if is_add else 1], False, compare))
+        found = simplest_region(found, bounds(operation.inputs[0 if is_add else 1], False, compare))
     return found
 
 

@@ -20,17 +20,17 @@ from qedopt.passes.worklist import Worklist
 def is_selection_idiom(compare: Instruction) -> bool:
     """Is its one user about to become a min, a max or an abs? A rewrite of the compare would hide that."""
     select = compare.sole_user()
-    if select is None or select.opcode != op.SELECT or select.operands[0] is not compare:
+    if select is None or select.opcode != op.SELECT or select.inputs[0] is not compare:
         return False
-    value = compare.operands[0]
+    value = compare.inputs[0]
     if not isinstance(value, Instruction) or not value.type.is_integer or predicates.is_equality(compare.predicate):
         return False
-    if select.operands[1] is not value and select.operands[2] is not value:
+    if select.inputs[1] is not value and select.inputs[2] is not value:
         return False
-    other = select.operands[2 if select.operands[1] is value else 1]
-    if other is compare.operands[1]:
+    other = select.inputs[2 if select.inputs[1] is value else 1]
+    if other is compare.inputs[1]:
         return True
-    bound = as_integer(compare.operands[1])
+    bound = as_integer(compare.inputs[1])
     if bound is None or negated_operand(other) is not value or other.use_count > 1:
         return False
     return (compare.predicate == predicates.SLT and bound.signed == 0) or (

@@ -22,7 +22,7 @@ def is_dead_end(instruction: Instruction | None) -> bool:
     """Is it a store through undef or poison? That stands for `unreachable` in the middle of a block."""
     if instruction is None or instruction.opcode != op.STORE or not instruction.is_simple:
         return False
-    return constants.is_undef_or_poison(instruction.operands[1])
+    return constants.is_undef_or_poison(instruction.inputs[1])
 
 
 def only_way_out(terminator: Instruction) -> Value | None:
@@ -31,7 +31,7 @@ def only_way_out(terminator: Instruction) -> Value | None:
         return terminator
     if terminator.opcode != op.BR and terminator.opcode != op.SWITCH:
         return None
-    operands = terminator.operands
+    operands = terminator.inputs
     condition = operands[0]
     if not isinstance(condition, ConstantInt):
         return terminator if constants.is_undef_or_poison(condition) else None
@@ -58,13 +58,13 @@ def empty_after(worklist: Worklist, block: Block, last_kept: Instruction | None)
             dead.replace_all_uses_with(constants.poison(dead.type))
             worklist.changed = True
         if dead is not terminator and dead.is_attached:
-            operands = dead.operands.copy()
+            operands = list(dead.inputs)
             dead.erase()
             worklist.changed = True
             for lost in operands:
                 worklist.lost_use(lost)
-    if terminator.opcode in (op.RET, op.BR, op.SWITCH, op.RESUME) and terminator.operands:
-        operand = terminator.operands[0]
+    if terminator.opcode in (op.RET, op.BR, op.SWITCH, op.RESUME) and len(terminator.inputs):
+        operand = terminator.inputs[0]
         if isinstance(operand, Instruction) and operand.type is not types.TOKEN:
             worklist.set_operand(terminator, 0, constants.poison(operand.type))
 
@@ -73,8 +73,8 @@ def poison_phi_inputs(worklist: Worklist, source: Block, target: Block) -> None:
     if target.use_count > _MOST_EDGES:
         return
     for phi in target.phis():
-        for index in range(len(phi.operands)):
-            if phi.incoming[index] is source and phi.operands[index] is not constants.poison(phi.type):
+        for index in range(len(phi.inputs)):
+            if phi.incoming[index] is source and phi.inputs[index] is not constants.poison(phi.type):
                 worklist.set_operand(phi, index, constants.poison(phi.type))
 
 

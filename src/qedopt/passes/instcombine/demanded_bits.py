@@ -39,7 +39,7 @@ def simplify_demanded(worklist: Worklist, root: Instruction) -> Value | None:
 
 def simplify_compared_bits(worklist: Worklist, compare: Instruction) -> Value | None:
     """An ordered icmp with a constant may ignore the low bits."""
-    if not isinstance(compare.operands[0], Instruction) or not compare.operands[0].type.is_integer:
+    if not isinstance(compare.inputs[0], Instruction) or not compare.inputs[0].type.is_integer:
         return None
     result = _with_simpler_operand(worklist, compare, 0, demanded_operand_bits(compare, 0, 1, 0), 0)
     return None if result is None else worklist.did(_NAME, result)
@@ -66,21 +66,21 @@ def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: in
         result = _arithmetic(worklist, value, demanded, depth) if depth else None
     elif op.is_shift(opcode):
         result = _shift(worklist, value, demanded, depth) if depth else None
-    elif opcode == op.SEXT and may_rebuild and demanded >> value.operands[0].type.width == 0:
-        return rebuilt(worklist, value, op.ZEXT, [value.operands[0]])
+    elif opcode == op.SEXT and may_rebuild and demanded >> value.inputs[0].type.width == 0:
+        return rebuilt(worklist, value, op.ZEXT, [value.inputs[0]])
     elif opcode == op.TRUNC:
         result = _truncated_shift(worklist, value, demanded) if depth and may_rebuild else None
     elif opcode == op.SREM:
-        divisor = as_integer(value.operands[1])
+        divisor = as_integer(value.inputs[1])
         is_low_bits = divisor is not None and is_power_of_two(divisor.value) and demanded < divisor.value
-        return value.operands[0] if is_low_bits else None
+        return value.inputs[0] if is_low_bits else None
     elif opcode == op.CALL:
         return _intrinsic(worklist, value, demanded, depth)
     elif opcode != op.SELECT and opcode != op.ZEXT and opcode != op.SEXT:
         return None
     if result is not None or not may_rebuild:
         return result
-    for index in range(len(value.operands) - 1, -1, -1):
+    for index in range(len(value.inputs) - 1, -1, -1):
         wanted = demanded_operand_bits(value, index, demanded, _kept_flags(value))
         result = _with_simpler_operand(worklist, value, index, wanted, depth)
         if result is not None:
@@ -90,11 +90,11 @@ def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: in
 
 def _kept_flags(value: Instruction) -> int:
     """The flags of a shift to the left by a constant say more than its high bits would save."""
-    return value.flags if value.opcode == op.SHL and isinstance(value.operands[1], ConstantInt) else 0
+    return value.flags if value.opcode == op.SHL and isinstance(value.inputs[1], ConstantInt) else 0
 
 
 def _with_simpler_operand(worklist: Worklist, user: Instruction, index: int, demanded: int, depth: int) -> Value | None:
-    operand = user.operands[index]
+    operand = user.inputs[index]
     simpler: Value | None = None
     if isinstance(operand, ConstantInt):
         # The constant of a select is often that of its compare, and -1 shifted is how a mask is spelled.
@@ -113,7 +113,7 @@ def _with_operand(worklist: Worklist, user: Instruction, index: int, operand: Va
     kept = _kept_flags(user)
     changed.drop_poison_generating()
     changed.flags |= kept
-    old = changed.operands[index]
+    old = changed.inputs[index]
     worklist.set_operand(changed, index, operand)
     if isinstance(old, Instruction) and is_trivially_dead(old):
         worklist.erase(old)
@@ -122,8 +122,8 @@ def _with_operand(worklist: Worklist, user: Instruction, index: int, operand: Va
 
 def _bitwise(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
     opcode = value.opcode
-    first = value.operands[0]
-    second = value.operands[1]
+    first = value.inputs[0]
+    second = value.inputs[1]
     left = _known(worklist, first, depth + 1)
     right = _known(worklist, second, depth + 1)
     # The bits in which each side leaves the other as it is, and those in which it decides the result alone.
@@ -159,8 +159,8 @@ def _bitwise(worklist: Worklist, value: Instruction, demanded: int, depth: int) 
 
 def _arithmetic(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
     opcode = value.opcode
-    first = value.operands[0]
-    second = value.operands[1]
+    first = value.inputs[0]
+    second = value.inputs[1]
     # No bit depends on a higher one.
     reaching = mask(demanded.bit_length())
     constant = as_integer(second)
@@ -192,12 +192,12 @@ def _arithmetic(worklist: Worklist, value: Instruction, demanded: int, depth: in
 
 def _shift(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
     opcode = value.opcode
-    source = value.operands[0]
+    source = value.inputs[0]
     width = value.type.width
     lowest = trailing_zeros(demanded, width)
     if opcode == op.ASHR and lowest and sign_bits(source, worklist.bindings.root) >= width - lowest:
         return source
-    amount = as_integer(value.operands[1])
+    amount = as_integer(value.inputs[1])
     if amount is None or amount.value >= width:
         return None
     count = amount.value
@@ -219,7 +219,7 @@ def _shift(worklist: Worklist, value: Instruction, demanded: int, depth: int) ->
     if value.use_count != 1:
         return None
     if opcode == op.ASHR:
-        return rebuilt(worklist, value, op.LSHR, value.operands.copy(), value.flags)
+        return rebuilt(worklist, value, op.LSHR, list(value.inputs), value.flags)
     return _shifted_constant(worklist, value, source, count) if isinstance(source, Instruction) else None
 
 
@@ -229,45 +229,43 @@ def _shifted_constant(worklist: Worklist, outer: Instruction, inner: Instruction
     if not (inner.opcode == op.LSHR if is_left else inner.opcode == op.SHL or inner.opcode == op.MUL):
         return None
     index = 1 if inner.opcode == op.MUL else 0
-    constant = as_integer(inner.operands[index])
+    constant = as_integer(inner.inputs[index])
     if constant is None or constant.value & (high_mask(count, outer.type.width) if is_left else mask(count)):
         return None
-    operands = inner.operands.copy()
+    operands = list(inner.inputs)
     operands[index] = constants.integer(outer.type, constant.value << count if is_left else constant.value >> count)
     return rebuilt(worklist, outer, inner.opcode, operands)
 
 
 def _truncated_shift(worklist: Worklist, value: Instruction, demanded: int) -> Value | None:
     """A shift to the right is done after the truncation, if nothing from above that is demanded."""
-    shift = as_operation(value.operands[0], op.LSHR)
-    amount = None if shift is None else as_integer(shift.operands[1])
+    shift = as_operation(value.inputs[0], op.LSHR)
+    amount = None if shift is None else as_integer(shift.inputs[1])
     width = value.type.width
     if shift is None or shift.use_count != 1 or amount is None or amount.value >= width:
         return None
     if demanded & high_mask(amount.value, width):
         return None
-    narrow = rebuilt(worklist, value, op.TRUNC, [shift.operands[0]])
+    narrow = rebuilt(worklist, value, op.TRUNC, [shift.inputs[0]])
     return rebuilt(worklist, value, op.LSHR, [narrow, constants.integer(value.type, amount.value)])
 
 
 def _opposite_shifts(worklist: Worklist, outer: Instruction, inner: Instruction, count: int) -> Value | None:
     """None of the bits that the outer one shifts in is demanded."""
-    amount = as_integer(inner.operands[1])
+    amount = as_integer(inner.inputs[1])
     if amount is None or amount.value >= outer.type.width:
         return None
     if amount.value == count:
-        return inner.operands[0]
+        return inner.inputs[0]
     if outer.use_count != 1 or inner.use_count != 1:
         return None
     opcode = outer.opcode if count > amount.value else inner.opcode
-    return rebuilt(
-        worklist, outer, opcode, [inner.operands[0], constants.integer(outer.type, abs(count - amount.value))]
-    )
+    return rebuilt(worklist, outer, opcode, [inner.inputs[0], constants.integer(outer.type, abs(count - amount.value))])
 
 
 def _intrinsic(worklist: Worklist, call: Instruction, demanded: int, depth: int) -> Value | None:
     operation = call.operation
-    operands = call.operands
+    operands = call.inputs
     width = call.type.width
     if operation == intrinsics.ABS:
         return operands[0] if demanded == 1 else None
@@ -306,4 +304,4 @@ def _one_swapped_byte(worklist: Worklist, call: Instruction, demanded: int) -> V
         return None
     origin = width - byte_width - place
     amount = constants.integer(call.type, abs(origin - place))
-    return rebuilt(worklist, call, op.LSHR if origin > place else op.SHL, [call.operands[0], amount])
+    return rebuilt(worklist, call, op.LSHR if origin > place else op.SHL, [call.inputs[0], amount])

@@ -18,7 +18,7 @@ _MAX_DEPTH: Final = 6
 
 
 def combine_returned_classes(worklist: Worklist, ret: Instruction) -> Value | None:
-    if not ret.operands or not ret.operands[0].type.is_floating:
+    if not len(ret.inputs) or not ret.inputs[0].type.is_floating:
         return None
     excluded = ret.function.attributes.result.number("nofpclass")
     if excluded == 0 or not _narrow_operand(worklist, ret, 0, fc.ALL & ~fc.from_mask(excluded), 0):
@@ -28,7 +28,7 @@ def combine_returned_classes(worklist: Worklist, ret: Instruction) -> Value | No
 
 def _narrow_operand(worklist: Worklist, user: Instruction, index: int, demanded: int, depth: int) -> bool:
     """Outside `demanded`, the operand may become anything."""
-    value = user.operands[index]
+    value = user.inputs[index]
     simpler = _simpler(worklist, value, user, demanded, depth)
     if simpler is not None and simpler is not value:
         worklist.set_operand(user, index, simpler)
@@ -58,7 +58,7 @@ def _simpler(worklist: Worklist, value: Value, user: Instruction, demanded: int,
     demanded &= ~excluded_by(value.flags)
     if value.flags & fl.NSZ:
         demanded = fc.with_either_zero(demanded)
-    operands = value.operands
+    operands = value.inputs
     match value.operation:
         case op.SELECT:
             for index in (1, 2):

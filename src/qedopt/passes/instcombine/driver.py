@@ -5,7 +5,7 @@ It never changes the edges of the control-flow graph, though it empties the bloc
 
 from __future__ import annotations
 
-from typing import cast, final
+from typing import final
 
 from qedopt.analysis.allocations import allocates
 from qedopt.analysis.patterns import inverted_operand, negated_operand
@@ -94,9 +94,9 @@ class _Combiner(Worklist):
 
     def _tidy_operands(self, instruction: Instruction) -> None:
         """Fold constant expressions, and put the simpler operand on the right, where the rules look for a constant."""
-        operands = instruction.operands
+        operands = instruction.inputs
         index = 0
-        for operand in cast("list[object]", operands):
+        for operand in operands:
             if isinstance(operand, ConstantExpression):
                 folded = fold_constant(operand, self.layout)
                 self.changed |= folded is not operand

@@ -35,7 +35,7 @@ def _limits(width: int, is_signed: bool) -> tuple[int, int]:
 
 def integer_bounds(cast: Instruction) -> tuple[int, int]:
     """The least and the greatest integer that it may convert."""
-    source = cast.operands[0]
+    source = cast.inputs[0]
     width = source.type.width
     known = known_bits(source, cast)
     highest = ~known.zero & ((1 << width) - 1)
@@ -54,9 +54,9 @@ def _fit_exactly(format: Format, least: int, greatest: int, zeros: int = 0) -> b
 
 
 def _is_exact(cast: Instruction, format: Format) -> bool:
-    source = cast.operands[0]
+    source = cast.inputs[0]
     if isinstance(source, Instruction) and source.opcode == (op.FPTOSI if cast.opcode == op.SITOFP else op.FPTOUI):
-        origin = source.operands[0].type.format
+        origin = source.inputs[0].type.format
         if origin is not None and holds_all(format, origin):
             return True
     least, greatest = integer_bounds(cast)
@@ -66,11 +66,11 @@ def _is_exact(cast: Instruction, format: Format) -> bool:
 
 def combine_reconversion(worklist: Worklist, cast: Instruction) -> Value | None:
     """An fpext, fptrunc, fptosi or fptoui of a converted integer that lost nothing."""
-    inner = as_conversion(cast.operands[0])
-    format = cast.operands[0].type.format
+    inner = as_conversion(cast.inputs[0])
+    format = cast.inputs[0].type.format
     if inner is None or format is None:
         return None
-    source = inner.operands[0]
+    source = inner.inputs[0]
     if cast.type.is_floating:
         if not _is_exact(inner, format):
             return None
@@ -85,21 +85,21 @@ def combine_reconversion(worklist: Worklist, cast: Instruction) -> Value | None:
 
 def combine_to_integer(worklist: Worklist, cast: Instruction) -> Value | None:
     """An fptosi or fptoui."""
-    if never_in(cast.operands[0], fc.NORMAL if cast.opcode == op.FPTOSI else fc.POSITIVE_NORMAL, cast):
+    if never_in(cast.inputs[0], fc.NORMAL if cast.opcode == op.FPTOSI else fc.POSITIVE_NORMAL, cast):
         return worklist.did("no integer but zero", constants.zero(cast.type))
     return combine_reconversion(worklist, cast)
 
 
 def combine_truncated_conversion(worklist: Worklist, trunc: Instruction) -> Value | None:
     """Convert straight to a type that holds every finite number."""
-    cast = trunc.operands[0]
+    cast = trunc.inputs[0]
     if not isinstance(cast, Instruction) or (cast.opcode != op.FPTOSI and cast.opcode != op.FPTOUI):
         return None
-    format = cast.operands[0].type.format
+    format = cast.inputs[0].type.format
     sign = 1 if cast.opcode == op.FPTOSI else 0
     if format is None or cast.use_count != 1 or trunc.type.width < format.max_exponent + 1 + sign:
         return None
-    return worklist.did("convert once", worklist.builder(trunc).cast(cast.opcode, cast.operands[0], trunc.type))
+    return worklist.did("convert once", worklist.builder(trunc).cast(cast.opcode, cast.inputs[0], trunc.type))
 
 
 def _first_beyond(format: Format, bits: int, least: int, greatest: int, past_equal: bool) -> int:
@@ -118,12 +118,12 @@ def _first_beyond(format: Format, bits: int, least: int, greatest: int, past_equ
 
 def combine_converted_compare(worklist: Worklist, compare: Instruction) -> Value | None:
     """An fcmp of a converted integer with a constant holds for a run of integers, or outside one."""
-    cast = as_conversion(compare.operands[0])
-    number = as_float(compare.operands[1])
-    format = compare.operands[0].type.format
+    cast = as_conversion(compare.inputs[0])
+    number = as_float(compare.inputs[1])
+    format = compare.inputs[0].type.format
     if cast is None or number is None or format is None or format.is_nan(number.bits):
         return None
-    source = cast.operands[0]
+    source = cast.inputs[0]
     type = source.type
     if format.is_subnormal(number.bits) or type.width > 256 or compare.function.has_attribute("strictfp"):
         return None
@@ -160,21 +160,21 @@ def _integer_operand(value: Value, like: Value, format: Format) -> tuple[Value, 
             return None
         return constants.integer(like.type, whole), whole, whole
     cast = as_conversion(value)
-    if cast is None or cast.operands[0].type is not like.type:
+    if cast is None or cast.inputs[0].type is not like.type:
         return None
     least, greatest = integer_bounds(cast)
-    return (cast.operands[0], least, greatest) if _fit_exactly(format, least, greatest) else None
+    return (cast.inputs[0], least, greatest) if _fit_exactly(format, least, greatest) else None
 
 
 def combine_converted_arithmetic(worklist: Worklist, arithmetic: Instruction) -> Value | None:
     """An fadd, fsub or fmul of exact integers, whose result fits their type."""
-    cast = as_conversion(arithmetic.operands[0]) or as_conversion(arithmetic.operands[1])
+    cast = as_conversion(arithmetic.inputs[0]) or as_conversion(arithmetic.inputs[1])
     format = arithmetic.type.format
     if cast is None or format is None or arithmetic.function.has_attribute("strictfp"):
         return None
-    like = cast.operands[0]
-    left = _integer_operand(arithmetic.operands[0], like, format)
-    right = _integer_operand(arithmetic.operands[1], like, format)
+    like = cast.inputs[0]
+    left = _integer_operand(arithmetic.inputs[0], like, format)
+    right = _integer_operand(arithmetic.inputs[1], like, format)
     if left is None or right is None:
         return None
     if arithmetic.opcode == op.FADD:

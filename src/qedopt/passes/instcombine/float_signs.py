@@ -31,18 +31,18 @@ def _ignores_zero_sign(user: Instruction) -> bool:
 
 
 def combine_magnitude_select(worklist: Worklist, select: Instruction) -> Value | None:
-    compare = as_operation(select.operands[0], op.FCMP)
+    compare = as_operation(select.inputs[0], op.FCMP)
     format = select.type.format
     if compare is None or format is None:
         return None
-    subject = compare.operands[0]
-    zero = as_float(compare.operands[1])
-    keeps_if_true = select.operands[1] is subject
-    negation = as_operation(select.operands[2 if keeps_if_true else 1], op.FNEG)
-    if zero is None or zero.bits != 0 or negation is None or negation.operands[0] is not subject:
+    subject = compare.inputs[0]
+    zero = as_float(compare.inputs[1])
+    keeps_if_true = select.inputs[1] is subject
+    negation = as_operation(select.inputs[2 if keeps_if_true else 1], op.FNEG)
+    if zero is None or zero.bits != 0 or negation is None or negation.inputs[0] is not subject:
         return None
     is_above = compare.predicate & predicates.GREATER != 0
-    if select.operands[1 if keeps_if_true else 2] is not subject or is_above == (
+    if select.inputs[1 if keeps_if_true else 2] is not subject or is_above == (
         compare.predicate & predicates.LESS != 0
     ):
         return None

@@ -42,7 +42,7 @@ def narrow_source(value: Value, type: Type, context: Instruction) -> Value | Non
     extension = as_operation(value, op.FPEXT)
     if extension is None:
         return None
-    source = extension.operands[0]
+    source = extension.inputs[0]
     if source.type.format is None or type.format is None:
         return None
     return source if holds_all(type.format, source.type.format) else None
@@ -73,7 +73,7 @@ def _rounds_once(code: int, wide: Format, narrow: Format) -> bool:
 
 
 def combine_fptrunc(worklist: Worklist, cast: Instruction) -> Value | None:
-    source = cast.operands[0]
+    source = cast.inputs[0]
     type = cast.type
     if (
         not isinstance(source, Instruction)
@@ -88,7 +88,7 @@ def combine_fptrunc(worklist: Worklist, cast: Instruction) -> Value | None:
     # A number of the wide format may be an infinity or a zero in the narrow one.
     flags = source.flags & fl.FAST & (cast.flags | ~(fl.NINF | fl.NSZ))
     if op.FADD <= code <= op.FREM or code == intrinsics.SQRT:
-        sources = narrow_sources(source.operands[: 1 if code == intrinsics.SQRT else 2], type, cast)
+        sources = narrow_sources(list(source.inputs[: 1 if code == intrinsics.SQRT else 2]), type, cast)
         if not sources or not _rounds_once(code, wide, narrow):
             return None
         builder = worklist.builder(cast)
@@ -98,20 +98,20 @@ def combine_fptrunc(worklist: Worklist, cast: Instruction) -> Value | None:
         return worklist.did("narrow arithmetic", builder.binary(code, operands[0], operands[1], flags))
     if code == op.FNEG or code == intrinsics.FABS:
         builder = worklist.builder(cast)
-        operand = builder.cast(op.FPTRUNC, source.operands[0], type, cast.flags)
+        operand = builder.cast(op.FPTRUNC, source.inputs[0], type, cast.flags)
         made = (
             builder.unary(code, operand, flags) if code == op.FNEG else builder.intrinsic(code, type, [operand], flags)
         )
         return worklist.did("narrow sign operation", made)
     if code == op.SELECT:
         for index in (1, 2):
-            extension = as_operation(source.operands[index], op.FPEXT)
-            if extension is not None and extension.operands[0].type is type and not is_shared_choice(extension):
+            extension = as_operation(source.inputs[index], op.FPEXT)
+            if extension is not None and extension.inputs[0].type is type and not is_shared_choice(extension):
                 builder = worklist.builder(cast)
-                other = builder.cast(op.FPTRUNC, source.operands[3 - index], type, cast.flags)
-                arms: list[Value] = [extension.operands[0], other]
+                other = builder.cast(op.FPTRUNC, source.inputs[3 - index], type, cast.flags)
+                arms: list[Value] = [extension.inputs[0], other]
                 return worklist.did(
-                    "narrow select", builder.select(source.operands[0], arms[index - 1], arms[2 - index], flags)
+                    "narrow select", builder.select(source.inputs[0], arms[index - 1], arms[2 - index], flags)
                 )
     return None
 
@@ -128,7 +128,7 @@ def combine_exact_call(worklist: Worklist, call: Instruction) -> Value | None:
     extension = as_operation(arguments[0], op.FPEXT)
     if extension is None or extension.use_count != 1:
         return None
-    type = extension.operands[0].type
+    type = extension.inputs[0].type
     sources = narrow_sources(arguments, type, call)
     if not sources or not is_plain_environment(call, type, call.type):
         return None
@@ -145,17 +145,17 @@ def combine_exact_call(worklist: Worklist, call: Instruction) -> Value | None:
 
 
 def combine_extended_compare(worklist: Worklist, compare: Instruction) -> Value | None:
-    extension = as_operation(compare.operands[0], op.FPEXT)
+    extension = as_operation(compare.inputs[0], op.FPEXT)
     if extension is None:
         return None
-    left = extension.operands[0]
+    left = extension.inputs[0]
     if not is_plain_environment(compare, left.type, extension.type):
         return None
-    right = narrow_source(compare.operands[1], left.type, compare)
+    right = narrow_source(compare.inputs[1], left.type, compare)
     if right is not None and right.type is left.type:
         made = worklist.builder(compare).compare(compare.predicate, left, right, compare.flags)
         return worklist.did("narrow compare", made)
-    number = as_float(compare.operands[1])
+    number = as_float(compare.inputs[1])
     wide = extension.type.format
     narrow = left.type.format
     if number is None or wide is None or narrow is None or wide.is_nan(number.bits):

@@ -18,7 +18,7 @@ _MAX_USES: Final = 256
 
 
 def combine_freeze(worklist: Worklist, freeze: Instruction) -> Value | None:
-    value = freeze.operands[0]
+    value = freeze.inputs[0]
     counter = _freeze_start(worklist, freeze)
     if counter is not None:
         return counter
@@ -29,7 +29,7 @@ def combine_freeze(worklist: Worklist, freeze: Instruction) -> Value | None:
     if not (op.is_pure(value.opcode) or is_arithmetic_call(value)) or can_create_poison(value, False):
         return None
     doubtful: Value | None = None
-    for operand in value.arguments if value.opcode == op.CALL else value.operands:
+    for operand in value.arguments if value.opcode == op.CALL else value.inputs:
         if operand is not doubtful and operand.type is not types.METADATA and not never_undef_or_poison(operand):
             if doubtful is not None:
                 return None
@@ -45,16 +45,16 @@ def combine_freeze(worklist: Worklist, freeze: Instruction) -> Value | None:
 
 def _freeze_start(worklist: Worklist, freeze: Instruction) -> Value | None:
     """A frozen counter only needs its start frozen."""
-    phi = freeze.operands[0]
+    phi = freeze.inputs[0]
     index = update_index(phi) if isinstance(phi, Instruction) and phi.opcode == op.PHI else -1
     if index < 0 or not isinstance(phi, Instruction):
         return None
-    update = phi.operands[index]
-    start = phi.operands[1 - index]
+    update = phi.inputs[index]
+    start = phi.inputs[1 - index]
     entry = phi.incoming[1 - index].terminator
     if not isinstance(update, Instruction) or update.opcode == op.CALL or can_create_poison(update, False):
         return None
-    for operand in update.operands:
+    for operand in update.inputs:
         if operand is not phi and not never_undef_or_poison(operand):
             return None
     if start is entry or phi.incoming[0] is phi.incoming[1] or entry.opcode == op.CATCHSWITCH:
@@ -67,7 +67,7 @@ def _freeze_start(worklist: Worklist, freeze: Instruction) -> Value | None:
 def _first_place_after(value: Value) -> Instruction | None:
     if isinstance(value, Argument):
         place = value.function.entry.first
-        while place is not None and place.opcode == op.ALLOCA and place.operands[0].is_constant:
+        while place is not None and place.opcode == op.ALLOCA and place.inputs[0].is_constant:
             place = place.next
         return place
     if not isinstance(value, Instruction):
@@ -76,7 +76,7 @@ def _first_place_after(value: Value) -> Instruction | None:
 
 
 def _freeze_other_uses(worklist: Worklist, freeze: Instruction) -> Value | None:
-    value = freeze.operands[0]
+    value = freeze.inputs[0]
     place = _first_place_after(value)
     if place is None or value.use_count > _MAX_USES:
         return None

@@ -50,7 +50,7 @@ def inversion_gain(value: Value, layout: DataLayout, depth: int = 0) -> int:
         return 1 if value.use_count == 1 else 0
     if value.use_count != 1 or depth >= _MAX_DEPTH:
         return NOT_FREE
-    operands = value.operands
+    operands = value.inputs
     match value.operation:
         case op.ICMP | op.FCMP:
             return 0
@@ -78,7 +78,7 @@ def _gain_of_both(first: Value, second: Value, layout: DataLayout, depth: int) -
 
 def _gain_of_phi(phi: Instruction, layout: DataLayout) -> int:
     total = 0
-    for value in phi.operands:
+    for value in phi.inputs:
         is_compare = isinstance(value, Instruction) and (value.opcode == op.ICMP or value.opcode == op.FCMP)
         gain = inversion_gain(value, layout, 0 if is_compare else _MAX_DEPTH)
         if gain == NOT_FREE or inverted_operand(value) is phi:
@@ -94,7 +94,7 @@ def invert(worklist: Worklist, value: Value, depth: int = 0) -> Value:
     if found is not None or not isinstance(value, Instruction):
         return found or value
     builder = worklist.builder(value)
-    operands = value.operands
+    operands = value.inputs
     operation = value.operation
     depth += 1
     match operation:
@@ -152,9 +152,9 @@ def swap_sides(choice: Instruction) -> None:
 def absorbs_not(user: Instruction, value: Value) -> bool:
     """A select that spells `&&` or `||` does not: it would lose that form."""
     if user.opcode == op.SELECT:
-        if user.type.is_boolean and (is_integer(user.operands[1], -1) or is_integer(user.operands[2], 0)):
+        if user.type.is_boolean and (is_integer(user.inputs[1], -1) or is_integer(user.inputs[2], 0)):
             return False
-        return user.operands[1] is not value and user.operands[2] is not value
+        return user.inputs[1] is not value and user.inputs[2] is not value
     return user.opcode == op.BR or inverted_operand(user) is value
 
 
@@ -207,7 +207,7 @@ def sink_not(worklist: Worklist, xor: Instruction) -> Value | None:
 def invert_logic_and_users(worklist: Worklist, logic: Instruction) -> Value | None:
     """De Morgan on a boolean `and` or `or` whose users all absorb a `not`, if one of those or an operand is a `not`."""
     second = _logical_operand(logic)
-    first = logic.operands[0]
+    first = logic.inputs[0]
     if second is None or first is second or logic.use_count == 0 or not _users_absorb_not(logic, None):
         return None
     if inverted_operand(first) is second or inverted_operand(second) is first:
@@ -237,8 +237,8 @@ def invert_logic_and_users(worklist: Worklist, logic: Instruction) -> Value | No
 
 def invert_both_operands(worklist: Worklist, instruction: Instruction) -> Value | None:
     """A difference, an xor or a compare of two complements is that of the values the other way round."""
-    left = instruction.operands[0]
-    right = instruction.operands[1]
+    left = instruction.inputs[0]
+    right = instruction.inputs[1]
     if not left.type.is_integer or _gain_of_both(left, right, worklist.layout, 0) <= 0:
         return None
     new_left = invert(worklist, right)

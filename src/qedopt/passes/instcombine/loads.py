@@ -39,7 +39,7 @@ _MAX_FILLED_BYTES: Final = 256
 def is_null_access(pointer: Value, access: Instruction) -> bool:
     """Is the address null, or an offset from it, where no object can be?"""
     if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
-        pointer = pointer.operands[0]
+        pointer = pointer.inputs[0]
     return pointer.is_constant and constants.is_zero(pointer) and not null_is_valid(pointer, access)
 
 
@@ -79,7 +79,7 @@ def members_to_split(type: Type, layout: DataLayout) -> int:
 def combine_load(worklist: Worklist, load: Instruction) -> Value | None:
     if not is_unordered(load):
         return None
-    pointer = load.operands[0]
+    pointer = load.inputs[0]
     if is_null_access(pointer, load) or constants.is_undef_or_poison(pointer):
         return make_dead_end(worklist, load, "load from nowhere")
     found = _forward(worklist, load)
@@ -97,12 +97,12 @@ def combine_load(worklist: Worklist, load: Instruction) -> Value | None:
 
 def load_as(worklist: Worklist, cast: Instruction) -> Value | None:
     """A bitcast of a load that nothing else uses is a load of the other type."""
-    load = cast.operands[0]
+    load = cast.inputs[0]
     if not isinstance(load, Instruction) or load.opcode != op.LOAD or load.use_count != 1 or not is_unordered(load):
         return None
-    if not may_retype(load, load.operands[0], cast.type):
+    if not may_retype(load, load.inputs[0], cast.type):
         return None
-    retyped = worklist.builder(load).load(cast.type, load.operands[0], load.align, load.flags)
+    retyped = worklist.builder(load).load(cast.type, load.inputs[0], load.align, load.flags)
     retyped.details = load.details
     retyped.attachments = metadata.only(load.attachments, ANY_TYPE_METADATA)
     return worklist.did("retype load", retyped)
@@ -110,7 +110,7 @@ def load_as(worklist: Worklist, cast: Instruction) -> Value | None:
 
 def _forward(worklist: Worklist, load: Instruction) -> Value | None:
     """Looks for the value first, and only then at what lies between, since most loads have none."""
-    pointer = load.operands[0]
+    pointer = load.inputs[0]
     earlier = load.previous
     for _ in range(_MAX_SCAN):
         if earlier is None:
@@ -118,10 +118,10 @@ def _forward(worklist: Worklist, load: Instruction) -> Value | None:
         opcode = earlier.opcode
         if opcode == op.LOAD or opcode == op.STORE:
             if earlier.flags & fl.ATOMIC or not load.flags & fl.ATOMIC:
-                value = earlier if opcode == op.LOAD else earlier.operands[0]
-                if is_same_address(earlier.operands[-1], pointer) and _can_convert(value.type, load):
+                value = earlier if opcode == op.LOAD else earlier.inputs[0]
+                if is_same_address(earlier.inputs[-1], pointer) and _can_convert(value.type, load):
                     return _reuse(worklist, load, value, earlier) if _is_unchanged_since(earlier, load) else None
-        if (opcode == op.STORE and earlier.operands[0].is_constant) or opcode == op.CALL:
+        if (opcode == op.STORE and earlier.inputs[0].is_constant) or opcode == op.CALL:
             known = None if load.flags & fl.ATOMIC else _constant_written(earlier, load)
             if known is not None:
                 return known if _is_unchanged_since(earlier, load) else None
@@ -172,12 +172,12 @@ def _constant_written(writer: Instruction, load: Instruction) -> Constant | None
     is_store = writer.opcode == op.STORE
     if not is_store and writer.operation != intrinsics.MEMSET:
         return None
-    value = writer.operands[0 if is_store else 1]
-    target = writer.operands[1 if is_store else 0]
+    value = writer.inputs[0 if is_store else 1]
+    target = writer.inputs[1 if is_store else 0]
     whole = underlying_object(target)
-    if not isinstance(value, Constant) or whole is not underlying_object(load.operands[0]):
+    if not isinstance(value, Constant) or whole is not underlying_object(load.inputs[0]):
         return None
-    length = writer.operands[1 if is_store else 2]
+    length = writer.inputs[1 if is_store else 2]
     if is_store:
         written = access_size(value.type, layout)
     else:
@@ -188,7 +188,7 @@ def _constant_written(writer: Instruction, load: Instruction) -> Constant | None
     if is_store and (value.type.is_aggregate or layout.bit_size(value.type) != written * layout.byte_width):
         return None
     base, start = split_pointer(target, layout)
-    load_base, offset = split_pointer(load.operands[0], layout)
+    load_base, offset = split_pointer(load.inputs[0], layout)
     if base is load_base:
         if offset < start or offset + size > start + written:
             return None
@@ -213,7 +213,7 @@ def repeated_constant(pattern: Constant, load: Instruction) -> Constant | None:
 
 
 def load_part(builder: Builder, load: Instruction, type: Type, offset: int) -> Instruction:
-    address = builder.offset_pointer(load.operands[0], offset, fl.INBOUNDS | fl.NUSW | fl.NUW)
+    address = builder.offset_pointer(load.inputs[0], offset, fl.INBOUNDS | fl.NUSW | fl.NUW)
     part = builder.load(type, address, common_alignment(load.align, offset))
     part.attachments = metadata.only(load.attachments, ANY_PART_METADATA)
     return part
@@ -235,13 +235,13 @@ def _load_selected(worklist: Worklist, load: Instruction, select: Instruction) -
     size = access_size(load.type, worklist.layout)
     if select.use_count != 1 or size <= 0 or not load.is_simple or is_sanitized(load.function):
         return None
-    for arm in select.operands[1:]:
+    for arm in select.inputs[1:]:
         if not _was_accessed(arm, size, load) and not is_dereferenceable(arm, size, load.align, load):
             return None
     builder = worklist.builder(load)
-    if_true = builder.load(load.type, select.operands[1], load.align)
-    if_false = builder.load(load.type, select.operands[2], load.align)
-    return worklist.did("load both arms", builder.select(select.operands[0], if_true, if_false))
+    if_true = builder.load(load.type, select.inputs[1], load.align)
+    if_false = builder.load(load.type, select.inputs[2], load.align)
+    return worklist.did("load both arms", builder.select(select.inputs[0], if_true, if_false))
 
 
 def _was_accessed(pointer: Value, size: int, load: Instruction) -> bool:
@@ -253,12 +253,8 @@ def _was_accessed(pointer: Value, size: int, load: Instruction) -> bool:
         if earlier.opcode == op.LOAD or earlier.opcode == op.STORE:
             if not is_unordered(earlier):
                 break
-            type = earlier.type if earlier.opcode == op.LOAD else earlier.operands[0].type
-            if (
-                earlier.operands[-1] is pointer
-                and earlier.align >= load.align
-                and access_size(type, load.layout) >= size
-            ):
+            type = earlier.type if earlier.opcode == op.LOAD else earlier.inputs[0].type
+            if earlier.inputs[-1] is pointer and earlier.align >= load.align and access_size(type, load.layout) >= size:
                 return True
         earlier = earlier.previous
     return False

@@ -21,11 +21,11 @@ def shift_by_logarithm(worklist: Worklist, root: Instruction) -> Value | None:
     """For a mul or a udiv. A divisor may be taken not to be zero."""
     is_division = root.opcode == op.UDIV
     for index in range(1 if is_division else 0, 2):
-        power = root.operands[index]
+        power = root.inputs[index]
         if isinstance(power, Instruction) and _has_logarithm(power, is_division, 0):
             amount = _logarithm(worklist, power, is_division, 0)
             opcode = op.LSHR if is_division else op.SHL
-            shift = rebuilt(worklist, root, opcode, [root.operands[1 - index], amount], root.flags & ~fl.NSW)
+            shift = rebuilt(worklist, root, opcode, [root.inputs[1 - index], amount], root.flags & ~fl.NSW)
             return worklist.did("shift by logarithm", shift)
     return None
 
@@ -37,7 +37,7 @@ def _has_logarithm(value: Value, is_non_zero: bool, depth: int) -> bool:
         return False not in [isinstance(lane, ConstantInt) and is_power_of_two(lane.value) for lane in value.elements]
     if not isinstance(value, Instruction) or depth >= _MAX_DEPTH:
         return False
-    operands = value.operands
+    operands = value.inputs
     match value.operation:
         case op.ZEXT:
             return _has_logarithm(operands[0], is_non_zero, depth + 1)
@@ -66,7 +66,7 @@ def _logarithm(worklist: Worklist, value: Value, is_non_zero: bool, depth: int) 
     if isinstance(value, Constant):
         return _constant_logarithm(value)
     assert isinstance(value, Instruction)
-    operands = value.operands
+    operands = value.inputs
     opcode = value.opcode
     if opcode == op.AND:
         chosen = 0 if _has_logarithm(operands[0], True, depth + 1) else 1

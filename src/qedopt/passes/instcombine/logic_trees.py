@@ -34,7 +34,7 @@ def _price_dying_nodes(table: Table) -> int:
         if isinstance(node, Instruction) and term.operands and term is not table.root:
             uses = 0
             for user in dying:
-                uses += user.operands.count(node)
+                uses += user.uses_of(node)
             if uses == node.use_count:
                 dying.append(node)
     for term in ordered:

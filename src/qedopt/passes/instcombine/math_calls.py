@@ -126,24 +126,24 @@ def _with_operand(worklist: Worklist, call: Instruction, operand: Value) -> Inst
 
 
 def _by_symmetry(worklist: Worklist, call: Instruction, name: str) -> Value | None:
-    inner = call.operands[0]
+    inner = call.inputs[0]
     if not isinstance(inner, Instruction):
         return None
     code = inner.operation
     if code == op.FNEG and name in _ODD and inner.use_count == 1:
-        made = _with_operand(worklist, call, inner.operands[0])
+        made = _with_operand(worklist, call, inner.inputs[0])
         return worklist.builder(call).unary(op.FNEG, made, call.flags & fl.FAST)
     if code == op.FNEG or code == intrinsics.FABS or code == intrinsics.COPYSIGN:
-        exponent = as_integer(call.operands[1]) if name == "powi" else None
+        exponent = as_integer(call.inputs[1]) if name == "powi" else None
         if name in _EVEN or (exponent is not None and exponent.value & 1 == 0):
-            return _with_operand(worklist, call, inner.operands[0])
+            return _with_operand(worklist, call, inner.inputs[0])
     if call.flags & inner.flags & fl.FAST == fl.FAST and name in _UNDOES and _name(inner) == _UNDOES[name]:
-        return inner.operands[0]
+        return inner.inputs[0]
     return None
 
 
 def _by_name(worklist: Worklist, call: Instruction, name: str, format: Format) -> Value | None:
-    operands = call.operands
+    operands = call.inputs
     if name == "pow":
         return _pow(worklist, call, format)
     if name == "exp2":
@@ -166,7 +166,7 @@ def _usable_twice(worklist: Worklist, call: Instruction, value: Value) -> Value:
 
 
 def _small_power(worklist: Worklist, call: Instruction, exponent: int) -> Value | None:
-    base = call.operands[0]
+    base = call.inputs[0]
     unit = one(call)
     if exponent == 2:
         base = _usable_twice(worklist, call, base)
@@ -183,13 +183,13 @@ def _integer_exponent(worklist: Worklist, call: Instruction, value: Value, name:
         return None
     type = cast.type.with_scalar(int_type(call.function.module))
     least, greatest = integer_bounds(cast)
-    if cast.operands[0].type.width > type.width or greatest >> (type.width - 1) > 0:
+    if cast.inputs[0].type.width > type.width or greatest >> (type.width - 1) > 0:
         return None
     # An exponent that the conversion rounds is far beyond the range, unless the format is as coarse as bfloat.
     is_exact = max(-least, greatest) <= 1 << format.precision or -format.min_quantum < 1 << format.precision
     if not is_exact or not _can_make(call, name, call.type, [call.type, type]):
         return None
-    return worklist.builder(call).resize(cast.operands[0], type, cast.opcode == op.SITOFP)
+    return worklist.builder(call).resize(cast.inputs[0], type, cast.opcode == op.SITOFP)
 
 
 def _whole(format: Format, bits: int, width: int) -> int | None:
@@ -198,8 +198,8 @@ def _whole(format: Format, bits: int, width: int) -> int | None:
 
 
 def _pow(worklist: Worklist, call: Instruction, format: Format) -> Value | None:
-    base = call.operands[0]
-    exponent = call.operands[1]
+    base = call.inputs[0]
+    exponent = call.inputs[1]
     type = call.type
     known_base = as_float(base)
     whole_base = None if known_base is None else _whole(format, known_base.bits, 32)
@@ -232,7 +232,7 @@ def _pow(worklist: Worklist, call: Instruction, format: Format) -> Value | None:
 
 def _root(worklist: Worklist, call: Instruction) -> Value | None:
     """pow(x, 0.5) is sqrt(x), but +0 for -0 and +inf for -inf."""
-    base = call.operands[0]
+    base = call.inputs[0]
     flags = call.flags & fl.FAST
     is_finite = never_in(base, fc.NEGATIVE_INFINITY, call, flags)
     if (not is_finite and call.operation == op.CALL) or not _can_make(call, "sqrt", call.type, [call.type]):
@@ -251,21 +251,21 @@ def _root(worklist: Worklist, call: Instruction) -> Value | None:
 
 
 def _ldexp(worklist: Worklist, call: Instruction, format: Format) -> Value | None:
-    value = call.operands[0]
-    exponent = call.operands[1]
+    value = call.inputs[0]
+    exponent = call.inputs[1]
     flags = call.flags & fl.FAST
     count = as_integer(exponent)
     if count is not None and format.min_exponent <= count.signed <= format.max_exponent:
         factor = scaling.scalb(format, format.one, count.signed, Rounding.NEAREST_EVEN)[0]
         return worklist.builder(call).binary(op.FMUL, value, constants.floating(call.type, factor), flags)
     inner = as_operation(value, intrinsics.LDEXP)
-    if inner is None or inner.use_count != 1 or inner.operands[1].type is not exponent.type:
+    if inner is None or inner.use_count != 1 or inner.inputs[1].type is not exponent.type:
         return None
     if not flags & inner.flags & fl.REASSOC:
         return None
     builder = worklist.builder(call)
-    total = builder.intrinsic(intrinsics.SADD_SAT, exponent.type, [inner.operands[1], exponent])
-    return builder.intrinsic(intrinsics.LDEXP, call.type, [inner.operands[0], total], flags & inner.flags)
+    total = builder.intrinsic(intrinsics.SADD_SAT, exponent.type, [inner.inputs[1], exponent])
+    return builder.intrinsic(intrinsics.LDEXP, call.type, [inner.inputs[0], total], flags & inner.flags)
 
 
 def _narrowed(worklist: Worklist, call: Instruction, name: str) -> Value | None:

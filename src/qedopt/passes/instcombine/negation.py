@@ -21,8 +21,8 @@ _MAX_DEPTH: Final = 5
 
 def sink_subtraction(worklist: Worklist, root: Instruction) -> Value | None:
     """`x - y` is `x + -y`. If x is zero the root goes, which pays for one more instruction."""
-    left = root.operands[0]
-    right = root.operands[1]
+    left = root.inputs[0]
+    right = root.inputs[1]
     is_negation = is_integer(left, 0)
     if not isinstance(right, Instruction) or not _is_negatable(right, is_negation, 0):
         return None
@@ -34,8 +34,8 @@ def sink_subtraction(worklist: Worklist, root: Instruction) -> Value | None:
 
 def sink_negative_factor(worklist: Worklist, root: Instruction) -> Value | None:
     """`x * -8` is `-x << 3`."""
-    value = root.operands[0]
-    factor = as_integer(root.operands[1])
+    value = root.inputs[0]
+    factor = as_integer(root.inputs[1])
     if factor is None or factor.signed >= 0 or not is_power_of_two(-factor.signed):
         return None
     if value.use_count != 1 or not _is_negatable(value, True, 0):
@@ -47,7 +47,7 @@ def sink_negative_factor(worklist: Worklist, root: Instruction) -> Value | None:
 
 def _negates_by_itself(value: Instruction) -> bool:
     """Is its negation one instruction on the same operands?"""
-    operands = value.operands
+    operands = value.inputs
     match value.operation:
         case op.SUB | intrinsics.SCMP | intrinsics.UCMP:
             return value.use_count == 1 or operands[0].is_constant
@@ -73,7 +73,7 @@ def _is_negatable_divisor(divisor: Value) -> bool:
 
 
 def _has_opposite_arms(select: Instruction) -> bool:
-    operands = select.operands
+    operands = select.inputs
     for index in range(1, 3):
         if negated_operand(operands[index]) is operands[3 - index]:
             return operands[index].use_count == 1
@@ -92,22 +92,22 @@ def _carriers(value: Instruction) -> list[int]:
         case op.SELECT:
             return [1, 2]
         case op.PHI:
-            return list(range(len(value.operands)))
+            return list(range(len(value.inputs)))
     return []
 
 
 def _are_negatable(value: Instruction, indices: list[int], has_spare: bool, depth: int) -> bool:
     for index in indices:
-        if not _is_negatable(value.operands[index], has_spare and len(indices) == 1, depth + 1):
+        if not _is_negatable(value.inputs[index], has_spare and len(indices) == 1, depth + 1):
             return False
     return len(indices) > 0
 
 
 def _negatable_operand(value: Instruction, has_spare: bool, depth: int) -> int:
     """One of the two, or -1."""
-    if _is_negatable(value.operands[1], has_spare, depth + 1):
+    if _is_negatable(value.inputs[1], has_spare, depth + 1):
         return 1
-    return 0 if _is_negatable(value.operands[0], has_spare, depth + 1) else -1
+    return 0 if _is_negatable(value.inputs[0], has_spare, depth + 1) else -1
 
 
 def _is_negatable(value: Value, has_spare: bool, depth: int) -> bool:
@@ -132,7 +132,7 @@ def _is_negatable(value: Value, has_spare: bool, depth: int) -> bool:
         case op.ADD | op.OR:
             return has_spare and len(_carriers(value)) > 0 and _negatable_operand(value, has_spare, depth) >= 0
         case op.SHL | op.XOR:
-            return has_spare and depth == 0 and is_plain_constant(value.operands[1]) and _pays_for_itself(value)
+            return has_spare and depth == 0 and is_plain_constant(value.inputs[1]) and _pays_for_itself(value)
     return False
 
 
@@ -155,7 +155,7 @@ def _negate(worklist: Worklist, value: Value, has_spare: bool, depth: int) -> Va
         return original
     if _negates_by_itself(value):
         return _negate_by_itself(worklist, value)
-    operands = value.operands.copy()
+    operands = list(value.inputs)
     opcode = op.ADD if value.opcode == op.OR else value.opcode
     carriers = _carriers(value)
     if _are_negatable(value, carriers, has_spare, depth):
@@ -181,7 +181,7 @@ def _negate(worklist: Worklist, value: Value, has_spare: bool, depth: int) -> Va
 
 
 def _negate_by_itself(worklist: Worklist, value: Instruction) -> Value:
-    operands = value.operands.copy()
+    operands = list(value.inputs)
     opcode = value.opcode
     match opcode:
         case op.ADD:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, cast
+from typing import Final
 
 from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.sign_choices import is_shared_choice
@@ -25,27 +25,27 @@ _MAX_TWINS: Final = 4
 def fold_into_phi(worklist: Worklist, instruction: Instruction) -> Value | None:
     if not op.is_pure(instruction.opcode) and not (instruction.opcode == op.CALL and is_arithmetic_call(instruction)):
         return None
-    for phi in cast("list[object]", instruction.operands):
-        if isinstance(phi, Instruction) and phi.opcode == op.PHI and len(phi.operands) <= _MAX_INCOMING:
+    for phi in instruction.inputs:
+        if isinstance(phi, Instruction) and phi.opcode == op.PHI and len(phi.inputs) <= _MAX_INCOMING:
             return _unswap(worklist, instruction, phi) or _fold(worklist, instruction, phi)
     return None
 
 
 def _unswap(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Value | None:
     """A commutative operation on two phis that hold the same two values in some order."""
-    if len(instruction.operands) < 2 or instruction.operands[0] is not phi:
+    if len(instruction.inputs) < 2 or instruction.inputs[0] is not phi:
         return None
-    other = instruction.operands[1]
+    other = instruction.inputs[1]
     if not isinstance(other, Instruction) or other.opcode != op.PHI or other.block is not phi.block or other is phi:
         return None
     if instruction.opcode == op.ICMP or instruction.opcode == op.FCMP or not commutes(instruction.operation):
         return None
     if is_shared_choice(phi) or is_shared_choice(other):
         return None
-    left = phi.operands[0]
+    left = phi.inputs[0]
     right = other.incoming_value(phi.incoming[0])
-    for index in range(len(phi.operands)):
-        first = phi.operands[index]
+    for index in range(len(phi.inputs)):
+        first = phi.inputs[index]
         second = other.incoming_value(phi.incoming[index])
         if not ((first is left and second is right) or (first is right and second is left)):
             return None
@@ -75,14 +75,12 @@ def _dies_with(phi: Instruction, instruction: Instruction) -> bool:
 
 
 def _is_twin(user: Instruction, instruction: Instruction) -> bool:
-    return (
-        user.operands == instruction.operands and user.flags == instruction.flags and user.same_operation(instruction)
-    )
+    return user.same_inputs(instruction) and user.flags == instruction.flags and user.same_operation(instruction)
 
 
 def _count_constants(phi: Instruction) -> int:
     count = 0
-    for value in phi.operands:
+    for value in phi.inputs:
         count += value.is_constant
     return count
 
@@ -90,18 +88,18 @@ def _count_constants(phi: Instruction) -> int:
 def _fold(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Value | None:
     opcode = instruction.opcode
     if not _dies_with(phi, instruction):
-        if (opcode != op.ICMP and opcode != op.SHUFFLEVECTOR) or _count_constants(phi) < len(phi.operands):
+        if (opcode != op.ICMP and opcode != op.SHUFFLEVECTOR) or _count_constants(phi) < len(phi.inputs):
             return None
-        if not instruction.operands[1].is_constant:
+        if not instruction.inputs[1].is_constant:
             return None
     if opcode == op.INSERTVALUE or opcode == op.INSERTELEMENT:
         return None
-    if opcode == op.GETELEMENTPTR and _count_constants(phi) < len(phi.operands):
+    if opcode == op.GETELEMENTPTR and _count_constants(phi) < len(phi.inputs):
         return None
     if op.is_cast(opcode) and not may_change_type(phi.type, instruction.type, worklist.layout):
         return None
     block = phi.block
-    for operand in instruction.operands:
+    for operand in instruction.inputs:
         if isinstance(operand, Instruction) and (operand.opcode != op.PHI or operand.block is not block):
             if not _is_there_before(operand, block):
                 return None
@@ -109,7 +107,7 @@ def _fold(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Val
             return None
     values: list[Value] = []
     left_over = -1
-    for index in range(len(phi.operands)):
+    for index in range(len(phi.inputs)):
         source = phi.incoming[index]
         first = phi.incoming.index(source)
         found = values[first] if first < index else _on_edge(worklist, instruction, source, block)
@@ -140,12 +138,12 @@ def _may_move_to(worklist: Worklist, instruction: Instruction, source: Block, bl
     if op.is_division(instruction.opcode):
         return instruction is block.first_non_phi() or is_safe_to_speculate(instruction)
     # A select is as cheap as the phi would be, unless the phi decides it.
-    condition = instruction.operands[0]
+    condition = instruction.inputs[0]
     return instruction.opcode != op.SELECT or (isinstance(condition, Instruction) and condition.opcode == op.PHI)
 
 
 def _operands_from(instruction: Instruction, source: Block, block: Block) -> list[Value]:
-    operands = instruction.operands.copy()
+    operands = list(instruction.inputs)
     for index in range(len(operands)):
         operand = operands[index]
         if isinstance(operand, Instruction) and operand.opcode == op.PHI and operand.block is block:
@@ -161,16 +159,16 @@ def _on_edge(worklist: Worklist, instruction: Instruction, source: Block, block:
     terminator = source.terminator
     if terminator in operands:
         return None
-    if instruction.opcode == op.SELECT and terminator.opcode == op.BR and terminator.operands[0] is operands[0]:
-        if terminator.operands[1] is not terminator.operands[2]:
-            return operands[1 if terminator.operands[1] is block else 2]
+    if instruction.opcode == op.SELECT and terminator.opcode == op.BR and terminator.inputs[0] is operands[0]:
+        if terminator.inputs[1] is not terminator.inputs[2]:
+            return operands[1 if terminator.inputs[1] is block else 2]
     found = simplify_with(instruction, operands, terminator)
     if found is not None or instruction.opcode != op.ICMP or terminator.opcode != op.BR:
         return found
-    if terminator.operands[1] is terminator.operands[2] or instruction.type.is_vector:
+    if terminator.inputs[1] is terminator.inputs[2] or instruction.type.is_vector:
         return None
     compare = copy_with(instruction, operands, instruction.type)
     compare.insert_before(terminator)
-    answer = implied_condition(terminator.operands[0], compare, terminator.operands[1] is block)
+    answer = implied_condition(terminator.inputs[0], compare, terminator.inputs[1] is block)
     compare.erase()
     return None if answer is None else constants.boolean(instruction.type, answer)

@@ -21,7 +21,7 @@ def slice_phi(worklist: Worklist, phi: Instruction) -> Value | None:
         return None
     if phi.type.width < max(widths):
         return None
-    if phi.use_count > _MAX_PIECES or len(phi.operands) > _MAX_PIECES:
+    if phi.use_count > _MAX_PIECES or len(phi.inputs) > _MAX_PIECES:
         return None
     for source in phi.incoming:
         if source.terminator.opcode > op.SWITCH or phi.incoming.count(source) > 1:
@@ -30,7 +30,7 @@ def slice_phi(worklist: Worklist, phi: Instruction) -> Value | None:
             return None
     pieces: list[tuple[Instruction, int]] = []
     for user in phi.users():
-        amount = user.operands[-1]
+        amount = user.inputs[-1]
         is_shift = user.opcode == op.LSHR and isinstance(amount, ConstantInt)
         trunc = user.sole_user() if is_shift else user
         if trunc is None or trunc.opcode != op.TRUNC:
@@ -38,9 +38,9 @@ def slice_phi(worklist: Worklist, phi: Instruction) -> Value | None:
         pieces.append((trunc, amount.value if isinstance(amount, ConstantInt) else 0))
     for piece, shift in pieces:
         values: list[Value] = []
-        for index in range(len(phi.operands)):
+        for index in range(len(phi.inputs)):
             builder = worklist.builder(phi.incoming[index].terminator)
-            moved = builder.binary(op.LSHR, phi.operands[index], constants.integer(phi.type, shift))
+            moved = builder.binary(op.LSHR, phi.inputs[index], constants.integer(phi.type, shift))
             values.append(builder.cast(op.TRUNC, moved, piece.type))
         worklist.replace(piece, make_phi(worklist, phi, values))
     return worklist.did("slice phi", phi)

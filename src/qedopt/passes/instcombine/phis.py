@@ -34,7 +34,7 @@ def combine_phi(worklist: Worklist, phi: Instruction) -> Value | None:
     only = _only_value_of_web(phi)
     if only is not None:
         return worklist.did("phi cycle of one value", only)
-    if len(phi.operands) > _MAX_INCOMING:
+    if len(phi.inputs) > _MAX_INCOMING:
         return None
     return (
         _duplicate(worklist, phi)
@@ -83,7 +83,7 @@ def _only_value_of_web(phi: Instruction) -> Value | None:
     web = [phi]
     position = 0
     while position < len(web):
-        for value in web[position].operands:
+        for value in web[position].inputs:
             if isinstance(value, Instruction) and value.opcode == op.PHI and value is not only:
                 if value not in web:
                     if len(web) == _MAX_WEB:
@@ -106,7 +106,7 @@ def _duplicate(worklist: Worklist, phi: Instruction) -> Value | None:
     for _ in range(_MAX_NEIGHBOURS):
         if other is None or other.opcode != op.PHI:
             break
-        if other is not phi and other.operands[0] is phi.operands[0] and other.operands == phi.operands:
+        if other is not phi and other.same_inputs(phi):
             if other.incoming == phi.incoming:
                 other.flags &= phi.flags
                 return worklist.did("duplicate phi", other)
@@ -115,16 +115,16 @@ def _duplicate(worklist: Worklist, phi: Instruction) -> Value | None:
 
 
 def _only_feeds(value: Instruction, phi: Instruction) -> bool:
-    return value.use_count == 1 or value.use_count == phi.operands.count(value)
+    return value.use_count == 1 or value.use_count == phi.uses_of(value)
 
 
 def _can_sink_load(load: Instruction, source: Block) -> bool:
     if load.block is not source or not load.is_simple:
         return False
     # A phi of addresses would keep a stack slot in memory, and cost a register.
-    pointer = load.operands[0]
-    if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR and pointer.operands[-1].is_constant:
-        pointer = pointer.operands[0]
+    pointer = load.inputs[0]
+    if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR and pointer.inputs[-1].is_constant:
+        pointer = pointer.inputs[0]
     if isinstance(pointer, Instruction) and pointer.opcode == op.ALLOCA:
         return False
     if attribute_of(pointer, "swifterror") is not None:
@@ -144,7 +144,7 @@ def _may_vary(phi: Instruction, operation: Instruction, index: int, column: list
     if operation.opcode == op.GETELEMENTPTR:
         user = phi.sole_user()
         if index == 1 and user is not None and user.opcode == op.GETELEMENTPTR and user.block is phi.block:
-            return not isinstance(operation.operands[0], Instruction) or operation.operands[0].opcode != op.ALLOCA
+            return not isinstance(operation.inputs[0], Instruction) or operation.inputs[0].opcode != op.ALLOCA
         # A constant index is cheaper than a variable one, and a field must be constant.
         for value in column:
             if index > 0 and value.is_constant:
@@ -158,14 +158,14 @@ def _may_vary(phi: Instruction, operation: Instruction, index: int, column: list
 
 
 def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None:
-    first = phi.operands[0]
+    first = phi.inputs[0]
     if not isinstance(first, Instruction) or not _only_feeds(first, phi):
         return None
     opcode = first.opcode
     if not (op.FNEG <= opcode <= op.FCMP or opcode in (op.GETELEMENTPTR, op.EXTRACTVALUE, op.INSERTVALUE, op.LOAD)):
         return None
     arms: list[Instruction] = []
-    for value in phi.operands:
+    for value in phi.inputs:
         if not isinstance(value, Instruction) or not first.same_operation(value) or not _only_feeds(value, phi):
             return None
         if opcode == op.LOAD and not _can_sink_load(value, phi.incoming[len(arms)]):
@@ -176,8 +176,8 @@ def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None
         return None
     columns: list[list[Value]] = []
     varying = 0
-    for index in range(len(first.operands)):
-        column = [arm.operands[index] for arm in arms]
+    for index in range(len(first.inputs)):
+        column = [arm.inputs[index] for arm in arms]
         shared = column[0]
         # A value of the phi's own block is that of the last time round, which only a phi can name.
         if column.count(shared) == len(column) and not (isinstance(shared, Instruction) and shared.block is phi.block):
@@ -200,24 +200,24 @@ def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None
 
 def _narrow_extensions(worklist: Worklist, phi: Instruction) -> Value | None:
     """A phi of constants and at least two zexts. With one, the zext would be folded back into the phi."""
-    if len(phi.operands) < 3 or phi.type.kind != types.INTEGER:
+    if len(phi.inputs) < 3 or phi.type.kind != types.INTEGER:
         return None
     sources: list[Value] = []
-    for value in phi.operands:
+    for value in phi.inputs:
         if isinstance(value, Instruction) and value.opcode == op.ZEXT and value.use_count == 1:
-            sources.append(value.operands[0])
+            sources.append(value.inputs[0])
         elif not isinstance(value, ConstantInt):
             return None
     place = phi.block.insertion_point()
-    if len(sources) < 2 or len(sources) == len(phi.operands) or place is None:
+    if len(sources) < 2 or len(sources) == len(phi.inputs) or place is None:
         return None
     narrow = sources[0].type
     values: list[Value] = []
-    for value in phi.operands:
+    for value in phi.inputs:
         if isinstance(value, ConstantInt) and value.value >> narrow.width == 0:
             values.append(constants.integer(narrow, value.value))
-        elif isinstance(value, Instruction) and value.operands[0].type is narrow:
-            values.append(value.operands[0])
+        elif isinstance(value, Instruction) and value.inputs[0].type is narrow:
+            values.append(value.inputs[0])
         else:
             return None
     widened = worklist.builder(place).cast(op.ZEXT, make_phi(worklist, phi, values), phi.type)
@@ -228,7 +228,7 @@ def _target_for(terminator: Instruction, value: int) -> Block | None:
     """The block that a branch or switch goes to for that value of its condition, and for no other."""
     if terminator.opcode == op.BR:
         return terminator.block_operand(1 if value else 2)
-    operands = terminator.operands
+    operands = terminator.inputs
     for index in range(2, min(len(operands), 2 * _MAX_INCOMING), 2):
         case = operands[index]
         if isinstance(case, ConstantInt) and case.value == value:
@@ -238,14 +238,14 @@ def _target_for(terminator: Instruction, value: int) -> Block | None:
 
 def _mirrors(phi: Instruction, terminator: Instruction, flipped: int) -> bool:
     tree = dominators(phi.function)
-    for index in range(len(phi.operands)):
-        value = phi.operands[index]
+    for index in range(len(phi.inputs)):
+        value = phi.inputs[index]
         target = _target_for(terminator, value.value ^ flipped) if isinstance(value, ConstantInt) else None
         if target is None:
             return False
         source = phi.incoming[index]
         if source is terminator.block:
-            if target is not phi.block or terminator.operands.count(target) != 1:
+            if target is not phi.block or terminator.uses_of(target) != 1:
                 return False
         elif target is phi.block or not tree.edge_dominates(terminator.block, target, source):
             return False
@@ -253,7 +253,7 @@ def _mirrors(phi: Instruction, terminator: Instruction, flipped: int) -> bool:
 
 
 def _mirror_condition(worklist: Worklist, phi: Instruction) -> Value | None:
-    for value in phi.operands:
+    for value in phi.inputs:
         if not isinstance(value, ConstantInt):
             return None
     dominators(phi.function)
@@ -262,12 +262,12 @@ def _mirror_condition(worklist: Worklist, phi: Instruction) -> Value | None:
     if above is None or place is None:
         return None
     terminator = above.terminator
-    if (terminator.opcode != op.BR and terminator.opcode != op.SWITCH) or terminator.operands[0].type is not phi.type:
+    if (terminator.opcode != op.BR and terminator.opcode != op.SWITCH) or terminator.inputs[0].type is not phi.type:
         return None
     if _mirrors(phi, terminator, 0):
-        return worklist.did("phi of condition", terminator.operands[0])
+        return worklist.did("phi of condition", terminator.inputs[0])
     if _mirrors(phi, terminator, constants.integer(phi.type, -1).value):
-        return worklist.did("phi of condition", worklist.builder(place).invert(terminator.operands[0]))
+        return worklist.did("phi of condition", worklist.builder(place).invert(terminator.inputs[0]))
     return None
 
 
@@ -279,13 +279,13 @@ def _only_tested_for_zero(worklist: Worklist, phi: Instruction) -> Value | None:
         test = user.sole_user() if user.opcode == op.OR else user
         if test is None or test.opcode != op.ICMP or test.flags & fl.SAMESIGN:
             return None
-        if not predicates.is_equality(test.predicate) or not constants.is_zero(test.operands[1]):
+        if not predicates.is_equality(test.predicate) or not constants.is_zero(test.inputs[1]):
             return None
     result: Value | None = None
-    for index in range(len(phi.operands)):
-        value = phi.operands[index]
+    for index in range(len(phi.inputs)):
+        value = phi.inputs[index]
         if not value.is_constant and is_non_zero(value, phi.incoming[index].terminator):
-            for twin in range(index, len(phi.operands)):
+            for twin in range(index, len(phi.inputs)):
                 if phi.incoming[twin] is phi.incoming[index]:
                     worklist.set_operand(phi, twin, constants.integer(phi.type, 1))
             for user in phi.users():

@@ -34,17 +34,17 @@ def _steps_to(pointer: Value, layout: DataLayout) -> list[Instruction]:
     """The getelementptrs in canonical form that lead to the pointer, the last first."""
     steps: list[Instruction] = []
     while len(steps) < _MAX_CHAIN and isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
-        if stride_of(pointer) < 0 or pointer.operands[0].type is not pointer.type:
+        if stride_of(pointer) < 0 or pointer.inputs[0].type is not pointer.type:
             break
-        if pointer.operands[1].type.scalar is not layout.index_type(pointer.type.scalar):
+        if pointer.inputs[1].type.scalar is not layout.index_type(pointer.type.scalar):
             break
         steps.append(pointer)
-        pointer = pointer.operands[0]
+        pointer = pointer.inputs[0]
     return steps
 
 
 def _start_of(pointer: Value, steps: list[Instruction]) -> Value:
-    return steps[-1].operands[0] if steps else pointer
+    return steps[-1].inputs[0] if steps else pointer
 
 
 def _cut_at_common_base(
@@ -76,7 +76,7 @@ def _repeated_work(steps: list[Instruction]) -> int:
     is_kept = False
     for step in steps:
         is_kept = is_kept or step.use_count > 1
-        count += is_kept and not step.operands[1].is_constant
+        count += is_kept and not step.inputs[1].is_constant
     return count
 
 
@@ -84,7 +84,7 @@ def _offset(builder: Builder, steps: list[Instruction], type: Type) -> Value:
     total: Value | None = None
     flags = _arithmetic_flags(_common_flags(steps))
     for step in reversed(steps):
-        part = step.operands[1]
+        part = step.inputs[1]
         stride = stride_of(step)
         if part.type is not type:
             part = broadcast(builder, part, type)
@@ -103,7 +103,7 @@ def combine_as_pointers(worklist: Worklist, instruction: Instruction) -> Value |
 
 def _resized_address(value: Value) -> Value | None:
     if isinstance(value, Instruction) and (value.opcode == op.TRUNC or value.opcode == op.ZEXT):
-        number = value.operands[0]
+        number = value.inputs[0]
         pointer = address_source(number)
         return pointer if pointer is not None and is_plain_address(pointer.type, number.type, value.layout) else None
     return address_source(value)
@@ -111,8 +111,8 @@ def _resized_address(value: Value) -> Value | None:
 
 def _combine_difference(worklist: Worklist, sub: Instruction) -> Value | None:
     """The difference of two addresses with one base is that of their offsets."""
-    left = _resized_address(sub.operands[0])
-    right = None if left is None else _resized_address(sub.operands[1])
+    left = _resized_address(sub.inputs[0])
+    right = None if left is None else _resized_address(sub.inputs[1])
     if left is None or right is None or left.type is not right.type:
         return None
     layout = worklist.layout
@@ -144,7 +144,7 @@ def _integer_behind(pointer: Value, layout: DataLayout) -> Value | None:
     """The x of an `inttoptr x` that keeps the width."""
     source: Value | None = None
     if isinstance(pointer, Instruction) and pointer.opcode == op.INTTOPTR:
-        source = pointer.operands[0]
+        source = pointer.inputs[0]
     elif isinstance(pointer, ConstantExpression) and pointer.opcode == op.INTTOPTR:
         source = pointer.operands[0]
     elif constants.is_zero(pointer):
@@ -153,8 +153,8 @@ def _integer_behind(pointer: Value, layout: DataLayout) -> Value | None:
 
 
 def _combine_compare(worklist: Worklist, compare: Instruction) -> Value | None:
-    left = compare.operands[0]
-    right = compare.operands[1]
+    left = compare.inputs[0]
+    right = compare.inputs[1]
     layout = worklist.layout
     if not left.type.is_pointer:
         pointer = address_source(left)
@@ -173,16 +173,16 @@ def _combine_compare(worklist: Worklist, compare: Instruction) -> Value | None:
         return worklist.did("compare addresses", numbers)
     if isinstance(left, Instruction) and constants.is_zero(right) and predicates.is_equality(compare.predicate):
         if (left.flags & fl.INBOUNDS or is_group_barrier(left)) and not null_is_valid(left, compare):
-            if left.operands[0].type is left.type:
-                tested = worklist.builder(compare).compare(compare.predicate, left.operands[0], right)
+            if left.inputs[0].type is left.type:
+                tested = worklist.builder(compare).compare(compare.predicate, left.inputs[0], right)
                 return worklist.did("test the base for null", tested)
     return _compare_offsets(worklist, compare)
 
 
 def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
     predicate = compare.predicate
-    left = compare.operands[0]
-    right = compare.operands[1]
+    left = compare.inputs[0]
+    right = compare.inputs[1]
     if predicates.is_signed(predicate):
         return None
     left_steps = _steps_to(left, worklist.layout)
@@ -195,16 +195,13 @@ def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
             return _compare_with_global(worklist, compare, left_steps) if is_equality and right.is_constant else None
         first = left_steps[0]
         second = right_steps[0]
-        if first.operands[1] is not second.operands[1] or stride_of(first) != stride_of(second):
+        if first.inputs[1] is not second.inputs[1] or stride_of(first) != stride_of(second):
             return None
-        if (
-            first.operands[0].type is not second.operands[0].type
-            or first.operands[1].type is not second.operands[1].type
-        ):
+        if first.inputs[0].type is not second.inputs[0].type or first.inputs[1].type is not second.inputs[1].type:
             return None
         if not is_equality and not first.flags & second.flags & (fl.NUSW | fl.NUW):
             return None
-        bases = worklist.builder(compare).compare(predicate, first.operands[0], second.operands[0])
+        bases = worklist.builder(compare).compare(predicate, first.inputs[0], second.inputs[0])
         return worklist.did("compare bases", bases)
     flags = _common_flags(left_steps) & _common_flags(right_steps)
     if not is_equality and not flags & fl.NUW:
@@ -218,7 +215,7 @@ def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
         and stride_of(left_steps[0]) == stride_of(right_steps[0])
         and not left.type.is_vector
     ):
-        indices = worklist.builder(compare).compare(predicate, left_steps[0].operands[1], right_steps[0].operands[1])
+        indices = worklist.builder(compare).compare(predicate, left_steps[0].inputs[1], right_steps[0].inputs[1])
         return worklist.did("compare indices", indices) if stride_of(left_steps[0]) else None
     if _repeated_work(left_steps) + _repeated_work(right_steps) > 1:
         return None
@@ -231,8 +228,8 @@ def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
 def _compare_with_global(worklist: Worklist, compare: Instruction, steps: list[Instruction]) -> Value | None:
     """An equality with a constant address in the same global."""
     layout = worklist.layout
-    base, offset = split_pointer(compare.operands[1], layout)
-    own_base, own_offset = split_pointer(_start_of(compare.operands[0], steps), layout)
+    base, offset = split_pointer(compare.inputs[1], layout)
+    own_base, own_offset = split_pointer(_start_of(compare.inputs[0], steps), layout)
     if base is not own_base or _repeated_work(steps) > 1:
         return None
     builder = worklist.builder(compare)
@@ -247,7 +244,7 @@ def _address_type(pointer: Type, layout: DataLayout) -> Type:
 
 def combine_ptrtoint(worklist: Worklist, cast: Instruction) -> Value | None:
     """And ptrtoaddr."""
-    pointer = cast.operands[0]
+    pointer = cast.inputs[0]
     layout = worklist.layout
     whole = _address_type(pointer.type, layout)
     if cast.type is not whole and cast.opcode == op.PTRTOINT:
@@ -257,8 +254,8 @@ def combine_ptrtoint(worklist: Worklist, cast: Instruction) -> Value | None:
         return None
     if pointer.operation == intrinsics.PTRMASK and pointer.use_count == 1:
         builder = worklist.builder(cast)
-        address = builder.cast(cast.opcode, pointer.operands[0], cast.type)
-        return worklist.did("address of ptrmask", builder.binary(op.AND, address, pointer.operands[1]))
+        address = builder.cast(cast.opcode, pointer.inputs[0], cast.type)
+        return worklist.did("address of ptrmask", builder.binary(op.AND, address, pointer.inputs[1]))
     steps = _steps_to(pointer, layout)
     start = _integer_behind(_start_of(pointer, steps), layout) if steps and pointer.use_count == 1 else None
     if start is None or _repeated_work(steps):
@@ -269,7 +266,7 @@ def combine_ptrtoint(worklist: Worklist, cast: Instruction) -> Value | None:
 
 
 def combine_inttoptr(worklist: Worklist, cast: Instruction) -> Value | None:
-    number = cast.operands[0]
+    number = cast.inputs[0]
     whole = _address_type(cast.type, worklist.layout)
     if number.type is not whole:
         worklist.set_operand(cast, 0, worklist.builder(cast).resize(number, whole))
@@ -278,42 +275,42 @@ def combine_inttoptr(worklist: Worklist, cast: Instruction) -> Value | None:
     if sum is None or sum.use_count != 1 or not is_plain_address(cast.type, whole, worklist.layout):
         return None
     for index in range(2):
-        base = address_source(sum.operands[index])
+        base = address_source(sum.inputs[index])
         if base is not None and base.type is cast.type and is_only_an_address(cast):
-            moved = worklist.builder(cast).getelementptr(worklist.layout.byte_type, base, [sum.operands[1 - index]])
+            moved = worklist.builder(cast).getelementptr(worklist.layout.byte_type, base, [sum.inputs[1 - index]])
             return worklist.did("address of a sum", moved)
     return None
 
 
 def combine_addrspacecast(worklist: Worklist, cast: Instruction) -> Value | None:
-    inner = as_operation(cast.operands[0], op.ADDRSPACECAST)
+    inner = as_operation(cast.inputs[0], op.ADDRSPACECAST)
     if inner is None:
         return None
-    worklist.set_operand(cast, 0, inner.operands[0])
+    worklist.set_operand(cast, 0, inner.inputs[0])
     return worklist.did("cast once", cast)
 
 
 def combine_ptrmask(worklist: Worklist, call: Instruction) -> Value | None:
-    pointer = call.operands[0]
-    bits = call.operands[1]
+    pointer = call.inputs[0]
+    bits = call.inputs[1]
     if not isinstance(pointer, Instruction):
         return None
     narrowed = as_operation(bits, op.AND)
     if narrowed is not None:
-        if known_bits(narrowed.operands[1], call).one | known_bits(pointer, call).zero == mask(bits.type.width):
-            worklist.set_operand(call, 1, narrowed.operands[0])
+        if known_bits(narrowed.inputs[1], call).one | known_bits(pointer, call).zero == mask(bits.type.width):
+            worklist.set_operand(call, 1, narrowed.inputs[0])
             return worklist.did("mask of clear bits", call)
     if pointer.operation == intrinsics.PTRMASK and pointer.use_count == 1:
         builder = worklist.builder(call)
-        arguments = [pointer.operands[0], builder.binary(op.AND, pointer.operands[1], bits)]
+        arguments = [pointer.inputs[0], builder.binary(op.AND, pointer.inputs[1], bits)]
         return worklist.did("mask once", builder.intrinsic(intrinsics.PTRMASK, call.type, arguments))
     if pointer.opcode == op.GETELEMENTPTR and stride_of(pointer) == 1 and isinstance(bits, ConstantInt):
         # An offset's bits below the base's alignment go straight into the address, where the mask clears them.
-        step = pointer.operands[1]
-        if isinstance(step, ConstantInt) and pointer.operands[0].type is pointer.type:
-            cleared = step.signed & ~bits.signed & known_alignment(pointer.operands[0], call) - 1
+        step = pointer.inputs[1]
+        if isinstance(step, ConstantInt) and pointer.inputs[0].type is pointer.type:
+            cleared = step.signed & ~bits.signed & known_alignment(pointer.inputs[0], call) - 1
             if cleared:
                 builder = worklist.builder(call)
-                worklist.set_operand(call, 0, builder.offset_pointer(pointer.operands[0], step.signed - cleared))
+                worklist.set_operand(call, 0, builder.offset_pointer(pointer.inputs[0], step.signed - cleared))
                 return worklist.did("masked offset", call)
     return None

@@ -16,12 +16,12 @@ from qedopt.passes.worklist import Worklist
 
 
 def combine_recurrence(worklist: Worklist, phi: Instruction) -> Value | None:
-    if len(phi.operands) != 2:
+    if len(phi.inputs) != 2:
         return None
     for index in range(2):
-        step = phi.operands[1 - index]
-        if isinstance(step, Instruction) and len(step.operands) == 2:
-            found = _stays_at_start(worklist, phi, phi.operands[index], step) or _follow(worklist, phi, index, step)
+        step = phi.inputs[1 - index]
+        if isinstance(step, Instruction) and len(step.inputs) == 2:
+            found = _stays_at_start(worklist, phi, phi.inputs[index], step) or _follow(worklist, phi, index, step)
             if found is not None:
                 return found
     return None
@@ -31,24 +31,24 @@ def _stays_at_start(worklist: Worklist, phi: Instruction, start: Value, step: In
     """It starts with a constant which the step does not change, as in a product with zero."""
     if not start.is_constant or constants.is_undef_or_poison(start) or not op.MUL <= step.opcode <= op.FREM:
         return None
-    if step.operands.count(phi) != 1:
+    if step.uses_of(phi) != 1:
         return None
-    operands = [start if operand is phi else operand for operand in step.operands]
+    operands = [start if operand is phi else operand for operand in step.inputs]
     return worklist.did("loop that changes nothing", start) if simplify_with(step, operands, step) is start else None
 
 
 def _counter_of(update: Value) -> Instruction | None:
     """The phi that an operation both reads and feeds."""
-    phi = update.operands[0] if isinstance(update, Instruction) and op.is_binary(update.opcode) else None
-    if isinstance(phi, Instruction) and phi.opcode == op.PHI and len(phi.operands) == 2 and update in phi.operands:
+    phi = update.inputs[0] if isinstance(update, Instruction) and op.is_binary(update.opcode) else None
+    if isinstance(phi, Instruction) and phi.opcode == op.PHI and len(phi.inputs) == 2 and phi.uses(update):
         return phi
     return None
 
 
 def _follow(worklist: Worklist, phi: Instruction, index: int, step: Instruction) -> Value | None:
     """It is always `start OP counter`, for a counter that starts where OP changes nothing."""
-    start = phi.operands[index]
-    is_address = step.opcode == op.GETELEMENTPTR and step.operands[0] is start
+    start = phi.inputs[index]
+    is_address = step.opcode == op.GETELEMENTPTR and step.inputs[0] is start
     if not is_address and not (op.is_commutative(step.opcode) and step.type.is_integer):
         return None
     update = other_operand(step, start)
@@ -73,7 +73,7 @@ def _is_private_count(update: Instruction, opcode: int) -> bool:
     phi = _counter_of(update)
     if phi is None or update.opcode != opcode or update.use_count != 2 or phi.use_count != 1:
         return False
-    return _is_number(update.operands[1]) and _is_number(phi.operands[1 - phi.operands.index(update)])
+    return _is_number(update.inputs[1]) and _is_number(phi.inputs[1 - phi.index_of(update)])
 
 
 def _is_number(value: Value) -> bool:
@@ -82,21 +82,21 @@ def _is_number(value: Value) -> bool:
 
 def join_recurrences(worklist: Worklist, join: Instruction) -> Value | None:
     """The sum of two counters is a counter, and likewise for other operations that may be reordered."""
-    left = join.operands[0]
-    right = join.operands[1]
+    left = join.inputs[0]
+    right = join.inputs[1]
     if not isinstance(left, Instruction) or not isinstance(right, Instruction) or left is right:
         return None
     if left.block is not right.block or not _is_private_count(left, join.opcode):
         return None
-    first = left.operands[0]
-    second = right.operands[0]
+    first = left.inputs[0]
+    second = right.inputs[0]
     if not _is_private_count(right, join.opcode) or not isinstance(first, Instruction):
         return None
     if not isinstance(second, Instruction) or first.block is not second.block:
         return None
-    entry = 1 - first.operands.index(left)
-    start = _folded(join, first.operands[entry], second.incoming_value(first.incoming[entry]))
-    step = _folded(join, left.operands[1], right.operands[1])
+    entry = 1 - first.index_of(left)
+    start = _folded(join, first.inputs[entry], second.incoming_value(first.incoming[entry]))
+    step = _folded(join, left.inputs[1], right.inputs[1])
     if start is None or step is None:
         return None
     phi = make_phi(worklist, first, [start, start])

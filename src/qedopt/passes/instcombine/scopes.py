@@ -20,7 +20,7 @@ def scopes_at_work(function: Function) -> set[object]:
 
 def declares_one_of(declaration: Instruction, scopes: set[object]) -> bool:
     declared: set[object] = set()
-    operand = declaration.operands[0]
+    operand = declaration.inputs[0]
     if isinstance(operand, MetadataValue):
         _add_scopes(operand.metadata, declared)
     return not declared.isdisjoint(scopes)

@@ -12,8 +12,8 @@ from qedopt.passes.worklist import Worklist
 
 
 def infer_shift_flags(worklist: Worklist, shift: Instruction) -> Value | None:
-    value = shift.operands[0]
-    amount = shift.operands[1]
+    value = shift.inputs[0]
+    amount = shift.inputs[1]
     if isinstance(amount, ConstantInt):
         return None
     furthest = min(worklist.bindings.known_bits(amount).unsigned_max(), shift.type.width - 1)

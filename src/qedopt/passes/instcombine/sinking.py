@@ -26,9 +26,9 @@ def _user_block(instruction: Instruction) -> Block | None:
     for user in instruction.users():
         block = user.block
         if user.opcode == op.PHI:
-            if len(user.operands) > _MAX_SCAN or user.operands.count(instruction) > 1:
+            if len(user.inputs) > _MAX_SCAN or user.uses_of(instruction) > 1:
                 return None
-            block = user.incoming[user.operands.index(instruction)]
+            block = user.incoming[user.index_of(instruction)]
         if block is instruction.block or (found is not None and block is not found):
             return None
         found = block
@@ -68,6 +68,6 @@ def sink(worklist: Worklist, instruction: Instruction) -> Value | None:
     if instruction.watchers is not None:
         salvage_debug_uses(instruction)
     instruction.move_before(place)
-    for operand in instruction.operands:
+    for operand in instruction.inputs:
         worklist.push(operand)
     return worklist.did("sink", instruction)

@@ -33,8 +33,8 @@ def combine_store(worklist: Worklist, store: Instruction) -> Value | None:
         return None
     if is_dead_end(store):
         return combine_dead_end(worklist, store)
-    value = store.operands[0]
-    pointer = store.operands[1]
+    value = store.inputs[0]
+    pointer = store.inputs[1]
     if is_null_access(pointer, store):
         if isinstance(value, Poison):
             return None
@@ -44,8 +44,8 @@ def combine_store(worklist: Worklist, store: Instruction) -> Value | None:
     if isinstance(value, Poison) or is_constant_memory(pointer):
         return worklist.remove("needless store", store)
     if isinstance(value, Instruction) and value.opcode == op.BITCAST:
-        if may_retype(store, pointer, value.operands[0].type):
-            worklist.set_operand(store, 0, value.operands[0])
+        if may_retype(store, pointer, value.inputs[0].type):
+            worklist.set_operand(store, 0, value.inputs[0])
             return worklist.did("retype store", store)
     found = sharpen_address(worklist, store, value.type)
     if found is not None:
@@ -70,9 +70,9 @@ def _previous_access(start: Instruction) -> Instruction | None:
 
 
 def _writes_same_bytes(first: Instruction, second: Instruction) -> bool:
-    if first.opcode != op.STORE or not is_unordered(first) or first.operands[0].type is not second.operands[0].type:
+    if first.opcode != op.STORE or not is_unordered(first) or first.inputs[0].type is not second.inputs[0].type:
         return False
-    return is_same_address(first.operands[1], second.operands[1])
+    return is_same_address(first.inputs[1], second.inputs[1])
 
 
 def _meet_previous(worklist: Worklist, store: Instruction) -> Value | None:
@@ -82,21 +82,21 @@ def _meet_previous(worklist: Worklist, store: Instruction) -> Value | None:
     if _writes_same_bytes(earlier, store):
         worklist.erase(earlier)
         return worklist.did("overwritten store", store)
-    if earlier is store.operands[0] and earlier.opcode == op.LOAD:
-        if is_same_address(earlier.operands[0], store.operands[1]):
+    if earlier is store.inputs[0] and earlier.opcode == op.LOAD:
+        if is_same_address(earlier.inputs[0], store.inputs[1]):
             return worklist.remove("store of what is there", store)
     return None
 
 
 def _split(worklist: Worklist, store: Instruction) -> Value | None:
-    value = store.operands[0]
+    value = store.inputs[0]
     count = members_to_split(value.type, worklist.layout)
     if count == 0 or not store.is_simple:
         return _meet_previous(worklist, store)
     builder = worklist.builder(store)
     for index in range(count):
         offset = worklist.layout.member_offset(value.type, index)
-        address = builder.offset_pointer(store.operands[1], offset, fl.INBOUNDS | fl.NUSW | fl.NUW)
+        address = builder.offset_pointer(store.inputs[1], offset, fl.INBOUNDS | fl.NUSW | fl.NUW)
         part = builder.store(builder.extract_value(value, [index]), address, common_alignment(store.align, offset))
         part.attachments = metadata.only(store.attachments, ANY_PART_METADATA)
     return worklist.remove("split store", store)
@@ -117,8 +117,8 @@ def merge_stores(worklist: Worklist, jump: Instruction) -> Value | None:
     sources = join.predecessors()
     other_block = sources[1] if sources[0] is block else sources[0]
     other = _last_store(other_block) if other_block is not join and worklist.is_live(other_block) else None
-    pointer = store.operands[1]
-    if other is None or other.operands[1] is not pointer or not _writes_same_bytes(other, store):
+    pointer = store.inputs[1]
+    if other is None or other.inputs[1] is not pointer or not _writes_same_bytes(other, store):
         return None
     if other.flags != store.flags or other.sync_scope != store.sync_scope:
         return None
@@ -127,14 +127,14 @@ def merge_stores(worklist: Worklist, jump: Instruction) -> Value | None:
     way_out = other_block.terminator
     if way_out.opcode != op.JUMP:
         # A triangle: nothing on the long way may see the first store.
-        if way_out.opcode != op.BR or block not in way_out.operands or _previous_access(store) is not store:
+        if way_out.opcode != op.BR or not way_out.uses(block) or _previous_access(store) is not store:
             return None
     builder = worklist.builder(join.first_non_phi())
-    value = store.operands[0]
-    if value is not other.operands[0] or (isinstance(value, Instruction) and value.block is join):
+    value = store.inputs[0]
+    if value is not other.inputs[0] or (isinstance(value, Instruction) and value.block is join):
         phi = builder.phi(value.type, "storemerge")
         phi.add_incoming(value, block)
-        phi.add_incoming(other.operands[0], other_block)
+        phi.add_incoming(other.inputs[0], other_block)
         value = phi
     merged = builder.insert(store.clone())
     merged.set_operand(0, value)

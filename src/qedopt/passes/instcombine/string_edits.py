@@ -61,7 +61,7 @@ class Edit:
         for user in self.call.users():
             if user.opcode != op.ICMP or not predicates.is_equality(user.predicate):
                 return False
-            if user.operands[0] is not other and user.operands[1] is not other:
+            if user.inputs[0] is not other and user.inputs[1] is not other:
                 return False
         return True
 

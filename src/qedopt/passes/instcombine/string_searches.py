@@ -73,7 +73,7 @@ def _known_length(edit: Edit, pointer: Value, character: Type) -> Value | None:
         return edit.result(length)
     if not isinstance(pointer, Instruction):
         return None
-    operands = pointer.operands
+    operands = pointer.inputs
     if pointer.opcode == op.SELECT:
         first = string_length(operands[1], layout, character)
         second = string_length(operands[2], layout, character)

@@ -13,7 +13,7 @@ from qedopt.passes.worklist import Worklist
 
 
 def collect_terms(worklist: Worklist, root: Instruction) -> Value | None:
-    if not (is_linear(root.operands[0]) or is_linear(root.operands[1])) or not is_linear(root):
+    if not (is_linear(root.inputs[0]) or is_linear(root.inputs[1])) or not is_linear(root):
         return None
     total = Sum(root, MAX_SUM_DEPTH)
     # Looking into an instruction that stays may show what cancels, or may only spread out its terms.

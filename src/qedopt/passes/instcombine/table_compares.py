@@ -30,24 +30,24 @@ _MAX_CHANGES: Final = 4
 
 
 def combine_table_compare(worklist: Worklist, compare: Instruction) -> Value | None:
-    load = compare.operands[0]
-    if not isinstance(load, Instruction) or not compare.operands[1].is_constant:
+    load = compare.inputs[0]
+    if not isinstance(load, Instruction) or not compare.inputs[1].is_constant:
         return None
     steps = [compare]
-    if load.opcode == op.AND and load.use_count == 1 and load.operands[1].is_constant:
+    if load.opcode == op.AND and load.use_count == 1 and load.inputs[1].is_constant:
         steps.insert(0, load)
-        load = load.operands[0]
+        load = load.inputs[0]
     if not isinstance(load, Instruction) or load.opcode != op.LOAD or not load.is_simple or load.type.is_vector:
         return None
     layout = worklist.layout
-    row, column = split_pointer(load.operands[0], layout)
+    row, column = split_pointer(load.inputs[0], layout)
     gep = as_operation(row, op.GETELEMENTPTR)
-    if gep is None or not gep.operands[0].is_constant:
+    if gep is None or not gep.inputs[0].is_constant:
         return None
-    table, start = split_pointer(gep.operands[0], layout)
+    table, start = split_pointer(gep.inputs[0], layout)
     contents = table.definitive_initializer() if isinstance(table, GlobalVariable) and table.is_read_only else None
     stride = stride_of(gep)
-    index = gep.operands[1]
+    index = gep.inputs[1]
     start += column
     if contents is None or not 0 <= start < stride or index.type is not layout.index_type(gep.type):
         return None
@@ -73,7 +73,7 @@ def _matching_entries(table: Constant, offsets: range, type: Type, steps: list[I
     if worklist.context.state is None:
         worklist.context.state = {}
     known = cast("dict[object, int]", worklist.context.state)
-    key = (table, offsets, worklist.layout, *[(step.predicate, step.flags, step.operands[1]) for step in steps])
+    key = (table, offsets, worklist.layout, *[(step.predicate, step.flags, step.inputs[1]) for step in steps])
     if key not in known:
         known[key] = _try_entries(table, offsets, type, steps, worklist.layout)
     return known[key]
@@ -84,7 +84,7 @@ def _try_entries(table: Constant, offsets: range, type: Type, steps: list[Instru
     for entry, offset in enumerate(offsets):
         value = load_from_constant(type, table, offset, layout)
         for step in steps:
-            right = step.operands[1]
+            right = step.inputs[1]
             value = fold_with(step, [value, right]) if value is not None and isinstance(right, Constant) else None
         if value is None or (value is not constants.TRUE and value is not constants.FALSE):
             return -1

@@ -28,13 +28,13 @@ class RangeTest:
         call = checked_call(value) if isinstance(value, Instruction) and value.opcode == op.EXTRACTVALUE else None
         step = None if call is None else _checked_step(call)
         if call is not None and step is not None:
-            return RangeTest(call.operands[0], self.region.offset(-step))
+            return RangeTest(call.inputs[0], self.region.offset(-step))
         if isinstance(value, Instruction) and (value.opcode == op.ADD or value.opcode == op.AND):
-            constant = as_integer(value.operands[1])
+            constant = as_integer(value.inputs[1])
             if constant is not None and value.opcode == op.ADD:
-                return RangeTest(value.operands[0], self.region.offset(-constant.signed))
+                return RangeTest(value.inputs[0], self.region.offset(-constant.signed))
             if constant is not None and is_power_of_two(-constant.signed):
-                return RangeTest(value.operands[0], _rounded_up(self.region, -constant.signed))
+                return RangeTest(value.inputs[0], _rounded_up(self.region, -constant.signed))
         return self
 
 
@@ -46,7 +46,7 @@ def _checked_step(call: Instruction) -> int | None:
     """The constant that a `with.overflow` call adds, in its own signedness."""
     if not intrinsics.is_with_overflow(call.operation) or checked_opcode(call.operation) == op.MUL:
         return None
-    constant = as_integer(call.operands[1])
+    constant = as_integer(call.inputs[1])
     if constant is None:
         return None
     number = constant.signed if _is_signed(call) else constant.value
@@ -54,15 +54,15 @@ def _checked_step(call: Instruction) -> int | None:
 
 
 def _overflow_test(flag: Instruction, truth: bool) -> RangeTest | None:
-    call = flag.operands[0]
+    call = flag.inputs[0]
     step = _checked_step(call) if isinstance(call, Instruction) and flag.indices[0] == 1 else None
     if step is None or not isinstance(call, Instruction):
         return None
-    width = call.operands[0].type.width
+    width = call.inputs[0].type.width
     is_signed = _is_signed(call)
     low = ranges.least(width, is_signed) - step
     fitting = ranges.clipped(width, low, low + mask(width), is_signed)
-    return RangeTest(call.operands[0], fitting.complement() if truth else fitting)
+    return RangeTest(call.inputs[0], fitting.complement() if truth else fitting)
 
 
 def _rounded_up(region: Range, step: int) -> Range:
@@ -105,12 +105,12 @@ class BitTest:
 def as_field(value: Value) -> tuple[Value, int]:
     """x and C, where the value is `trunc (lshr x, C)`, with or without either operation."""
     cast = as_operation(value, op.TRUNC)
-    value = value if cast is None else cast.operands[0]
+    value = value if cast is None else cast.inputs[0]
     shift = as_operation(value, op.LSHR)
-    amount = None if shift is None else as_integer(shift.operands[1])
+    amount = None if shift is None else as_integer(shift.inputs[1])
     if shift is None or amount is None or amount.value >= value.type.width:
         return value, 0
-    return shift.operands[0], amount.value
+    return shift.inputs[0], amount.value
 
 
 def as_range_test(condition: Value, truth: bool) -> RangeTest | None:
@@ -124,13 +124,13 @@ def as_range_test(condition: Value, truth: bool) -> RangeTest | None:
     if condition.opcode == op.EXTRACTVALUE:
         return _overflow_test(condition, truth)
     if condition.opcode == op.TRUNC and condition.flags & (fl.NUW | fl.NSW):
-        wide = condition.operands[0]
+        wide = condition.inputs[0]
         return RangeTest(wide, regions.exact_region(predicates.NE if truth else predicates.EQ, 0, wide.type.width))
-    constant = as_integer(condition.operands[1]) if condition.opcode == op.ICMP else None
+    constant = as_integer(condition.inputs[1]) if condition.opcode == op.ICMP else None
     if constant is None:
         return None
     predicate = condition.predicate if truth else predicates.inverse(condition.predicate)
-    return RangeTest(condition.operands[0], regions.exact_region(predicate, constant.value, constant.type.width))
+    return RangeTest(condition.inputs[0], regions.exact_region(predicate, constant.value, constant.type.width))
 
 
 def _is_aligned_block(region: Range) -> bool:
@@ -142,7 +142,7 @@ def as_bit_test(condition: Value, truth: bool) -> BitTest | None:
     inner = inverted_operand(condition)
     cast = as_operation(condition if inner is None else inner, op.TRUNC)
     if cast is not None:
-        return BitTest(cast.operands[0], 1, 1, truth == (inner is None))
+        return BitTest(cast.inputs[0], 1, 1, truth == (inner is None))
     test = as_range_test(condition, truth)
     if test is None:
         return None
@@ -153,9 +153,9 @@ def as_bit_test(condition: Value, truth: bool) -> BitTest | None:
     value = test.value
     selected = -block.size() & mask(block.width)
     masking = as_operation(value, op.AND)
-    constant = None if masking is None else as_integer(masking.operands[1])
+    constant = None if masking is None else as_integer(masking.inputs[1])
     if masking is not None and constant is not None:
-        value = masking.operands[0]
+        value = masking.inputs[0]
         selected &= constant.value
     return None if block.lower & ~selected else BitTest(value, selected, block.lower, is_equal)
 
@@ -190,7 +190,7 @@ def _with_constant(builder: Builder, opcode: int, value: Value, number: int) -> 
         if user is None or place is None:
             break
         if user.opcode == opcode and user.flags == 0 and user.is_attached and user.block is place.block:
-            if user.operands[0] is value and user.operands[1] is constant and user.comes_before(place):
+            if user.inputs[0] is value and user.inputs[1] is constant and user.comes_before(place):
                 return user
     return builder.binary(opcode, value, constant)
 

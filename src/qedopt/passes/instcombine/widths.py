@@ -26,7 +26,7 @@ _IMPOSSIBLE: Final = -1
 
 def retype_operand(worklist: Worklist, cast: Instruction) -> Value | None:
     """For a trunc, zext or sext."""
-    source = cast.operands[0]
+    source = cast.inputs[0]
     type = cast.type
     if not isinstance(source, Instruction) or source.use_count != 1 or _is_resize(source):
         return None
@@ -57,7 +57,7 @@ def _is_resize(instruction: Instruction) -> bool:
 def _is_leaf(value: Value, type: Type) -> bool:
     """Does it cost nothing in the other type?"""
     if isinstance(value, Instruction):
-        return _is_resize(value) and (value.use_count == 1 or value.operands[0].type is type)
+        return _is_resize(value) and (value.use_count == 1 or value.inputs[0].type is type)
     return is_plain_constant(value)
 
 
@@ -73,7 +73,7 @@ def _can_narrow(value: Value, type: Type, depth: int) -> bool:
     opcode = value.opcode
     if not op.is_integer_binary(opcode) and opcode != op.SELECT and opcode != op.PHI:
         return False
-    operands = value.operands
+    operands = value.inputs
     for index in range(_first_retyped(value), len(operands)):
         if not _can_narrow(operands[index], type, depth + 1):
             return False
@@ -103,7 +103,7 @@ def _spoilt_bits(value: Value, type: Type, depth: int) -> int:
     if not isinstance(value, Instruction) or value.use_count != 1 or depth >= _MAX_DEPTH:
         return _IMPOSSIBLE
     opcode = value.opcode
-    operands = value.operands
+    operands = value.inputs
     width = value.type.width
     if opcode == op.SHL or opcode == op.LSHR:
         amount = as_integer(operands[1])
@@ -118,7 +118,7 @@ def _spoilt_bits(value: Value, type: Type, depth: int) -> int:
     if not is_bitwise and not is_choice and (opcode < op.ADD or opcode > op.MUL):
         return _IMPOSSIBLE
     first = _first_retyped(value)
-    spoilt = _spoilt_bits(operands[first], type, depth + 1) if operands else _IMPOSSIBLE
+    spoilt = _spoilt_bits(operands[first], type, depth + 1) if len(operands) else _IMPOSSIBLE
     if spoilt == _IMPOSSIBLE or (spoilt and not is_bitwise and not is_choice):
         return _IMPOSSIBLE
     for index in range(first + 1, len(operands)):
@@ -140,8 +140,8 @@ def _retyped(worklist: Worklist, value: Value, type: Type, is_signed: bool) -> V
         return folded
     assert isinstance(value, Instruction)
     if _is_resize(value):
-        return worklist.builder(value).resize(value.operands[0], type, value.opcode == op.SEXT)
-    operands = value.operands.copy()
+        return worklist.builder(value).resize(value.inputs[0], type, value.opcode == op.SEXT)
+    operands = list(value.inputs)
     for index in range(_first_retyped(value), len(operands)):
         is_amount = index == 1 and op.is_shift(value.opcode)
         operands[index] = _retyped(worklist, operands[index], type, is_signed and not is_amount)

@@ -17,7 +17,7 @@ def can_copy(instruction: Instruction) -> bool:
         return False
     if not op.is_call(opcode):
         return True
-    for operand in instruction.operands:
+    for operand in instruction.inputs:
         if isinstance(operand, MetadataValue) and isinstance(operand.metadata, ValueMetadata):
             return False
     return not instruction.has_function_attribute("noduplicate") and not instruction.has_function_attribute(
@@ -33,12 +33,12 @@ def code_size(instruction: Instruction) -> int:
     if operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END, intrinsics.ASSUME):
         return 0
     if operation == op.CALL or operation == op.INVOKE:
-        return len(instruction.operands)
-    return len(instruction.operands) // 2 if operation == op.SWITCH else 1
+        return len(instruction.inputs)
+    return len(instruction.inputs) // 2 if operation == op.SWITCH else 1
 
 
 def copy_with(original: Instruction, values: dict[Value, Value]) -> Instruction:
-    copy = original.clone_with([values.get(operand, operand) for operand in original.operands])
+    copy = original.clone_with([values.get(operand, operand) for operand in original.inputs])
     copy.name = original.name
     return copy
 
@@ -60,7 +60,7 @@ def merge_into_predecessor(block: Block) -> None:
     if above is None or above is block or above.terminator.opcode != op.JUMP or block.address is not None:
         return
     for phi in block.phis():
-        phi.replace_and_erase(phi.operands[0])
+        phi.replace_and_erase(phi.inputs[0])
     jump = above.terminator
     first = block.first_non_phi()
     first.take_records(jump)

@@ -39,12 +39,12 @@ def _may_leave_at_once(evolution: ScalarEvolution, loop: Loop) -> bool:
         branch = block.terminator
         if branch.opcode != op.BR:
             continue
-        if branch.operands[0].is_constant:
+        if branch.inputs[0].is_constant:
             return True
-        compare = as_operation(branch.operands[0], op.ICMP)
-        bound = None if compare is None else compare.operands[1]
+        compare = as_operation(branch.inputs[0], op.ICMP)
+        bound = None if compare is None else compare.inputs[1]
         if compare is not None and isinstance(bound, ConstantInt):
-            first = evolution.init(evolution.of(compare.operands[0]), loop)
+            first = evolution.init(evolution.of(compare.inputs[0]), loop)
             if first is not None and first.is_constant:
                 truth = predicates.holds(compare.predicate, first.number, bound.value, first.width)
                 if not loop.contains(branch.block_operand(1 if truth else 2)):
@@ -56,10 +56,10 @@ def _exit_values(loop: Loop, exit: Block) -> list[Value] | None:
     """What the phis of the exit block take, if that does not depend on the loop."""
     found: list[Value] = []
     for phi in exit.phis():
-        value = phi.operands[0]
+        value = phi.inputs[0]
         if phi.use_count == 0:
             value = constants.poison(phi.type)
-        elif loop.defines(value) or phi.operands.count(value) != len(phi.operands):
+        elif loop.defines(value) or phi.uses_of(value) != len(phi.inputs):
             return None
         found.append(value)
     return found
@@ -95,7 +95,7 @@ def _delete(loop: Loop) -> bool:
         for instruction in block.instructions:
             if instruction.type is types.TOKEN:
                 return False
-            inputs.extend([operand for operand in instruction.operands if isinstance(operand, Instruction)])
+            inputs.extend([operand for operand in instruction.inputs if isinstance(operand, Instruction)])
     if exits:
         for index, phi in enumerate(exits[0].phis()):
             phi.replace_and_erase(values[index])
@@ -116,14 +116,14 @@ def _break_backedge(loop: Loop) -> bool:
     if terminator.opcode == op.JUMP:
         make_unreachable(terminator)
     elif terminator.opcode == op.BR:
-        condition = terminator.operands[0]
-        other = terminator.block_operand(2 if terminator.operands[1] is loop.header else 1)
+        condition = terminator.inputs[0]
+        other = terminator.block_operand(2 if terminator.inputs[1] is loop.header else 1)
         replace_with_jump(latch, other).set_metadata("llvm.loop", None)
         erase_dead([condition] if isinstance(condition, Instruction) else [])
     else:
         return False
     for phi in loop.header.phis():
-        phi.replace_and_erase(phi.operands[0])
+        phi.replace_and_erase(phi.inputs[0])
     return True
 
 

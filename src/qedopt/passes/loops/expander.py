@@ -141,7 +141,7 @@ class Expander:
     def _note(self, builder: Builder) -> None:
         self.created.extend(builder.created)
         for made in builder.created:
-            for operand in made.operands:
+            for operand in made.inputs:
                 if isinstance(operand, Instruction) and operand.block is not made.block:
                     self._unclosed.append(operand)
 
@@ -175,7 +175,7 @@ class Expander:
                 return False
             if can_create_poison(part) and not self._has_true_flags(part):
                 return False
-            inspected.extend([operand for operand in part.operands if operand not in inspected])
+            inspected.extend([operand for operand in part.inputs if operand not in inspected])
         return True
 
     def _has_true_flags(self, instruction: Instruction) -> bool:
@@ -185,7 +185,7 @@ class Expander:
         total = evolution.of(instruction)
         if total.kind != ex.ADD or len(total.operands) != 2 or instruction.flags & ~total.flags:
             return False
-        return total.operands.count(evolution.of(instruction.operands[0])) == 1
+        return total.operands.count(evolution.of(instruction.inputs[0])) == 1
 
     def _build(self, expression: Expression, point: Instruction, builder: Builder) -> Value:
         kind = expression.kind

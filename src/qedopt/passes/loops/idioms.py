@@ -39,7 +39,7 @@ class _Write:
 
     def __init__(self, instruction: Instruction, byte: Value | None, reader: Instruction, source: Value | None) -> None:
         self.instruction = instruction
-        self.pointer = instruction.operands[1 if instruction.opcode == op.STORE else 0]
+        self.pointer = instruction.inputs[1 if instruction.opcode == op.STORE else 0]
         self.byte = byte
         self.reader = reader
         self.source = source
@@ -47,7 +47,7 @@ class _Write:
 
 def _as_write(instruction: Instruction, loop: Loop) -> _Write | None:
     operation = instruction.operation
-    operands = instruction.operands
+    operands = instruction.inputs
     if operation == intrinsics.MEMSET or operation == intrinsics.MEMCPY:
         if not constants.is_zero(operands[3]) or not loop.defines(operands[0]) or instruction.site.bundles:
             return None
@@ -63,7 +63,7 @@ def _as_write(instruction: Instruction, loop: Loop) -> _Write | None:
     if layout.bit_size(value.type) != layout.store_size(value.type) * layout.byte_width:
         return None
     if isinstance(value, Instruction) and value.opcode == op.LOAD and loop.defines(value):
-        return _Write(instruction, None, value, value.operands[0]) if value.is_simple else None
+        return _Write(instruction, None, value, value.inputs[0]) if value.is_simple else None
     byte = bytewise_value(value, layout)
     return None if byte is None or loop.defines(byte) else _Write(instruction, byte, instruction, None)
 
@@ -112,8 +112,8 @@ class _Recognizer:
         instruction = write.instruction
         type = walk.operands[1].type
         if instruction.opcode == op.STORE:
-            return self.evolution.constant(type, instruction.layout.store_size(instruction.operands[0].type))
-        return self.evolution.resize(self.evolution.of(instruction.operands[2]), type)
+            return self.evolution.constant(type, instruction.layout.store_size(instruction.inputs[0].type))
+        return self.evolution.resize(self.evolution.of(instruction.inputs[2]), type)
 
     def _offset(self, walk: Expression, origin: Expression) -> int | None:
         """How far ahead of the origin it stays, if they go in step."""
@@ -171,7 +171,7 @@ class _Recognizer:
             given = attributes.EMPTY.with_attribute(attributes.numeric("align", align))
             call.set_attributes(call.site.attributes.with_parameter(index, given))
         for instruction in old:
-            self.unused.extend([operand for operand in instruction.operands if isinstance(operand, Instruction)])
+            self.unused.extend([operand for operand in instruction.inputs if isinstance(operand, Instruction)])
             instruction.erase()
 
     def _neighbours(self, first: _Write, walk: Expression, writes: list[_Write]) -> list[_Write]:

@@ -55,8 +55,8 @@ class _Closer:
 
     def close(self, users: list[Instruction]) -> None:
         for user in users:
-            for index in range(len(user.operands)):
-                if user.operands[index] is self.value:
+            for index in range(len(user.inputs)):
+                if user.inputs[index] is self.value:
                     place = user.incoming[index] if user.opcode == op.PHI else user.block
                     user.set_operand(index, self.name_in(place))
         # The list grows while it is walked.
@@ -68,8 +68,8 @@ class _Closer:
 def _is_used_outside(value: Instruction, user: Instruction, loop: Loop) -> bool:
     if user.opcode != op.PHI:
         return user.block is not value.block and not loop.contains(user.block)
-    for index in range(len(user.operands)):
-        if user.operands[index] is value and not loop.contains(user.incoming[index]):
+    for index in range(len(user.inputs)):
+        if user.inputs[index] is value and not loop.contains(user.incoming[index]):
             return True
     return False
 

@@ -94,7 +94,7 @@ class _Rotator:
         body = branch.block_operand(side)
         exit = branch.block_operand(3 - side)
         for phi in body.phis():
-            phi.replace_and_erase(phi.operands[0])
+            phi.replace_and_erase(phi.inputs[0])
         first = self._copy_header(header, preheader)
         for phi in exit.phis():
             value = phi.incoming_value(header)
@@ -107,7 +107,7 @@ class _Rotator:
         guard.location = branch.location
         for phi in header.phis():
             phi.replace_and_erase(phi.incoming_value(loop.latches[0]))
-        condition = guard.operands[0]
+        condition = guard.inputs[0]
         if isinstance(condition, ConstantInt) and guard.successor_for(condition) is body:
             replace_with_jump(preheader, body)
         backedge = loop.latches[0].terminator
@@ -147,8 +147,8 @@ class _Rotator:
         header = loop.header
         phi: Instruction | None = None
         for user in value.users():
-            for index in range(len(user.operands)):
-                if user.operands[index] is not value:
+            for index in range(len(user.inputs)):
+                if user.inputs[index] is not value:
                     continue
                 if (user.incoming[index] if user.opcode == op.PHI else user.block) is header:
                     continue
@@ -165,7 +165,7 @@ class _Rotator:
 
 
 def _uses_values_of(instruction: Instruction, block: Block) -> bool:
-    for operand in instruction.operands:
+    for operand in instruction.inputs:
         if isinstance(operand, Instruction) and operand.block is block:
             return True
     return False

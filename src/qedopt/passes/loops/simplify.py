@@ -38,11 +38,11 @@ def split_predecessors(target: Block, sources: list[Block], suffix: str, before:
         is_uniform = True
         for index, source in enumerate(phi.incoming):
             if source in moved:
-                values.append(phi.operands[index])
+                values.append(phi.inputs[index])
                 blocks.append(source)
                 is_uniform = is_uniform and values[0] is values[-1]
             else:
-                kept_values.append(phi.operands[index])
+                kept_values.append(phi.inputs[index])
                 kept_blocks.append(source)
         merged = values[0]
         if not is_uniform:
@@ -130,7 +130,7 @@ def simplify_loops(function: Function) -> bool:
     for block in nest.order:
         around = nest.loop_of(block)
         if around is not None:
-            for successor in block.terminator.operands:
+            for successor in block.terminator.inputs:
                 if isinstance(successor, Block) and successor.use_count > 1 and not around.contains(successor):
                     targets[successor] = True
     for target in targets:

@@ -55,16 +55,16 @@ def _may_have_constant_count(loop: Loop) -> bool:
             return True
         if branch.opcode != op.BR:
             continue
-        test = branch.operands[0]
+        test = branch.inputs[0]
         if not isinstance(test, Instruction) or test.opcode != op.ICMP:
             return True
-        if _is_loaded(test.operands[0]):
+        if _is_loaded(test.inputs[0]):
             continue
-        for side in test.operands:
+        for side in test.inputs:
             if side.is_constant:
                 return True
             if isinstance(side, Instruction) and not loop.defines(side) and side.opcode in (op.ADD, op.GETELEMENTPTR):
-                if side.operands[-1].is_constant:
+                if side.inputs[-1].is_constant:
                     return True
     return False
 
@@ -94,7 +94,7 @@ def _is_worth_it(loop: Loop, copies: int, evolution: ScalarEvolution) -> bool:
                 return False
             size += code_size(instruction)
             is_address = instruction.opcode == op.GETELEMENTPTR
-            inputs = instruction.operands[1:] if is_address else instruction.operands
+            inputs = instruction.inputs[1:] if is_address else instruction.inputs
             if op.is_pure(instruction.opcode) and not [
                 each for each in inputs if not (each.is_constant or each in known)
             ]:
@@ -151,8 +151,8 @@ class _Unroller:
         self.made.append(made)
         phis = block.phis()
         for index, phi in enumerate(made.phis()):
-            values[phis[index]] = phi.operands[0] if len(phi.operands) == 1 else phi
-            if len(phi.operands) == 1:
+            values[phis[index]] = phi.inputs[0] if len(phi.inputs) == 1 else phi
+            if len(phi.inputs) == 1:
                 phi.erase()
         records: list[DebugRecord] = []
         for original in block.instructions:
@@ -176,7 +176,7 @@ class _Unroller:
     def _copy_terminator(self, original: Instruction, is_last: bool) -> Instruction:
         targets = original.successors()
         if original.opcode == op.BR or original.opcode == op.SWITCH:
-            condition = self._values.get(original.operands[0], original.operands[0])
+            condition = self._values.get(original.inputs[0], original.inputs[0])
             if isinstance(condition, ConstantInt):
                 targets = [original.successor_for(condition)]
             if original.block is self.counted:
@@ -193,7 +193,7 @@ class _Unroller:
 
     def _link(self, block: Block, made: Block, is_last: bool) -> None:
         terminator = made.terminator
-        for index, target in enumerate(terminator.operands):
+        for index, target in enumerate(terminator.inputs):
             if not isinstance(target, Block):
                 continue
             if is_last and target is self.loop.header:

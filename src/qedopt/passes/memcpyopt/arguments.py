@@ -15,7 +15,7 @@ from qedopt.passes.memcpyopt.editor import Editor, alignment_of, is_plain_copy
 
 def pass_original(editor: Editor, call: Instruction, index: int) -> None:
     """For an argument that is an alloca."""
-    slot = call.operands[index]
+    slot = call.inputs[index]
     copied = call.parameter_attribute(index, "byval")
     if not isinstance(slot, Instruction) or call.flags & (fl.TAIL | fl.MUSTTAIL):
         return
@@ -29,10 +29,10 @@ def pass_original(editor: Editor, call: Instruction, index: int) -> None:
     else:
         return
     copy = editor.clobber(Location(slot, size), call).writer if size and align else None
-    if copy is None or not copy.is_attached or not is_plain_copy(copy) or copy.operands[0] is not slot:
+    if copy is None or not copy.is_attached or not is_plain_copy(copy) or copy.inputs[0] is not slot:
         return
-    original = Location(copy.operands[1], size)
-    if length_size(copy.operands[2]) < size or original.pointer.type is not slot.type:
+    original = Location(copy.inputs[1], size)
+    if length_size(copy.inputs[2]) < size or original.pointer.type is not slot.type:
         return
     if not editor.can_align(original.pointer, alignment_of(copy, 1), align):
         return

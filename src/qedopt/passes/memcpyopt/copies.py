@@ -32,13 +32,13 @@ def simplify_copy(editor: Editor, copy: Instruction) -> Instruction | None:
         contents = base.definitive_initializer()
         byte = None if contents is None else bytewise_value(contents, editor.layout)
         if byte is not None:
-            return _to_fill(editor, copy, byte, copy.operands[2])
+            return _to_fill(editor, copy, byte, copy.inputs[2])
     writer = editor.clobber(source, copy).writer
     if writer is not None and writer.is_attached:
         if is_plain_fill(writer) and _fill_covers(editor, writer, copy):
             if _offset_in(editor, writer, target, copy) >= 0 and editor.is_unchanged(target, writer, copy):
                 return _erase(editor, copy, "copies within a fill")
-            return _to_fill(editor, copy, writer.operands[1], copy.operands[2])
+            return _to_fill(editor, copy, writer.inputs[1], copy.inputs[2])
         if is_plain_copy(writer) and _can_bypass(editor, writer, copy):
             return _bypass(editor, writer, copy)
     if copy.operation == intrinsics.MEMMOVE:
@@ -46,14 +46,14 @@ def simplify_copy(editor: Editor, copy: Instruction) -> Instruction | None:
             if not is_constant_memory(source.pointer):
                 return None
         aligns = [alignment_of(copy, 0), alignment_of(copy, 1)]
-        made = make_call(intrinsics.MEMCPY, copy.operands[:3], aligns, copy)
+        made = make_call(intrinsics.MEMCPY, list(copy.inputs[:3]), aligns, copy)
         made.attachments = copy.attachments
         return _substitute(editor, copy, made, "moves made copies")
     if editor.is_uninitialized(source, copy):
         # What the target holds may be poison, which is worse than undef.
         if editor.is_uninitialized(target, copy):
             return _erase(editor, copy, "copies of undefined bytes")
-        return _to_fill(editor, copy, constants.undef(editor.layout.byte_type), copy.operands[2])
+        return _to_fill(editor, copy, constants.undef(editor.layout.byte_type), copy.inputs[2])
     transfer = Transfer(copy, copy, source, target, alignment_of(copy, 0))
     if not write_in_place(editor, transfer) and not share_slot(editor, transfer):
         _drop_fill_beneath(editor, copy)
@@ -67,7 +67,7 @@ def _erase(editor: Editor, copy: Instruction, what: str) -> Instruction | None:
 
 
 def _substitute(editor: Editor, copy: Instruction, made: Instruction, what: str) -> Instruction:
-    source = copy.operands[1]
+    source = copy.inputs[1]
     editor.substitute(copy, made)
     _drop_unread_slot(editor, source)
     editor.did(what)
@@ -80,7 +80,7 @@ def _drop_unread_slot(editor: Editor, slot: Value) -> None:
         return
     users = slot.users()
     for user in users:
-        is_write = (is_plain_fill(user) or is_plain_copy(user)) and user.operands[1] is not slot
+        is_write = (is_plain_fill(user) or is_plain_copy(user)) and user.inputs[1] is not slot
         if not is_write and not is_lifetime_marker(user):
             return
     for user in users:
@@ -90,15 +90,15 @@ def _drop_unread_slot(editor: Editor, slot: Value) -> None:
 def _to_fill(editor: Editor, copy: Instruction, byte: Value, length: Value) -> Instruction | None:
     intrinsic = intrinsics.MEMSET_INLINE if copy.operation == intrinsics.MEMCPY_INLINE else intrinsics.MEMSET
     if editor.function.name != "memset":
-        made = make_call(intrinsic, [copy.operands[0], byte, length], [alignment_of(copy, 0)], copy)
+        made = make_call(intrinsic, [copy.inputs[0], byte, length], [alignment_of(copy, 0)], copy)
         _substitute(editor, copy, made, "copies made fills")
     return None
 
 
 def _offset_in(editor: Editor, writer: Instruction, side: Location, copy: Instruction) -> int:
     """Where one side of the copy lies within what an earlier call wrote, or -1."""
-    if writer.operands[2] is copy.operands[2]:
-        return 0 if editor.aliases.distance(writer.operands[0], side.pointer) == 0 else -1
+    if writer.inputs[2] is copy.inputs[2]:
+        return 0 if editor.aliases.distance(writer.inputs[0], side.pointer) == 0 else -1
     return editor.aliases.offset_within(side, location_of(writer))
 
 
@@ -107,15 +107,13 @@ def _fill_covers(editor: Editor, fill: Instruction, copy: Instruction) -> bool:
     source = source_of(copy)
     if _offset_in(editor, fill, source, copy) >= 0:
         return True
-    if not isinstance(fill.operands[1], constants.ConstantInt):
+    if not isinstance(fill.inputs[1], constants.ConstantInt):
         return False
-    return editor.aliases.distance(fill.operands[0], source.pointer) is not None and editor.is_uninitialized(
-        source, fill
-    )
+    return editor.aliases.distance(fill.inputs[0], source.pointer) is not None and editor.is_uninitialized(source, fill)
 
 
 def _can_bypass(editor: Editor, earlier: Instruction, copy: Instruction) -> bool:
-    if _offset_in(editor, earlier, source_of(copy), copy) < 0 or earlier.operands[0] is earlier.operands[1]:
+    if _offset_in(editor, earlier, source_of(copy), copy) < 0 or earlier.inputs[0] is earlier.inputs[1]:
         return False
     origin = _origin(earlier)
     if not editor.is_unchanged(origin, earlier, copy):
@@ -127,12 +125,12 @@ def _can_bypass(editor: Editor, earlier: Instruction, copy: Instruction) -> bool
 
 def _origin(copy: Instruction) -> Location:
     """Its source without its tags, which hold only for the copy itself."""
-    return Location(copy.operands[1], source_of(copy).size)
+    return Location(copy.inputs[1], source_of(copy).size)
 
 
 def _returns_home(editor: Editor, earlier: Instruction, copy: Instruction) -> bool:
     offset = _offset_in(editor, earlier, source_of(copy), copy)
-    return editor.aliases.distance(earlier.operands[1], copy.operands[0]) == offset
+    return editor.aliases.distance(earlier.inputs[1], copy.inputs[0]) == offset
 
 
 def _bypass(editor: Editor, earlier: Instruction, copy: Instruction) -> Instruction | None:
@@ -143,9 +141,9 @@ def _bypass(editor: Editor, earlier: Instruction, copy: Instruction) -> Instruct
     intrinsic = intrinsics.MEMCPY if copy.operation == intrinsics.MEMMOVE else copy.operation
     if editor.aliases.may_write(copy, _origin(earlier)):
         intrinsic = intrinsics.MEMMOVE
-    origin = Builder(copy).offset_pointer(earlier.operands[1], offset)
+    origin = Builder(copy).offset_pointer(earlier.inputs[1], offset)
     aligns = [alignment_of(copy, 0), common_alignment(alignment_of(earlier, 1), offset)]
-    made = make_call(intrinsic, [copy.operands[0], origin, copy.operands[2]], aligns, copy)
+    made = make_call(intrinsic, [copy.inputs[0], origin, copy.inputs[2]], aligns, copy)
     editor.aliases.forget_captures(origin)
     return _substitute(editor, copy, made, "copies of copies")
 

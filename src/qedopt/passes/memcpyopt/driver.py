@@ -51,15 +51,15 @@ def run(function: Function, context: PassContext) -> bool:
 
 def _is_copy(call: Instruction) -> bool:
     operation = call.operation
-    return operation >= intrinsics.MEMCPY and operation <= intrinsics.MEMMOVE and constants.is_zero(call.operands[3])
+    return operation >= intrinsics.MEMCPY and operation <= intrinsics.MEMMOVE and constants.is_zero(call.inputs[3])
 
 
 def _loaded(store: Instruction) -> Instruction | None:
     """The load, if the two do nothing but copy."""
-    load = store.operands[0]
+    load = store.inputs[0]
     if not isinstance(load, Instruction) or load.opcode != op.LOAD or load.use_count != 1:
         return None
-    is_large = load.type.is_aggregate or is_alloca(load.operands[0])
+    is_large = load.type.is_aggregate or is_alloca(load.inputs[0])
     return load if is_large and load.block is store.block and load.is_simple and store.is_simple else None
 
 
@@ -112,5 +112,5 @@ def _visit(editor: Editor, instruction: Instruction) -> None:
                 copy = simplify_copy(editor, copy)
     else:
         for index in range(instruction.site.argument_count):
-            if is_alloca(instruction.operands[index]):
+            if is_alloca(instruction.inputs[index]):
                 pass_original(editor, instruction, index)

@@ -85,13 +85,13 @@ def alignment_of(call: Instruction, index: int) -> int:
 
 
 def is_plain_fill(instruction: Instruction) -> bool:
-    return instruction.operation == intrinsics.MEMSET and constants.is_zero(instruction.operands[3])
+    return instruction.operation == intrinsics.MEMSET and constants.is_zero(instruction.inputs[3])
 
 
 def is_plain_copy(instruction: Instruction) -> bool:
     operation = instruction.operation
     is_copy = operation == intrinsics.MEMCPY or operation == intrinsics.MEMCPY_INLINE
-    return is_copy and constants.is_zero(instruction.operands[3])
+    return is_copy and constants.is_zero(instruction.inputs[3])
 
 
 def make_call(intrinsic: int, operands: list[Value], aligns: list[int], before: Instruction) -> Instruction:

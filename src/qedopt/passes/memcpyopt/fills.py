@@ -34,8 +34,8 @@ def _start(piece: _Piece) -> int:
 def _byte_of(editor: Editor, writer: Instruction) -> Value | None:
     """The byte that a plain store or memset writes all over."""
     if writer.opcode != op.STORE:
-        return writer.operands[1] if is_plain_fill(writer) and location_of(writer).size > 0 else None
-    value = writer.operands[0]
+        return writer.inputs[1] if is_plain_fill(writer) and location_of(writer).size > 0 else None
+    value = writer.inputs[0]
     if not writer.is_simple or (not value.is_constant and value.type.is_pointer):
         return None
     byte = bytewise_value(value, editor.layout)
@@ -63,7 +63,7 @@ def merge_run(editor: Editor, first: Instruction) -> Instruction | None:
     """Merge the run of stores and memsets that starts here. Returns the instruction to go on with."""
     following = _next_access(first)
     is_alone = following is None or not _is_writer(following)
-    byte = None if is_alone and not first.operands[0].type.is_aggregate else _byte_of(editor, first)
+    byte = None if is_alone and not first.inputs[0].type.is_aggregate else _byte_of(editor, first)
     if byte is None:
         return first.next
     origin = location_of(first)
@@ -83,7 +83,7 @@ def merge_run(editor: Editor, first: Instruction) -> Instruction | None:
         pieces.append(_Piece(following, start, location.size))
         following = _next_access(following)
     place = pieces[-1].writer.next
-    if place is not None and (len(pieces) > 1 or first.operands[0].type.is_aggregate):
+    if place is not None and (len(pieces) > 1 or first.inputs[0].type.is_aggregate):
         _merge_pieces(editor, pieces, byte, place)
     return place
 
@@ -110,7 +110,7 @@ def _merge_pieces(editor: Editor, pieces: list[_Piece], byte: Value, place: Inst
 
 def _is_worth_a_call(editor: Editor, group: list[_Piece], size: int) -> bool:
     for piece in group:
-        if piece.writer.operands[0].type.is_aggregate or (piece.writer.opcode == op.CALL and len(group) > 1):
+        if piece.writer.inputs[0].type.is_aggregate or (piece.writer.opcode == op.CALL and len(group) > 1):
             return True
     layout = editor.layout
     if len(group) >= _ENOUGH_STORES or (len(group) > 1 and size * layout.byte_width >= _ENOUGH_BITS):

@@ -94,18 +94,18 @@ def _only_writer(slot: Instruction, transfer: Transfer) -> Instruction | None:
             call = user
     if call is None or call.opcode != op.CALL or call.block is not transfer.reader.block or call.site.bundles:
         return None
-    for index in range(len(call.operands)):
-        if call.operands[index] is slot and call.parameter_attribute(index, "byval") is not None:
+    for index in range(len(call.inputs)):
+        if call.inputs[index] is slot and call.parameter_attribute(index, "byval") is not None:
             return None
     return call if call.callee is not slot and call.comes_before(transfer.reader) else None
 
 
 def _fills_slot(call: Instruction, slot: Instruction, size: int) -> bool:
-    if call.operands.count(slot) != 1:
+    if call.uses_of(slot) != 1:
         return False
-    index = call.operands.index(slot)
+    index = call.index_of(slot)
     if intrinsics.is_memory_transfer_or_set(call.operation):
-        return index == 0 and length_size(call.operands[2]) == size
+        return index == 0 and length_size(call.inputs[2]) == size
     written = call.parameter_attribute(index, "initializes")
     return written is not None and written.numbers[0] <= 0 and written.numbers[1] >= size
 
@@ -116,7 +116,7 @@ def _can_hoist(target: Value, call: Instruction) -> bool:
         return True
     if target.opcode != op.GETELEMENTPTR:
         return False
-    for operand in target.operands:
+    for operand in target.inputs:
         if not tree.is_available_at(operand, call):
             return False
     return True
@@ -127,7 +127,7 @@ def _lifetime_start_between(call: Instruction, end: Instruction, base: Value) ->
     for _ in range(_MAX_DISTANCE):
         if current is None or current is end:
             break
-        if current.operation == intrinsics.LIFETIME_START and current.operands[0] is base:
+        if current.operation == intrinsics.LIFETIME_START and current.inputs[0] is base:
             return current
         current = current.next
     return None
@@ -149,7 +149,7 @@ def _can_write_early(editor: Editor, call: Instruction, transfer: Transfer, star
             return False
         if not always_continues(current) and not is_hidden_on_unwind(base):
             return False
-        if is_lifetime_marker(current) and current.operands[0] is transfer.source.pointer:
+        if is_lifetime_marker(current) and current.inputs[0] is transfer.source.pointer:
             if current.comes_before(transfer.reader):
                 return False
         current = current.next
@@ -160,7 +160,7 @@ def _is_unobserved(editor: Editor, call: Instruction, slot: Instruction, transfe
     """If the call may keep the pointer or compare it, can nothing tell that it is now the target?"""
     is_captured = False
     for index in range(call.site.argument_count):
-        is_captured = is_captured or (call.operands[index] is slot and argument_captures(call, index) != 0)
+        is_captured = is_captured or (call.inputs[index] is slot and argument_captures(call, index) != 0)
     if not is_captured:
         return True
     if not editor.aliases.is_hidden(transfer.target.pointer, call):
@@ -169,7 +169,7 @@ def _is_unobserved(editor: Editor, call: Instruction, slot: Instruction, transfe
     for _ in range(_MAX_DISTANCE):
         if current is None or current.opcode == op.RET:
             return True
-        if current.operation == intrinsics.LIFETIME_END and current.operands[0] is slot:
+        if current.operation == intrinsics.LIFETIME_END and current.inputs[0] is slot:
             return True
         is_own = current is transfer.reader or current is transfer.writer
         if op.is_terminator(current.opcode) or (not is_own and editor.aliases.may_touch(current, transfer.source)):

@@ -76,14 +76,14 @@ def _identity(value: object) -> i64:
 def _hash(instruction: Instruction) -> i64:
     """The order of the operands is left out. Which entry matches does not depend on the number."""
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     total = i64(opcode) + (_identity(instruction.block if opcode == op.PHI else instruction.type) << 2)
     for index in range(len(operands)):
         operand = operands[index]
         if index == 0 and opcode == op.SELECT:
             operand = _negated(operand) or operand
             if isinstance(operand, Instruction) and _is_compare(operand):
-                total += _identity(operand.operands[0]) + _identity(operand.operands[1])
+                total += _identity(operand.inputs[0]) + _identity(operand.inputs[1])
                 continue
         if opcode != op.CALL or not isinstance(operand, MetadataValue):
             total += _identity(operand)
@@ -97,15 +97,15 @@ def _is_compare(instruction: Instruction) -> bool:
 def _negated(value: Value) -> Value | None:
     """x, for a boolean `xor x, true`."""
     if isinstance(value, Instruction) and value.opcode == op.XOR:
-        other = value.operands[1]
+        other = value.inputs[1]
         if isinstance(other, ConstantInt) and other.value == 1:
-            return value.operands[0]
+            return value.inputs[0]
     return None
 
 
 def _computes_the_same(first: Instruction, second: Instruction) -> bool:
     opcode = first.opcode
-    if opcode != second.opcode or first.type is not second.type or len(first.operands) != len(second.operands):
+    if opcode != second.opcode or first.type is not second.type or len(first.inputs) != len(second.inputs):
         return False
     if _is_compare(first):
         return _relate_compares(first, second) == SAME
@@ -113,8 +113,8 @@ def _computes_the_same(first: Instruction, second: Instruction) -> bool:
         return _selects_the_same(first, second)
     if opcode == op.PHI:
         return first.block is second.block and _merges_the_same(first, second)
-    ours = first.operands
-    theirs = second.operands
+    ours = first.inputs
+    theirs = second.inputs
     start = 0
     if op.is_commutative(opcode) or (opcode == op.CALL and intrinsics.is_commutative(first.operation)):
         start = 2 if ours[0] is theirs[1] and ours[1] is theirs[0] else 0
@@ -136,18 +136,18 @@ def _is_same_text(first: Value, second: Value) -> bool:
 
 def _merges_the_same(first: Instruction, second: Instruction) -> bool:
     if first.incoming == second.incoming:
-        return first.operands == second.operands
-    values = dict(zip(first.incoming, first.operands, strict=True))
+        return first.same_inputs(second)
+    values = dict(zip(first.incoming, first.inputs, strict=True))
     for index, source in enumerate(second.incoming):
-        if values[source] is not second.operands[index]:
+        if values[source] is not second.inputs[index]:
             return False
     return True
 
 
 def _predicate_as_in(compare: Instruction, model: Instruction) -> int:
     """Its predicate when it has the model's operands in the model's order, or -1."""
-    ours = compare.operands
-    theirs = model.operands
+    ours = compare.inputs
+    theirs = model.inputs
     if ours[0] is theirs[0] and ours[1] is theirs[1]:
         return compare.predicate
     return predicates.swapped(compare.predicate) if ours[0] is theirs[1] and ours[1] is theirs[0] else -1
@@ -161,8 +161,8 @@ def _relate_compares(first: Instruction, second: Instruction) -> int:
 
 
 def _selects_the_same(first: Instruction, second: Instruction) -> bool:
-    ours = first.operands
-    theirs = second.operands
+    ours = first.inputs
+    theirs = second.inputs
     if ours[1] is theirs[1] and ours[2] is theirs[2]:
         wanted = SAME
     elif ours[1] is theirs[2] and ours[2] is theirs[1]:
@@ -183,7 +183,7 @@ def _selects_the_same(first: Instruction, second: Instruction) -> bool:
         return True
     # Between the two integers that are compared, it does not matter which way a tie goes.
     predicate = _predicate_as_in(other, kept)
-    if predicate < 0 or not first.type.is_integer or ours[1] not in kept.operands or ours[2] not in kept.operands:
+    if predicate < 0 or not first.type.is_integer or not kept.uses(ours[1]) or not kept.uses(ours[2]):
         return False
     predicate = predicate if wanted == SAME else predicates.inverse(predicate)
     return predicates.strict(predicate) == predicates.strict(kept.predicate)

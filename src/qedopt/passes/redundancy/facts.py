@@ -51,12 +51,12 @@ class Facts:
 
     def enter(self, block: Block, edge: Instruction) -> None:
         """For a block that only this terminator's one edge leads to."""
-        operands = edge.operands
+        operands = edge.inputs
         if edge.opcode == op.BR:
             self.learn(operands[0], operands[1] is block, block, None)
         elif edge.opcode == op.SWITCH and self._with_equalities and len(operands) < 2 * _MAX_USES:
             if operands[1] is not block:
-                self._equate(operands[0], operands[operands.index(block) - 1], block, None)
+                self._equate(operands[0], operands[edge.index_of(block) - 1], block, None)
 
     def learn(self, condition: Value, truth: bool, block: Block, after: Instruction | None, depth: int = 0) -> None:
         """The condition has that value in all that the block dominates, or from an instruction of it on."""
@@ -64,7 +64,7 @@ class Facts:
         if not isinstance(condition, Instruction) or depth > _MAX_DEPTH:
             return
         opcode = condition.opcode
-        operands = condition.operands
+        operands = condition.inputs
         if opcode == (op.AND if truth else op.OR):
             self.learn(operands[0], truth, block, after, depth + 1)
             self.learn(operands[1], truth, block, after, depth + 1)
@@ -104,9 +104,9 @@ class Facts:
             if is_pointer and user.opcode != op.ICMP:
                 continue
             if user.opcode == op.PHI:
-                if len(user.operands) <= _MAX_USES:
+                if len(user.inputs) <= _MAX_USES:
                     for index, source in enumerate(user.incoming):
-                        if user.operands[index] is value and self._tree.dominates(block, source):
+                        if user.inputs[index] is value and self._tree.dominates(block, source):
                             user.set_operand(index, equal)
                             self._note(user)
             elif after is not None and user.block is block and not after.comes_before(user):

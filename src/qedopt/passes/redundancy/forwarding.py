@@ -95,7 +95,7 @@ def from_access(aliases: AliasAnalysis, access: Instruction, load: Instruction, 
     if load.flags & fl.ATOMIC and not access.flags & fl.ATOMIC:
         return None
     if type.scalable or type is load.type:
-        offset = 0 if aliases.distance(access.operands[-1], location.pointer) == 0 else -1
+        offset = 0 if aliases.distance(access.inputs[-1], location.pointer) == 0 else -1
     else:
         offset = aliases.offset_within(location, location_of(access))
     if offset < 0:
@@ -104,7 +104,7 @@ def from_access(aliases: AliasAnalysis, access: Instruction, load: Instruction, 
         if type is not load.type and not (_can_convert(type, load.type, offset, layout) and _is_no_worse(access, load)):
             return None
         return Source(access, offset, access)
-    value = access.operands[0]
+    value = access.inputs[0]
     if type is load.type:
         return Source(value)
     if isinstance(value, Constant) and _fills_its_bytes(type, layout) and not type.scalable:
@@ -140,7 +140,7 @@ def from_state(aliases: AliasAnalysis, state: State, load: Instruction, location
     if not intrinsics.is_memory_transfer_or_set(operation) or load.flags & fl.ATOMIC:
         return None
     offset = aliases.offset_within(location, location_of(writer))
-    filler = writer.operands[1]
+    filler = writer.inputs[1]
     if offset < 0 or not isinstance(filler, Constant):
         return None
     if operation >= intrinsics.MEMSET:
@@ -162,7 +162,7 @@ def fresh_contents(aliases: AliasAnalysis, state: State, location: Location, typ
         return None
     writer = state.writer
     if writer is not None and writer.is_attached and writer.operation == intrinsics.LIFETIME_START:
-        if writer.operands[0] is base:
+        if writer.inputs[0] is base:
             return constants.undef(type)
     if writer is not base and not _comes_before(state, base):
         return None

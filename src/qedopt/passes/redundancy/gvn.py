@@ -45,7 +45,7 @@ class _GlobalNumbering(Numbering):
         elif dead_sources:
             for phi in block.phis():
                 for index, source in enumerate(phi.incoming):
-                    if source in dead_sources and not isinstance(phi.operands[index], Poison):
+                    if source in dead_sources and not isinstance(phi.inputs[index], Poison):
                         phi.set_operand(index, constants.poison(phi.type))
                         self.changed = True
         return is_live
@@ -53,8 +53,8 @@ class _GlobalNumbering(Numbering):
     def _is_never_taken(self, edge: Instruction, target: Block) -> bool:
         if edge.block in self._dead_blocks:
             return True
-        condition = edge.operands[0]
-        if (edge.opcode != op.BR and edge.opcode != op.SWITCH) or len(edge.operands) > 2 * _MAX_CASES:
+        condition = edge.inputs[0]
+        if (edge.opcode != op.BR and edge.opcode != op.SWITCH) or len(edge.inputs) > 2 * _MAX_CASES:
             return False
         return isinstance(condition, ConstantInt) and edge.successor_for(condition) is not target
 
@@ -67,16 +67,16 @@ class _GlobalNumbering(Numbering):
 
     def _of_same_group(self, load: Instruction) -> Value | None:
         """Accesses with !invariant.group through one pointer all have one value."""
-        pointer = load.operands[0]
+        pointer = load.inputs[0]
         if pointer.use_count > _MAX_USES or load.flags & fl.ATOMIC:
             return None
         for user in pointer.users():
-            if (user.opcode == op.LOAD or user.opcode == op.STORE) and user.operands[-1] is pointer:
+            if (user.opcode == op.LOAD or user.opcode == op.STORE) and user.inputs[-1] is pointer:
                 if user.metadata("invariant.group") is None or accessed_type(user) is not load.type:
                     continue
                 if self.tree.is_available_at(user, load):
                     if user.opcode == op.STORE:
-                        return user.operands[0]
+                        return user.inputs[0]
                     stand_for(user, load)
                     return user
         return None
@@ -99,7 +99,7 @@ def _join_blocks(function: Function) -> bool:
         if jump is None or jump.opcode != op.JUMP or block.address is not None:
             continue
         for phi in block.phis():
-            phi.replace_and_erase(phi.operands[0])
+            phi.replace_and_erase(phi.inputs[0])
         source = jump.block
         for successor in block.successors():
             cfg.rename_incoming(successor, block, source)

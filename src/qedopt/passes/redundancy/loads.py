@@ -86,7 +86,7 @@ class LoadSearch:
         return loads
 
     def _file(self, load: Instruction) -> None:
-        self._neighbours(load.operands[0]).append(load)
+        self._neighbours(load.inputs[0]).append(load)
 
     def _source(self, state: State, load: Instruction, location: Location, point: Instruction) -> Source | None:
         """What the location holds at `point`, where it has not changed since `state`."""
@@ -144,7 +144,7 @@ class LoadSearch:
             return value
         if value.opcode == op.PHI:
             return value.incoming_value(source)
-        copy = value.clone_with([self._translate(operand, block, source) for operand in value.operands])
+        copy = value.clone_with([self._translate(operand, block, source) for operand in value.inputs])
         copy.location = None
         copy.insert_before(source.terminator)
         self._trials.append(copy)
@@ -162,9 +162,9 @@ class LoadSearch:
             or is_sanitized(load.function)
         ):
             return False
-        if not _is_sure_to_run(load, merge.block) or not _can_translate(load.operands[0], merge.block, 0):
+        if not _is_sure_to_run(load, merge.block) or not _can_translate(load.inputs[0], merge.block, 0):
             return False
-        pointer = self._translate(load.operands[0], merge.block, source)
+        pointer = self._translate(load.inputs[0], merge.block, source)
         copy = load.clone_with([pointer])
         copy.name = load.name + ".pre" if load.name else ""
         copy.attachments = metadata.only(load.attachments, _MOVABLE_METADATA)
@@ -205,7 +205,7 @@ def _can_translate(value: Value, block: Block, depth: int) -> bool:
         return value.block is block and _has_plain_edges(block)
     if depth > _MAX_ADDRESS_DEPTH or not (opcode == op.GETELEMENTPTR or opcode == op.ADD or op.is_cast(opcode)):
         return False
-    for operand in value.operands:
+    for operand in value.inputs:
         if not _can_translate(operand, block, depth + 1):
             return False
     return _has_plain_edges(block)
@@ -224,7 +224,7 @@ def _is_sure_to_run(load: Instruction, block: Block) -> bool:
     for _ in range(_MAX_DISTANCE):
         if current is None or current is load:
             break
-        if current.opcode == op.JUMP and current.operands[0].use_count == 1:
+        if current.opcode == op.JUMP and current.inputs[0].use_count == 1:
             current = current.block_operand(0).first
         elif always_continues(current):
             current = current.next

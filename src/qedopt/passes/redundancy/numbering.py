@@ -139,7 +139,7 @@ class Numbering:
     def _simplify(self, instruction: Instruction) -> bool:
         """Unless the walk is thorough, only constants and what it has changed itself are worth the time."""
         found: Value | None = None
-        if instruction.operands and instruction.operands[0].is_constant:
+        if len(instruction.inputs) and instruction.inputs[0].is_constant:
             found = fold(instruction)
         if (
             found is None
@@ -158,7 +158,7 @@ class Numbering:
             self._renew()
 
     def _visit_load(self, load: Instruction) -> None:
-        pointer = load.operands[0]
+        pointer = load.inputs[0]
         entry = in_scope(self._accesses.get(pointer), load.block)
         if is_unordered(load):
             if self._simplify(load):
@@ -182,8 +182,8 @@ class Numbering:
             return None
         if access.flags & fl.ATOMIC and not earlier.flags & fl.ATOMIC:
             return None
-        value = earlier if earlier.opcode == op.LOAD else earlier.operands[0]
-        if access.opcode == op.STORE and value is not access.operands[0]:
+        value = earlier if earlier.opcode == op.LOAD else earlier.inputs[0]
+        if access.opcode == op.STORE and value is not access.inputs[0]:
             return None
         if entry.generation == self._generation or self._is_invariant(entry, access):
             return value
@@ -199,21 +199,21 @@ class Numbering:
         earlier = entry.instruction
         if earlier.metadata("invariant.load") is not None or access.metadata("invariant.load") is not None:
             return True
-        start = in_scope(self._frozen.get(access.operands[-1]), access.block)
+        start = in_scope(self._frozen.get(access.inputs[-1]), access.block)
         if start is None or start.generation > entry.generation:
             return False
-        return 0 <= access_size(accessed_type(access), access.layout) <= length_size(start.instruction.operands[0])
+        return 0 <= access_size(accessed_type(access), access.layout) <= length_size(start.instruction.inputs[0])
 
     def _visit_store(self, store: Instruction) -> None:
-        pointer = store.operands[1]
+        pointer = store.inputs[1]
         entry = in_scope(self._accesses.get(pointer), store.block)
         is_plain = is_unordered(store)
         if is_plain and entry is not None and self._held(entry, store) is not None:
             self._erase(store, "stores of what is there")
             return
         unseen = self._unseen
-        if unseen is not None and is_plain and unseen.operands[1] is pointer:
-            if unseen.operands[0].type is store.operands[0].type:
+        if unseen is not None and is_plain and unseen.inputs[1] is pointer:
+            if unseen.inputs[0].type is store.inputs[0].type:
                 self._erase(unseen, "overwritten stores")
         self._renew()
         self._accesses[pointer] = Entry(store, self._generation, entry)
@@ -222,12 +222,12 @@ class Numbering:
     def _visit_call(self, call: Instruction) -> None:
         operation = call.operation
         if operation == intrinsics.ASSUME or operation == intrinsics.GUARD:
-            if call.operands[0] is constants.boolean(types.I1, True) and operation == intrinsics.GUARD:
+            if call.inputs[0] is constants.boolean(types.I1, True) and operation == intrinsics.GUARD:
                 self._erase(call, "guards that hold")
                 return
-            self.facts.learn(call.operands[0], True, call.block, call)
+            self.facts.learn(call.inputs[0], True, call.block, call)
         elif operation == intrinsics.INVARIANT_START and call.use_count == 0:
-            pointer = call.operands[1]
+            pointer = call.inputs[1]
             if in_scope(self._frozen.get(pointer), call.block) is None:
                 self._frozen[pointer] = Entry(call, self._generation, None)
             return
@@ -262,7 +262,7 @@ class Numbering:
         if effects & ~attributes.ARGUMENT_MEMORY:
             return since is now
         for index in range(call.site.argument_count):
-            if call.operands[index].type.is_pointer:
+            if call.inputs[index].type.is_pointer:
                 if not graph.is_unchanged(since, now, argument_location(call, index)):
                     return False
         return True

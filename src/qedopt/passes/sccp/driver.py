@@ -33,7 +33,7 @@ def _is_non_negative(solver: Solver, value: Value) -> bool:
 
 
 def _wrap_flags(solver: Solver, instruction: Instruction) -> int:
-    operands = instruction.operands
+    operands = instruction.inputs
     if instruction.flags & fl.NUW and instruction.flags & fl.NSW:
         return 0
     if solver.fact(operands[0]) is None or solver.fact(operands[-1]) is None:
@@ -56,7 +56,7 @@ def _wrap_flags(solver: Solver, instruction: Instruction) -> int:
 def _refine(solver: Solver, instruction: Instruction) -> bool:
     opcode = instruction.opcode
     flags = instruction.flags
-    operands = instruction.operands
+    operands = instruction.inputs
     if opcode in (op.ADD, op.SUB, op.MUL, op.SHL, op.TRUNC):
         instruction.flags |= _wrap_flags(solver, instruction)
     elif opcode in (op.SEXT, op.SITOFP, op.ZEXT, op.UITOFP):
@@ -95,10 +95,10 @@ def _prune_switch(solver: Solver, switch: Instruction) -> bool:
     targets = switch.successors()
     old_weights = weights.read(switch)
     new_weights = old_weights[:1]
-    operands = switch.operands[:2]
+    operands = list(switch.inputs[:2])
     for index in range(1, len(targets)):
         if solver.is_taken(block, targets[index]):
-            operands.extend(switch.operands[2 * index : 2 * index + 2])
+            operands.extend(switch.inputs[2 * index : 2 * index + 2])
             new_weights.extend(old_weights[index : index + 1])
         else:
             remove_edge_from_phis(block, targets[index])
@@ -108,7 +108,7 @@ def _prune_switch(solver: Solver, switch: Instruction) -> bool:
         dead_end = block.function.add_block("default.unreachable", block.next)
         Builder(dead_end).unreachable()
         operands[1] = dead_end
-    elif len(operands) == len(switch.operands):
+    elif len(operands) == len(switch.inputs):
         return False
     switch.set_operands(operands)
     weights.write(switch, new_weights)
@@ -143,5 +143,5 @@ def run(function: Function, context: PassContext) -> bool:
     for block in merges:
         if block.use_count == 1:
             for phi in block.phis():
-                phi.replace_and_erase(phi.operands[0])
+                phi.replace_and_erase(phi.inputs[0])
     return changed

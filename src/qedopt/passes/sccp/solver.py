@@ -106,7 +106,7 @@ class Solver:
         old = self._facts[instruction.scratch]
         if old is not None:
             new = join(old, self._evaluate(instruction), instruction.type)
-            if new is not old or (instruction.opcode == op.PHI and len(instruction.operands) > _WIDE_PHI):
+            if new is not old or (instruction.opcode == op.PHI and len(instruction.inputs) > _WIDE_PHI):
                 growth = self._growth.get(instruction, 0) + 1
                 self._growth[instruction] = growth
                 if growth > _MAX_GROWTH or (growth > _MAX_GROWTH_IN_CYCLE and _closes_cycle(instruction)):
@@ -123,7 +123,7 @@ class Solver:
         block = terminator.block
         if self.takes_all_edges(block):
             return
-        operands = terminator.operands
+        operands = terminator.inputs
         fact = self.fact(operands[0]) if terminator.opcode in (op.BR, op.SWITCH) else None
         if isinstance(fact, ConstantInt):
             self._take(block, terminator.successor_for(fact))
@@ -168,7 +168,7 @@ class Solver:
             return self._choose(instruction)
         if not instruction.type.is_integer:
             return None
-        operands = instruction.operands
+        operands = instruction.inputs
         if op.is_integer_binary(opcode):
             return self._compute(opcode, instruction.flags, operands[0], operands[1])
         if opcode == op.ICMP:
@@ -185,12 +185,12 @@ class Solver:
         return _declared(instruction) if op.is_call(opcode) or instruction.attachments is not None else None
 
     def _fold(self, instruction: Instruction) -> Constant | None:
-        for operand in instruction.operands:
+        for operand in instruction.inputs:
             if not isinstance(self.fact(operand), Constant) and operand.type is not types.METADATA:
                 return None
         if instruction.flags & fl.MUSTTAIL:
             return None
-        facts = [self.fact(operand) for operand in instruction.operands]
+        facts = [self.fact(operand) for operand in instruction.inputs]
         return fold_with(instruction, [fact for fact in facts if isinstance(fact, Constant)])
 
     def _merge(self, phi: Instruction) -> Fact:
@@ -198,7 +198,7 @@ class Solver:
         has_undef = False
         for index, source in enumerate(phi.incoming):
             if self.is_taken(source, phi.block):
-                fact = self.fact(phi.operands[index])
+                fact = self.fact(phi.inputs[index])
                 has_undef = has_undef or isinstance(fact, Undef)
                 merged = join(merged, fact, phi.type)
                 if merged is None:
@@ -206,10 +206,10 @@ class Solver:
         return None if has_undef and isinstance(merged, Range) else merged
 
     def _choose(self, select: Instruction) -> Fact:
-        condition = self.fact(select.operands[0])
+        condition = self.fact(select.inputs[0])
         if isinstance(condition, ConstantInt):
-            return self.fact(select.operands[1 if condition.value else 2])
-        return join(self.fact(select.operands[1]), self.fact(select.operands[2]), select.type)
+            return self.fact(select.inputs[1 if condition.value else 2])
+        return join(self.fact(select.inputs[1]), self.fact(select.inputs[2]), select.type)
 
     def _compute(self, opcode: int, flags: int, left: Value, right: Value) -> Fact:
         if self.fact(left) is None and self.fact(right) is None:
@@ -229,21 +229,21 @@ class Solver:
 
     def _checked_part(self, extract: Instruction) -> Fact:
         """The result or the overflow bit of a `with.overflow` call."""
-        call = extract.operands[0]
+        call = extract.inputs[0]
         if not isinstance(call, Instruction) or not intrinsics.is_with_overflow(call.operation):
             return None
         opcode = checked_opcode(call.operation)
         if extract.indices[0] == 0:
-            return self._compute(opcode, 0, call.operands[0], call.operands[1])
+            return self._compute(opcode, 0, call.inputs[0], call.inputs[1])
         is_signed = (call.operation - intrinsics.SADD_WITH_OVERFLOW) % 2 == 0
-        left = self.range(call.operands[0])
-        right = self.range(call.operands[1])
+        left = self.range(call.inputs[0])
+        right = self.range(call.inputs[1])
         truth = transfer.overflows(opcode - op.ADD, left, right, is_signed)
         return None if truth is None else constants.boolean(extract.type, truth)
 
     def _intrinsic_range(self, call: Instruction) -> Range | None:
         intrinsic = call.operation
-        operands = call.operands
+        operands = call.inputs
         if intrinsic == intrinsics.VSCALE:
             return vscale_range(call, call.type.width)
         if intrinsic == intrinsics.CTPOP:

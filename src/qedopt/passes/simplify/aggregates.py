@@ -29,16 +29,16 @@ def last_writer(aggregate: Value, indices: list[int]) -> Value:
             break
         if paths_meet(aggregate.indices, indices):
             break
-        aggregate = aggregate.operands[0]
+        aggregate = aggregate.inputs[0]
     return aggregate
 
 
 def simplify_extractvalue(extract: Instruction) -> Value | None:
-    source = last_writer(extract.operands[0], extract.indices)
+    source = last_writer(extract.inputs[0], extract.indices)
     if isinstance(source, Constant):
         return fold_extractvalue(source, extract.indices)
     if isinstance(source, Instruction) and source.opcode == op.INSERTVALUE and source.indices == extract.indices:
-        return source.operands[1]
+        return source.inputs[1]
     return None
 
 
@@ -48,12 +48,12 @@ def may_stand_for(value: Value, gap: Value) -> bool:
 
 
 def simplify_insertvalue(insert: Instruction) -> Value | None:
-    aggregate = insert.operands[0]
-    member = insert.operands[1]
+    aggregate = insert.inputs[0]
+    member = insert.inputs[1]
     if may_stand_for(aggregate, member):
         return aggregate
     if isinstance(member, Instruction) and member.opcode == op.EXTRACTVALUE and member.indices == insert.indices:
-        source = member.operands[0]
+        source = member.inputs[0]
         if source.type is insert.type:
             if source is last_writer(aggregate, insert.indices):
                 return aggregate

@@ -36,8 +36,8 @@ class _Reader:
         if isinstance(value, Instruction) and value.opcode >= op.AND and value.opcode <= op.XOR and depth < _MAX_DEPTH:
             if value.flags & fl.DISJOINT:
                 self.disjoint.append(value)
-            left = self.table(value.operands[0], depth + 1)
-            right = self.table(value.operands[1], depth + 1)
+            left = self.table(value.inputs[0], depth + 1)
+            right = self.table(value.inputs[1], depth + 1)
             return left & right if value.opcode == op.AND else left | right if value.opcode == op.OR else left ^ right
         constant = as_integer(value)
         if constant is not None and (constant.signed == 0 or constant.signed == -1) and not has_gaps(value):
@@ -51,16 +51,16 @@ class _Reader:
 
 def bitwise_covering_arm(select: Instruction, flagged: list[Instruction]) -> Value | None:
     """The arm for unequal values, if it is right for equal ones too once those in `flagged` lose their flags."""
-    compare = as_operation(select.operands[0], op.ICMP)
-    if compare is None or compare.predicate > predicates.NE or compare.operands[0].type is not select.type:
+    compare = as_operation(select.inputs[0], op.ICMP)
+    if compare is None or compare.predicate > predicates.NE or compare.inputs[0].type is not select.type:
         return None
     if not select.type.is_integer:
         return None
     is_equal = compare.predicate == predicates.EQ
-    other = select.operands[2 if is_equal else 1]
+    other = select.inputs[2 if is_equal else 1]
     reader = _Reader()
-    unequal = reader.table(compare.operands[0], 0) ^ reader.table(compare.operands[1], 0)
-    guarded = reader.table(select.operands[1 if is_equal else 2], 0)
+    unequal = reader.table(compare.inputs[0], 0) ^ reader.table(compare.inputs[1], 0)
+    guarded = reader.table(select.inputs[1 if is_equal else 2], 0)
     # The arm that is kept may not read a new leaf, which could be poison, or one twice, which could be undef.
     count = len(reader.leaves)
     reader.start_again()

@@ -11,8 +11,8 @@ from qedopt.ir.values import Value
 
 
 def simplify_checked(call: Instruction) -> Value | None:
-    left = call.operands[0]
-    right = call.operands[1]
+    left = call.inputs[0]
+    right = call.inputs[1]
     opcode = checked_opcode(call.operation)
     if isinstance(left, Poison) or isinstance(right, Poison):
         return constants.poison(call.type)

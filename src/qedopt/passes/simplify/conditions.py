@@ -19,8 +19,8 @@ from qedopt.ir.values import Value
 
 
 def simplify_compare(compare: Instruction) -> Value | None:
-    left = compare.operands[0]
-    right = compare.operands[1]
+    left = compare.inputs[0]
+    right = compare.inputs[1]
     if isinstance(right, Constant) and constants.is_undef_or_poison(right):
         return None
     BEING_DECIDED.append(compare)
@@ -35,7 +35,7 @@ def simplify_compare(compare: Instruction) -> Value | None:
 
 def _decide_lanes(compare: Instruction, bounds: ConstantAggregate) -> Value | None:
     """Against a constant that differs from lane to lane, so may the answer."""
-    left = compare.operands[0]
+    left = compare.inputs[0]
     if not left.type.is_integer:
         return None
     possible = constant_range(left, compare)
@@ -87,7 +87,7 @@ def simplify_junction(junction: Instruction) -> Value | None:
     second = second_condition(junction, is_and)
     if second is None:
         return None
-    first = junction.operands[0]
+    first = junction.inputs[0]
     implied = implied_condition(first, second, is_and, True)
     if implied is not None:
         return first if implied == is_and else constants.boolean(junction.type, implied)

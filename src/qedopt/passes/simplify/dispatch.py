@@ -71,7 +71,7 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
         case op.INSERTVALUE:
             return aggregates.simplify_insertvalue(instruction)
         case op.FREEZE:
-            return instruction.operands[0] if never_undef_or_poison(instruction.operands[0], instruction) else None
+            return instruction.inputs[0] if never_undef_or_poison(instruction.inputs[0], instruction) else None
         case op.UDIV | op.SDIV | op.UREM | op.SREM:
             return simplify_division(instruction)
         case op.PHI:

@@ -9,7 +9,7 @@ from qedopt.ir.values import Value
 
 
 def simplify_division(division: Instruction) -> Value | None:
-    divisor = division.operands[1]
+    divisor = division.inputs[1]
     if isinstance(divisor, ConstantAggregate):
         for lane in divisor.elements:
             if constants.is_zero(lane) or constants.is_undef_or_poison(lane):

@@ -13,8 +13,8 @@ from qedopt.ir.values import Value
 
 def simplify_equal_operands(instruction: Instruction) -> Value | None:
     """For a sub, a division, a remainder or bitwise logic."""
-    left = instruction.operands[0]
-    right = instruction.operands[1]
+    left = instruction.inputs[0]
+    right = instruction.inputs[1]
     # The compare is a second use of each.
     if left.use_count < 2 or right.use_count < 2 or instruction.type.is_vector:
         return None
@@ -32,7 +32,7 @@ def _were_found_equal(left: Value, right: Value, context: Instruction) -> bool:
         user = less_used.user_entry(index)
         if user is None:
             break
-        if user.opcode == op.ICMP and user.operands and other_operand(user, left) is right:
+        if user.opcode == op.ICMP and len(user.inputs) and other_operand(user, left) is right:
             truth = truth_at(user, context) if predicates.is_equality(user.predicate) else None
             if truth is not None:
                 return truth == (user.predicate == predicates.EQ)

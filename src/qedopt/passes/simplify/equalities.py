@@ -41,21 +41,21 @@ def _add_equalities(condition: Value, truth: bool, found: list[Equality], depth:
         return
     if condition.opcode == op.ICMP:
         if condition.predicate == (predicates.EQ if truth else predicates.NE):
-            _add_pair(condition.operands[0], condition.operands[1], truth, found)
-            _add_pair(condition.operands[1], condition.operands[0], truth, found)
+            _add_pair(condition.inputs[0], condition.inputs[1], truth, found)
+            _add_pair(condition.inputs[1], condition.inputs[0], truth, found)
     elif condition.opcode == op.FCMP:
         # A normal number has one representation, and nothing else compares equal to it.
         predicate = condition.predicate if truth else predicates.inverse(condition.predicate)
-        number = condition.operands[1]
+        number = condition.inputs[1]
         if predicate == predicates.FCMP_OEQ or (predicate == predicates.FCMP_UEQ and condition.flags & fl.NNAN):
             if isinstance(number, ConstantFloat) and _is_normal(number):
-                _add_pair(condition.operands[0], number, truth, found)
+                _add_pair(condition.inputs[0], number, truth, found)
     elif condition.opcode == op.TRUNC and condition.flags & fl.NUW:
-        _add_pair(condition.operands[0], constants.integer(condition.operands[0].type, int(truth)), truth, found)
+        _add_pair(condition.inputs[0], constants.integer(condition.inputs[0].type, int(truth)), truth, found)
     elif depth == 0:
         second = second_condition(condition, truth)
         if second is not None:
-            _add_equalities(condition.operands[0], truth, found, 1)
+            _add_equalities(condition.inputs[0], truth, found, 1)
             _add_equalities(second, truth, found, 1)
 
 
@@ -74,10 +74,10 @@ def _add_pair(old: Value, new: Value, truth: bool, found: list[Equality]) -> Non
 
 def equal_covering_arm(select: Instruction, flagged: list[Instruction], may_drop_flags: bool) -> Value | None:
     """An arm that is right on the other side of the condition too, once those in `flagged` lose their flags."""
-    for equality in equalities_of(select.operands[0]):
-        guarded = select.operands[1 if equality.truth else 2]
-        other = select.operands[2 if equality.truth else 1]
-        if equality.old.type.count != select.operands[0].type.count or has_gaps(equality.new):
+    for equality in equalities_of(select.inputs[0]):
+        guarded = select.inputs[1 if equality.truth else 2]
+        other = select.inputs[2 if equality.truth else 1]
+        if equality.old.type.count != select.inputs[0].type.count or has_gaps(equality.new):
             continue
         flagged.clear()
         exact = equal_replacing(other, equality.old, equality.new, flagged)
@@ -94,8 +94,8 @@ def simplify_guarded_logic(logic: Instruction) -> Value | None:
         return None
     is_and = logic.opcode == op.AND
     for index in range(2):
-        compare = as_operation(logic.operands[index], op.ICMP)
-        other = logic.operands[1 - index]
+        compare = as_operation(logic.inputs[index], op.ICMP)
+        other = logic.inputs[1 - index]
         if compare is None or compare.predicate > predicates.NE:
             continue
         for equality in equalities_of(compare):

@@ -33,7 +33,7 @@ def simplify_floats(instruction: Instruction) -> Value | None:
         return _select_of_equal(instruction)
     if code < intrinsics.FIRST or instruction.flags & fl.MUSTTAIL:
         return None
-    operands = instruction.operands
+    operands = instruction.inputs
     if intrinsics.FLOOR <= code <= intrinsics.ROUNDEVEN:
         return operands[0] if _is_integral(operands[0]) else None
     if intrinsics.MINNUM <= code <= intrinsics.MAXIMUMNUM:
@@ -48,8 +48,8 @@ def simplify_floats(instruction: Instruction) -> Value | None:
 
 
 def _fcmp(compare: Instruction) -> Value | None:
-    left = compare.operands[0]
-    right = compare.operands[1]
+    left = compare.inputs[0]
+    right = compare.inputs[1]
     predicate = compare.predicate
     if isinstance(left, Poison) or isinstance(right, Poison):
         return constants.poison(compare.type)
@@ -60,8 +60,8 @@ def _fcmp(compare: Instruction) -> Value | None:
 
 
 def _class_test(test: Instruction) -> Value | None:
-    mask = as_integer(test.operands[1])
-    answer = None if mask is None else decide_class_test(test.operands[0], mask.value, test, True)
+    mask = as_integer(test.inputs[1])
+    answer = None if mask is None else decide_class_test(test.inputs[0], mask.value, test, True)
     return None if answer is None else constants.boolean(test.type, answer)
 
 
@@ -108,7 +108,7 @@ def _by_special_operand(instruction: Instruction, count: int) -> Value | None:
     format = instruction.type.format
     found: Value | None = None
     for index in range(count):
-        operand = instruction.operands[index]
+        operand = instruction.inputs[index]
         if isinstance(operand, Poison):
             return constants.poison(instruction.type)
         if format is None or not operand.is_constant or not operand.type.is_floating:
@@ -123,7 +123,7 @@ def _by_special_operand(instruction: Instruction, count: int) -> Value | None:
 
 
 def _extreme_of_special(call: Instruction, index: int) -> Value | None:
-    operand = call.operands[index]
+    operand = call.inputs[index]
     format = call.type.format
     if isinstance(operand, Poison):
         return operand
@@ -133,8 +133,8 @@ def _extreme_of_special(call: Instruction, index: int) -> Value | None:
 
 
 def _ldexp(call: Instruction) -> Value | None:
-    value = call.operands[0]
-    exponent = call.operands[1]
+    value = call.inputs[0]
+    exponent = call.inputs[1]
     format = call.type.format
     found = _by_special_operand(call, 2)
     if found is not None or format is None:
@@ -148,11 +148,11 @@ def _ldexp(call: Instruction) -> Value | None:
 
 def _select_of_equal(select: Instruction) -> Value | None:
     """`x == C ? f(x) : f(C)` is the latter."""
-    compare = as_operation(select.operands[0], op.FCMP)
+    compare = as_operation(select.inputs[0], op.FCMP)
     if compare is None:
         return None
-    subject = compare.operands[0]
-    number = as_float(compare.operands[1])
+    subject = compare.inputs[0]
+    number = as_float(compare.inputs[1])
     format = subject.type.format
     if number is None or format is None or not format.is_normal(number.bits):
         return None
@@ -161,12 +161,12 @@ def _select_of_equal(select: Instruction) -> Value | None:
     others = (predicate if is_equal else predicates.inverse(predicate)) & ~predicates.EQUAL
     if others & ~(predicates.FCMP_UNO if compare.flags & fl.NNAN else 0):
         return None
-    arm = select.operands[1 if is_equal else 2]
-    other = select.operands[2 if is_equal else 1]
+    arm = select.inputs[1 if is_equal else 2]
+    other = select.inputs[2 if is_equal else 1]
     if not isinstance(arm, Instruction) or not other.is_constant or arm.use_count != 1 or operation_of(arm) is None:
         return None
     operands: list[Constant] = []
-    for operand in arm.operands:
+    for operand in arm.inputs:
         known = constants.floating(subject.type, number.bits) if operand is subject else operand
         if not isinstance(known, Constant):
             return None
@@ -191,8 +191,8 @@ def _constrained(call: Instruction) -> Value | None:
     # Passing an operand on would leave a signalling NaN for a later operation to trap on.
     if not call.flags & fl.NNAN and metadata_string(call, call.site.argument_count - 1) != "fpexcept.ignore":
         return None
-    left = call.operands[0]
-    right = call.operands[1]
+    left = call.inputs[0]
+    right = call.inputs[1]
     found = _exact_result(call, operation, format, left, right)
     return _exact_result(call, operation, format, right, left) if found is None and op.is_commutative(code) else found
 
@@ -203,7 +203,7 @@ def _exact_result(call: Instruction, operation: Operation, format: Format, left:
     may_round_down = operation.has_dynamic_rounding or operation.rounding == Rounding.DOWNWARD
     is_free = flags & fl.NNAN != 0 and flags & fl.NSZ != 0
     negation = None if is_shared_zero_choice(right) and not flags & fl.NSZ else as_operation(right, op.FNEG)
-    negated = None if negation is None else negation.operands[0]
+    negated = None if negation is None else negation.inputs[0]
     if (code == op.FSUB and left is right) or (code == op.FADD and left is negated):
         return constants.zero(call.type) if is_free or (flags & fl.NNAN and not may_round_down) else None
     first = as_float(left)

@@ -38,15 +38,15 @@ def value_under(value: Value, condition: Value, truth: bool, flagged: list[Instr
     if intrinsics.is_min_or_max(value.operation):
         found = _chosen_operand(value, condition, truth)
     elif value.opcode >= op.ADD and value.opcode <= op.XOR:
-        constant = value.operands[1]
+        constant = value.inputs[1]
         if not isinstance(constant, ConstantInt):
             return value
         if depth < _MAX_DEPTH:
-            inner = value_under(value.operands[0], condition, truth, flagged, depth + 1)
-            if inner is not value.operands[0] and inner.is_constant:
+            inner = value_under(value.inputs[0], condition, truth, flagged, depth + 1)
+            if inner is not value.inputs[0] and inner.is_constant:
                 return fold_exactly(value, [inner, constant], flagged) or value
-        if value.opcode >= op.SHL and value.operands[0].use_count > 1:
-            found = _by_known_bits(value, constant.value, _bits_under(value.operands[0], condition, truth))
+        if value.opcode >= op.SHL and value.inputs[0].use_count > 1:
+            found = _by_known_bits(value, constant.value, _bits_under(value.inputs[0], condition, truth))
     if found is None:
         return value
     if value.flags & fl.POISON_GENERATING or has_poisoning_hint(value):
@@ -56,8 +56,8 @@ def value_under(value: Value, condition: Value, truth: bool, flagged: list[Instr
 
 def _chosen_operand(call: Instruction, condition: Value, truth: bool) -> Value | None:
     for index in range(2):
-        kept = call.operands[index]
-        dropped = call.operands[1 - index]
+        kept = call.inputs[index]
+        dropped = call.inputs[1 - index]
         if kept.use_count == 1 and not kept.is_constant:
             return None
         question = Instruction(op.ICMP, condition.type, [kept, dropped])
@@ -90,11 +90,11 @@ def _by_known_bits(instruction: Instruction, number: int, known: KnownBits) -> V
         case op.AND if number & unknown == 0:
             return constants.integer(type, number & known.one)
         case op.AND if number | known.zero == every:
-            return instruction.operands[0]
+            return instruction.inputs[0]
         case op.OR if unknown & ~number == 0:
             return constants.integer(type, number | known.one)
         case op.OR if number & ~known.one == 0:
-            return instruction.operands[0]
+            return instruction.inputs[0]
         case op.SHL if number < type.width and unknown << number & every == 0:
             return constants.integer(type, known.one << number)
         case op.LSHR if number < type.width and unknown >> number == 0:

@@ -15,16 +15,16 @@ def simplify_arithmetic_call(call: Instruction) -> Value | None:
     operation = call.operation
     if operation < intrinsics.ABS or operation > intrinsics.ARITHMETIC_FENCE or call.flags & fl.MUSTTAIL:
         return None
-    for operand in call.operands:
+    for operand in call.inputs:
         if isinstance(operand, Poison):
             return constants.poison(call.type)
     if operation >= intrinsics.SMUL_FIX and operation <= intrinsics.UDIV_FIX_SAT:
-        found = _fixed_point(call, call.operands[0], call.operands[1])
+        found = _fixed_point(call, call.inputs[0], call.inputs[1])
         if found is None and operation <= intrinsics.UMUL_FIX_SAT:
-            return _fixed_point(call, call.operands[1], call.operands[0])
+            return _fixed_point(call, call.inputs[1], call.inputs[0])
         return found
     if operation == intrinsics.ARITHMETIC_FENCE:
-        return as_operation(call.operands[0], operation)
+        return as_operation(call.inputs[0], operation)
     return None
 
 
@@ -33,7 +33,7 @@ def _fixed_point(call: Instruction, left: Value, right: Value) -> Value | None:
     if isinstance(left, Undef) or is_integer(left, 0):
         return constants.zero(call.type)
     factor = as_integer(right)
-    scale = as_integer(call.operands[2])
+    scale = as_integer(call.inputs[2])
     if factor is None or scale is None:
         return None
     number = factor.signed if is_signed_fixed_point(call.operation) else factor.value

@@ -32,8 +32,8 @@ def simplify_logic(instruction: Instruction) -> Value | None:
 
 def _decide_min_max(call: Instruction) -> Value | None:
     """This is code because it reads an undef operand the same way at each use, which a rule's condition may not."""
-    left = call.operands[0]
-    right = call.operands[1]
+    left = call.inputs[0]
+    right = call.inputs[1]
     if constants.is_undef_or_poison(left) or constants.is_undef_or_poison(right):
         return None
     predicate = TAKES_FIRST[call.operation]

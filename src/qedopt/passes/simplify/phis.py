@@ -14,7 +14,7 @@ def simplify_phi(phi: Instruction) -> Value | None:
     common: Value | None = None
     has_gap = False
     has_undef = False
-    for value in phi.operands:
+    for value in phi.inputs:
         if isinstance(value, (Undef, Poison)):
             has_gap = True
             has_undef |= isinstance(value, Undef)

@@ -30,7 +30,7 @@ _MAX_SELECTS: Final = 2
 def address_source(value: Value) -> Value | None:
     """The p of `ptrtoint p` or `ptrtoaddr p`."""
     if isinstance(value, Instruction):
-        return value.operands[0] if value.opcode == op.PTRTOINT or value.opcode == op.PTRTOADDR else None
+        return value.inputs[0] if value.opcode == op.PTRTOINT or value.opcode == op.PTRTOADDR else None
     if isinstance(value, ConstantExpression) and (value.opcode == op.PTRTOINT or value.opcode == op.PTRTOADDR):
         return value.operands[0]
     return None
@@ -46,25 +46,25 @@ def is_plain_address(pointer: Type, integer: Type, layout: DataLayout) -> bool:
 
 def stride_of(gep: Instruction) -> int:
     """The bytes in a step of a getelementptr with one index, or -1."""
-    if len(gep.operands) != 2 or gep.element_type.contains_scalable():
+    if len(gep.inputs) != 2 or gep.element_type.contains_scalable():
         return -1
     return gep.layout.size(gep.element_type)
 
 
 def byte_count(gep: Instruction) -> Value | None:
     """The value that is already the offset of a getelementptr in bytes: its index, or what that divides exactly."""
-    index = gep.operands[-1]
+    index = gep.inputs[-1]
     stride = stride_of(gep)
     if stride == 1:
         return index
     if stride < 1 or not isinstance(index, Instruction) or not index.flags & fl.EXACT:
         return None
-    amount = index.operands[1]
+    amount = index.inputs[1]
     if not isinstance(amount, ConstantInt) or index.type is not gep.layout.index_type(gep.type):
         return None
     if op.is_shift(index.opcode):
-        return index.operands[0] if stride.bit_count() == 1 and amount.value == stride.bit_length() - 1 else None
-    return index.operands[0] if amount.signed == stride else None
+        return index.inputs[0] if stride.bit_count() == 1 and amount.value == stride.bit_length() - 1 else None
+    return index.inputs[0] if amount.signed == stride else None
 
 
 def address_reached(gep: Instruction) -> Value | None:
@@ -72,14 +72,14 @@ def address_reached(gep: Instruction) -> Value | None:
     count = byte_count(gep)
     if not isinstance(count, Instruction) or count.opcode != op.SUB:
         return None
-    target = address_source(count.operands[0])
-    if target is None or target.type is not gep.type or address_source(count.operands[1]) is not gep.operands[0]:
+    target = address_source(count.inputs[0])
+    if target is None or target.type is not gep.type or address_source(count.inputs[1]) is not gep.inputs[0]:
         return None
     return target if is_plain_address(gep.type, count.type, gep.layout) else None
 
 
 def simplify_getelementptr(gep: Instruction) -> Value | None:
-    operands = gep.operands
+    operands = gep.inputs
     base = operands[0]
     stays = base.type is gep.type
     for position in range(1, len(operands)):
@@ -104,7 +104,7 @@ def simplify_getelementptr(gep: Instruction) -> Value | None:
 
 
 def simplify_pointer_cast(cast: Instruction) -> Value | None:
-    inner = cast.operands[0]
+    inner = cast.inputs[0]
     if inner.type is cast.type:
         return inner
     if not isinstance(inner, Instruction):
@@ -114,11 +114,11 @@ def simplify_pointer_cast(cast: Instruction) -> Value | None:
         count = byte_count(inner)
         if isinstance(count, Instruction) and count.opcode == op.SUB and count.type is cast.type:
             is_whole = is_plain_address(inner.type, cast.type, cast.layout)
-            return count.operands[0] if is_whole and address_source(count.operands[1]) is inner.operands[0] else None
+            return count.inputs[0] if is_whole and address_source(count.inputs[1]) is inner.inputs[0] else None
         return None
-    if not op.is_cast(inner.opcode) or inner.operands[0].type is not cast.type:
+    if not op.is_cast(inner.opcode) or inner.inputs[0].type is not cast.type:
         return None
-    source = inner.operands[0]
+    source = inner.inputs[0]
     layout = cast.layout
     if cast.opcode == op.BITCAST or cast.opcode == op.ADDRSPACECAST:
         return source if inner.opcode == cast.opcode else None
@@ -132,8 +132,8 @@ def simplify_pointer_cast(cast: Instruction) -> Value | None:
 
 
 def simplify_difference(sub: Instruction) -> Value | None:
-    left = address_source(sub.operands[0]) if sub.opcode == op.SUB else None
-    right = None if left is None else address_source(sub.operands[1])
+    left = address_source(sub.inputs[0]) if sub.opcode == op.SUB else None
+    right = None if left is None else address_source(sub.inputs[1])
     if left is None or right is None or sub.type.width > sub.layout.index_width(left.type.scalar.address_space):
         return None
     left_base, left_offset = split_pointer(left, sub.layout)
@@ -145,14 +145,14 @@ def _is_reached_in_bounds(pointer: Value, base: Value) -> bool:
     while pointer is not base:
         if not isinstance(pointer, Instruction) or not pointer.flags & fl.INBOUNDS:
             return False
-        pointer = pointer.operands[0]
+        pointer = pointer.inputs[0]
     return True
 
 
 def _is_on_heap(base: Value, compare: Instruction, depth: int = 0) -> bool:
     """Or null, where no other object is."""
     if isinstance(base, Instruction) and base.opcode == op.SELECT and depth < _MAX_SELECTS:
-        return _is_on_heap(base.operands[1], compare, depth + 1) and _is_on_heap(base.operands[2], compare, depth + 1)
+        return _is_on_heap(base.inputs[1], compare, depth + 1) and _is_on_heap(base.inputs[2], compare, depth + 1)
     if not isinstance(base, Instruction) or not op.is_call(base.opcode) or null_is_valid(base, compare):
         return False
     return base.result_attribute("noalias") is not None and allocates(base)
@@ -172,7 +172,7 @@ def _are_apart(first: Value, second: Value, distance: int, compare: Instruction)
 def _is_off_heap(base: Value, depth: int = 0) -> bool:
     if isinstance(base, Instruction):
         if base.opcode == op.SELECT and depth < _MAX_SELECTS:
-            return _is_off_heap(base.operands[1], depth + 1) and _is_off_heap(base.operands[2], depth + 1)
+            return _is_off_heap(base.inputs[1], depth + 1) and _is_off_heap(base.inputs[2], depth + 1)
         # A dynamic alloca may be served from the heap.
         return is_own_object(base, 0) and base.block is base.function.first_block
     # So may a thread's variables, and those that the loader finds in a library.
@@ -184,8 +184,8 @@ def _is_off_heap(base: Value, depth: int = 0) -> bool:
 
 def simplify_pointer_compare(compare: Instruction) -> Value | None:
     """Two constant offsets from one base."""
-    left = compare.operands[0]
-    right = compare.operands[1]
+    left = compare.inputs[0]
+    right = compare.inputs[1]
     if not left.type.is_pointer:
         # Of integers, only that they are the same address can be told.
         left_pointer = address_source(left)
@@ -215,14 +215,14 @@ def simplify_pointer_compare(compare: Instruction) -> Value | None:
 
 
 def simplify_ptrmask(call: Instruction) -> Value | None:
-    pointer = call.operands[0]
-    bits = call.operands[1]
+    pointer = call.inputs[0]
+    bits = call.inputs[1]
     if isinstance(pointer, Poison) or isinstance(bits, Poison):
         return constants.poison(call.type)
     if isinstance(pointer, Undef) or constants.is_zero(pointer):
         return constants.zero(call.type)
     inner = as_operation(pointer, intrinsics.PTRMASK)
-    if isinstance(bits, Undef) or address_source(bits) is pointer or (inner is not None and inner.operands[1] is bits):
+    if isinstance(bits, Undef) or address_source(bits) is pointer or (inner is not None and inner.inputs[1] is bits):
         return pointer
     kept = known_bits(bits, call).one | known_bits(pointer, call).zero
     return pointer if ~kept & mask(bits.type.width) == 0 else None
@@ -230,7 +230,7 @@ def simplify_ptrmask(call: Instruction) -> Value | None:
 
 def simplify_load(load: Instruction) -> Value | None:
     """From a constant global that is the same all over, or through a barrier that does not change the address."""
-    pointer = load.operands[0]
+    pointer = load.inputs[0]
     if not isinstance(pointer, Instruction) or load.flags & fl.VOLATILE:
         return None
     base = underlying_object(pointer)
@@ -239,7 +239,7 @@ def simplify_load(load: Instruction) -> Value | None:
         return None if contents is None else load_from_uniform(load.type, contents)
     if isinstance(base, Instruction) and is_group_barrier(base):
         barrier, offset = split_pointer(pointer, load.layout)
-        inner = base.operands[0]
+        inner = base.inputs[0]
         if barrier is base and isinstance(inner, Constant):
             layout = load.layout
             moved = [inner, constants.integer(layout.index_type(inner.type), offset)]
@@ -259,8 +259,8 @@ def _bytes_left(pointer: Value, wants_least: bool, layout: DataLayout, depth: in
         return size - offset if 0 <= offset <= size else 0
     if not isinstance(base, Instruction) or base.opcode != op.SELECT or offset < 0 or depth > 2:
         return None
-    first = _bytes_left(base.operands[1], wants_least, layout, depth + 1)
-    second = _bytes_left(base.operands[2], wants_least, layout, depth + 1)
+    first = _bytes_left(base.inputs[1], wants_least, layout, depth + 1)
+    second = _bytes_left(base.inputs[2], wants_least, layout, depth + 1)
     if not first or not second:
         return None
     return max(0, (min(first, second) if wants_least else max(first, second)) - offset)
@@ -268,8 +268,8 @@ def _bytes_left(pointer: Value, wants_least: bool, layout: DataLayout, depth: in
 
 def known_object_size(call: Instruction) -> Constant | None:
     """The answer of `llvm.objectsize`, if later passes could not give a better one."""
-    pointer = call.operands[0]
-    if constants.is_zero(pointer) and pointer.type.address_space == 0 and constants.is_zero(call.operands[2]):
+    pointer = call.inputs[0]
+    if constants.is_zero(pointer) and pointer.type.address_space == 0 and constants.is_zero(call.inputs[2]):
         return constants.zero(call.type)
-    size = _bytes_left(pointer, as_integer(call.operands[1]) is constants.TRUE, call.layout, 0)
+    size = _bytes_left(pointer, as_integer(call.inputs[1]) is constants.TRUE, call.layout, 0)
     return None if size is None or size >> call.type.width else constants.integer(call.type, size)

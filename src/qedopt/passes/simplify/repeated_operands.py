@@ -17,15 +17,15 @@ from qedopt.ir.values import Value
 
 def simplify_repeated(root: Instruction) -> Value | None:
     """For an and, or, xor or icmp."""
-    subject = root.operands[0]
-    if not root.operands[1].is_constant:
+    subject = root.inputs[0]
+    if not root.inputs[1].is_constant:
         if not _repeats_operand(root):
             return None
         known = bits_if_uses_agree(root, root)
         return constants.integer(root.type, known.on) if known.is_constant() else None
     if not isinstance(subject, Instruction) or not _repeats_operand(subject):
         return None
-    constant = as_integer(root.operands[1])
+    constant = as_integer(root.inputs[1])
     if constant is None:
         return None
     known = bits_if_uses_agree(subject, root)
@@ -41,7 +41,7 @@ def simplify_repeated(root: Instruction) -> Value | None:
 
 def _repeats_operand(instruction: Instruction) -> bool:
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     if opcode == op.MUL:
         return operands[0] is operands[1]
     if opcode < op.AND or opcode > op.XOR:
@@ -52,4 +52,4 @@ def _repeats_operand(instruction: Instruction) -> bool:
 def _is_offset_of(value: Value, base: Value) -> bool:
     if not isinstance(value, Instruction) or (value.opcode != op.ADD and value.opcode != op.SUB):
         return False
-    return value.operands[0] is base or value.operands[1] is base
+    return value.inputs[0] is base or value.inputs[1] is base

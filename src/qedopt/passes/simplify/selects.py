@@ -18,13 +18,13 @@ from qedopt.passes.simplify.supposing import simplify_with
 
 
 def simplify_select(select: Instruction) -> Value | None:
-    condition = select.operands[0]
+    condition = select.inputs[0]
     is_local = isinstance(condition, Instruction) and condition.use_count == 1 and condition.block is select.block
     if condition.type is types.I1 and not is_local and not condition.is_constant:
         truth = implied_by_branches(condition, select)
         if truth is not None:
-            return select.operands[1 if truth else 2]
-    return _merge_lanes(select.operands[1], select.operands[2]) or covering_arm(select, [], False)
+            return select.inputs[1 if truth else 2]
+    return _merge_lanes(select.inputs[1], select.inputs[2]) or covering_arm(select, [], False)
 
 
 def covering_arm(select: Instruction, flagged: list[Instruction], may_drop_flags: bool) -> Value | None:
@@ -36,14 +36,14 @@ def covering_arm(select: Instruction, flagged: list[Instruction], may_drop_flags
     found = bitwise_covering_arm(select, flagged)
     if found is not None and (may_drop_flags or not flagged):
         return found
-    condition = select.operands[0]
+    condition = select.inputs[0]
     if not isinstance(condition, Instruction) or not select.type.is_integer:
         return None
     for index in range(1, 3):
         flagged.clear()
-        other = select.operands[3 - index]
+        other = select.inputs[3 - index]
         exact = value_under(other, condition, index == 1, flagged)
-        if (may_drop_flags or not flagged) and exact is value_under(select.operands[index], condition, index == 1, []):
+        if (may_drop_flags or not flagged) and exact is value_under(select.inputs[index], condition, index == 1, []):
             return other
     return None
 
@@ -74,27 +74,27 @@ def value_where(value: Value, condition: Value, truth: bool) -> Value:
     """What the value is where the condition is `truth`, if it is made from the condition itself."""
     if value is condition:
         return constants.boolean(value.type, truth)
-    if not isinstance(value, Instruction) or not value.operands:
+    if not isinstance(value, Instruction) or not len(value.inputs):
         return value
-    if value.opcode == op.SELECT and value.operands[0] is condition and value.flags & fl.NSZ == 0:
-        return value.operands[1 if truth else 2]
+    if value.opcode == op.SELECT and value.inputs[0] is condition and value.flags & fl.NSZ == 0:
+        return value.inputs[1 if truth else 2]
     if value.opcode == op.ZEXT or value.opcode == op.SEXT:
-        is_inverted = inverted_operand(value.operands[0]) is condition
-        if is_inverted or value.operands[0] is condition:
+        is_inverted = inverted_operand(value.inputs[0]) is condition
+        if is_inverted or value.inputs[0] is condition:
             return constants.integer(value.type, 0 if truth == is_inverted else 1 if value.opcode == op.ZEXT else -1)
     return value
 
 
 def operands_where(instruction: Instruction, condition: Value, truth: bool) -> list[Value]:
-    return [value_where(operand, condition, truth) for operand in instruction.operands]
+    return [value_where(operand, condition, truth) for operand in instruction.inputs]
 
 
 def thread_over_select(instruction: Instruction) -> Value | None:
     """For a binary operation or a compare."""
-    for select in instruction.operands:
+    for select in instruction.inputs:
         if not isinstance(select, Instruction) or select.opcode != op.SELECT or select.flags & fl.NSZ:
             continue
-        condition = select.operands[0]
+        condition = select.inputs[0]
         if_true = simplify_with(instruction, operands_where(instruction, condition, True), instruction, condition, True)
         if if_true is None:
             continue
@@ -108,6 +108,6 @@ def thread_over_select(instruction: Instruction) -> Value | None:
             return if_false
         if condition.type is instruction.type and is_integer(if_true, -1) and is_integer(if_false, 0):
             return condition
-        if if_true is select.operands[1] and if_false is select.operands[2]:
+        if if_true is select.inputs[1] and if_false is select.inputs[2]:
             return select
     return None

@@ -25,7 +25,7 @@ def is_linear(value: Value) -> bool:
         return value.flags & fl.DISJOINT != 0
     if opcode != op.MUL and opcode != op.SHL and opcode != op.XOR:
         return False
-    constant = value.operands[1]
+    constant = value.inputs[1]
     if not isinstance(constant, ConstantInt):
         return False
     return constant.signed == -1 if opcode == op.XOR else opcode == op.MUL or constant.value < value.type.width
@@ -50,8 +50,8 @@ class Sum:
     def _expand(self, instruction: Instruction, factor: int, depth: int, dies: bool) -> None:
         self.dying += 1 if dies else 0
         opcode = instruction.opcode
-        left = instruction.operands[0]
-        right = instruction.operands[1]
+        left = instruction.inputs[0]
+        right = instruction.inputs[1]
         if isinstance(right, ConstantInt) and (opcode == op.MUL or opcode == op.SHL):
             self._add(left, factor * (right.signed if opcode == op.MUL else bit(right.value)), depth + 1, dies)
         else:
@@ -81,8 +81,8 @@ class Sum:
 
 def simplify_sum(root: Instruction) -> Value | None:
     """For an add or sub in which all cancels but a constant, or one term."""
-    left = root.operands[0]
-    right = root.operands[1]
+    left = root.inputs[0]
+    right = root.inputs[1]
     if not is_linear(left) and not is_linear(right):
         return None
     total = Sum(root, MAX_SUM_DEPTH)

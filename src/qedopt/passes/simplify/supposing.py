@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
+
 from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.definedness import (
     can_create_poison,
@@ -35,7 +37,7 @@ def is_lane_wise(instruction: Instruction) -> bool:
     """Does each lane of the result follow from the same lane of the operands, and from nothing else?"""
     operation = instruction.operation
     if operation == op.BITCAST:
-        return instruction.type.count == instruction.operands[0].type.count
+        return instruction.type.count == instruction.inputs[0].type.count
     if operation >= op.FNEG and operation <= op.GETELEMENTPTR:
         return operation != op.FREEZE
     if operation < intrinsics.ABS or operation > intrinsics.IS_FPCLASS or instruction.type.is_aggregate:
@@ -85,8 +87,8 @@ def refine_replacing(
     is_shared = is_shared or value.use_count > 1
     if is_shared and value.type.is_floating and chooses_a_sign(value):
         return value
-    operands = [refine_replacing(operand, old, new, context, depth + 1, is_shared) for operand in value.operands]
-    if _are_same(operands, value.operands):
+    operands = [refine_replacing(operand, old, new, context, depth + 1, is_shared) for operand in value.inputs]
+    if _are_same(operands, value.inputs):
         return value
     found = simplify_with(value, operands, context, None, True)
     return value if found is None else found
@@ -101,8 +103,8 @@ def equal_replacing(value: Value, old: Value, new: Value, flagged: list[Instruct
         return new
     if depth >= _MAX_DEPTH or not isinstance(value, Instruction) or not is_lane_wise(value):
         return value
-    operands = [equal_replacing(operand, old, new, flagged, depth + 1) for operand in value.operands]
-    if _are_same(operands, value.operands):
+    operands = [equal_replacing(operand, old, new, flagged, depth + 1) for operand in value.inputs]
+    if _are_same(operands, value.inputs):
         return value
     is_hinted = has_poisoning_hint(value) or value.flags & fl.POISON_GENERATING != 0
     if value.flags & fl.FAST or (value.type.is_floating and value.opcode != op.SELECT):
@@ -121,7 +123,7 @@ def equal_replacing(value: Value, old: Value, new: Value, flagged: list[Instruct
     return value if found is None else found
 
 
-def _are_same(first: list[Value], second: list[Value]) -> bool:
+def _are_same(first: list[Value], second: vec[Value]) -> bool:
     for index in range(len(first)):
         if first[index] is not second[index]:
             return False
@@ -202,7 +204,7 @@ def _is_no_poison(value: Value, old: Value, new: Value, depth: int) -> bool:
         return True
     if depth >= 2 or not isinstance(value, Instruction) or not propagates_poison(value, 0) or can_create_poison(value):
         return False
-    for operand in value.operands:
+    for operand in value.inputs:
         if not _is_no_poison(operand, old, new, depth + 1):
             return False
     return is_lane_wise(value)

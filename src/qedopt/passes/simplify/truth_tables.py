@@ -71,7 +71,7 @@ def _is_logic(value: Value) -> bool:
     if not isinstance(value, Instruction):
         return False
     if value.opcode == op.SELECT:
-        return value.operands[0].type is value.type
+        return value.inputs[0].type is value.type
     return value.opcode >= op.AND and value.opcode <= op.XOR
 
 
@@ -89,13 +89,13 @@ def are_opposite(first: Value, second: Value) -> bool:
     if first.opcode != second.opcode or (first.opcode != op.ICMP and first.opcode != op.FCMP):
         return False
     inverse = predicates.inverse(second.predicate)
-    if first.operands[0] is second.operands[1] and first.operands[1] is second.operands[0]:
+    if first.inputs[0] is second.inputs[1] and first.inputs[1] is second.inputs[0]:
         return first.predicate == predicates.swapped(inverse)
-    if first.operands[0] is not second.operands[0]:
+    if first.inputs[0] is not second.inputs[0]:
         return False
-    if first.operands[1] is second.operands[1]:
+    if first.inputs[1] is second.inputs[1]:
         return first.predicate == inverse
-    if not isinstance(first.operands[1], ConstantInt) or not isinstance(second.operands[1], ConstantInt):
+    if not isinstance(first.inputs[1], ConstantInt) or not isinstance(second.inputs[1], ConstantInt):
         return False
     return (
         implied_condition(first, second, True, True) is False and implied_condition(first, second, False, True) is True
@@ -143,7 +143,7 @@ class Table:
         if term is not None:
             return term
         if isinstance(value, Instruction) and value in self.nodes:
-            operands = [self._term(operand) for operand in value.operands]
+            operands = [self._term(operand) for operand in value.inputs]
             term = combine(value.opcode, operands)
             if value.flags & fl.DISJOINT:
                 term.poison |= operands[0].ones & operands[1].ones
@@ -175,7 +175,7 @@ def table_of(root: Instruction) -> Table | None:
     if not _is_logic(root):
         return None
     nested = False
-    for operand in root.operands:
+    for operand in root.inputs:
         nested = nested or _is_logic(operand)
     if not nested:
         return None
@@ -189,7 +189,7 @@ def table_of(root: Instruction) -> Table | None:
         position += 1
         fresh: list[Value] = []
         shares = False
-        for operand in node.operands:
+        for operand in node.inputs:
             if operand in leaves or operand in fresh or (isinstance(operand, Instruction) and operand in nodes):
                 shares = True
             elif not _is_uniform(operand):
@@ -227,7 +227,7 @@ def _is_circular(nodes: list[Instruction]) -> bool:
         progress = False
         for node in left[::-1]:
             waits = False
-            for operand in node.operands:
+            for operand in node.inputs:
                 waits = waits or (isinstance(operand, Instruction) and operand in left)
             if not waits:
                 left.remove(node)

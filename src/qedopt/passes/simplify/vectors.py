@@ -28,12 +28,12 @@ def has_few_lanes(type: Type) -> bool:
 
 def lane_index(access: Instruction) -> int:
     """The lane of an extractelement or insertelement, if it is constant and sure to be there, or else -1."""
-    index = access.operands[-1]
-    return index.value if isinstance(index, ConstantInt) and index.value < access.operands[0].type.count else -1
+    index = access.inputs[-1]
+    return index.value if isinstance(index, ConstantInt) and index.value < access.inputs[0].type.count else -1
 
 
 def picked_lane(shuffle: Instruction, lane: int) -> int:
-    mask = shuffle.operands[2]
+    mask = shuffle.inputs[2]
     picked = constants.element(mask, lane) if isinstance(mask, Constant) else None
     return picked.value if isinstance(picked, ConstantInt) else POISON_LANE
 
@@ -43,13 +43,13 @@ def step_back(vector: Value, lane: int) -> tuple[Value, int]:
     if isinstance(vector, Instruction):
         if vector.opcode == op.INSERTELEMENT:
             if lane_index(vector) >= 0 and lane_index(vector) != lane:
-                return vector.operands[0], lane
+                return vector.inputs[0], lane
         elif vector.opcode == op.SHUFFLEVECTOR:
             picked = picked_lane(vector, lane)
             if picked == POISON_LANE:
                 return constants.poison(vector.type), lane
-            count = vector.operands[0].type.count
-            return vector.operands[picked // count], picked % count
+            count = vector.inputs[0].type.count
+            return vector.inputs[picked // count], picked % count
     return vector, lane
 
 
@@ -69,12 +69,12 @@ def find_lane(vector: Value, lane: int) -> Value | None:
         return constants.element(source, position)
     if not isinstance(source, Instruction):
         return None
-    return source.operands[1] if source.opcode == op.INSERTELEMENT and lane_index(source) == position else None
+    return source.inputs[1] if source.opcode == op.INSERTELEMENT and lane_index(source) == position else None
 
 
 def splat_lane(shuffle: Instruction) -> int:
     """The one lane that a shuffle puts wherever it does not put poison, or -1."""
-    mask = shuffle.operands[2]
+    mask = shuffle.inputs[2]
     if isinstance(mask, ConstantInt):
         return mask.value
     picked = [lane for lane in shuffle_indices(mask) if lane >= 0] if isinstance(mask, ConstantAggregate) else []
@@ -87,40 +87,40 @@ def splat_scalar(vector: Value) -> Value | None:
         return None if isinstance(vector, ConstantAggregate) else constants.element(vector, 0)
     if isinstance(vector, Instruction) and vector.opcode == op.SHUFFLEVECTOR:
         lane = splat_lane(vector)
-        return find_lane(vector.operands[0], lane) if 0 <= lane < vector.operands[0].type.count else None
+        return find_lane(vector.inputs[0], lane) if 0 <= lane < vector.inputs[0].type.count else None
     return None
 
 
 def is_full_splat(vector: Value) -> bool:
     """Are all lanes the same, so that it does not matter which one is read?"""
     if isinstance(vector, Instruction):
-        return vector.opcode == op.SHUFFLEVECTOR and isinstance(vector.operands[2], ConstantInt)
+        return vector.opcode == op.SHUFFLEVECTOR and isinstance(vector.inputs[2], ConstantInt)
     return splat_scalar(vector) is not None
 
 
 def _is_out_of_range(access: Instruction) -> bool:
-    index = access.operands[-1]
-    type = access.operands[0].type
+    index = access.inputs[-1]
+    type = access.inputs[0].type
     if isinstance(index, ConstantInt):
         return not type.scalable and index.value >= type.count
     return constants.is_undef_or_poison(index) and (isinstance(index, Poison) or type.count >> index.type.width == 0)
 
 
 def simplify_extractelement(extract: Instruction) -> Value | None:
-    vector = extract.operands[0]
+    vector = extract.inputs[0]
     if _is_out_of_range(extract):
         return constants.poison(extract.type)
     if lane_index(extract) >= 0:
         return find_lane(vector, lane_index(extract))
     insert = as_operation(vector, op.INSERTELEMENT)
-    if insert is not None and insert.operands[2] is extract.operands[1]:
-        return insert.operands[1]
+    if insert is not None and insert.inputs[2] is extract.inputs[1]:
+        return insert.inputs[1]
     return splat_scalar(vector)
 
 
 def simplify_insertelement(insert: Instruction) -> Value | None:
-    vector = insert.operands[0]
-    scalar = insert.operands[1]
+    vector = insert.inputs[0]
+    scalar = insert.inputs[1]
     if _is_out_of_range(insert):
         return constants.poison(insert.type)
     if may_stand_for(vector, scalar) or (is_full_splat(vector) and splat_scalar(vector) is scalar):
@@ -128,7 +128,7 @@ def simplify_insertelement(insert: Instruction) -> Value | None:
     if lane_index(insert) >= 0 and find_lane(vector, lane_index(insert)) is scalar:
         return vector
     extract = as_operation(scalar, op.EXTRACTELEMENT)
-    if extract is not None and extract.operands[0] is vector and extract.operands[1] is insert.operands[2]:
+    if extract is not None and extract.inputs[0] is vector and extract.inputs[1] is insert.inputs[2]:
         return vector
     return None
 
@@ -168,14 +168,14 @@ def same_in_lanes(vector: Value, lanes: int) -> Value | None:
 
 def simplify_shuffle(shuffle: Instruction) -> Value | None:
     type = shuffle.type
-    if constants.is_undef_or_poison(shuffle.operands[2]):
+    if constants.is_undef_or_poison(shuffle.inputs[2]):
         return constants.poison(type)
     scalar = splat_scalar(shuffle)
-    if isinstance(scalar, Constant) and isinstance(shuffle.operands[2], ConstantInt):
+    if isinstance(scalar, Constant) and isinstance(shuffle.inputs[2], ConstantInt):
         return constants.splat(type, scalar)
-    picked = shuffle_indices(shuffle.operands[2]) if has_few_lanes(type) else [0]
+    picked = shuffle_indices(shuffle.inputs[2]) if has_few_lanes(type) else [0]
     for side in range(2):
-        source = shuffle.operands[side]
+        source = shuffle.inputs[side]
         if source.type is type and is_full_splat(source) and (type.scalable or has_few_lanes(type)):
             if all(lane < 0 or lane // type.count == side for lane in picked):
                 return source
@@ -192,21 +192,21 @@ def simplify_shuffle(shuffle: Instruction) -> Value | None:
 
 def simplify_vector_call(call: Instruction) -> Value | None:
     operation = call.operation
-    operands = call.operands
+    operands = call.inputs
     if operation == intrinsics.VECTOR_REVERSE:
         inner = as_operation(operands[0], operation)
         if inner is not None:
-            return inner.operands[0]
+            return inner.inputs[0]
         return operands[0] if is_full_splat(operands[0]) else None
     if operation == intrinsics.VECTOR_EXTRACT:
         inner = as_operation(operands[0], intrinsics.VECTOR_INSERT)
-        if inner is not None and inner.operands[2] is operands[1] and inner.operands[1].type is call.type:
-            return inner.operands[1]
+        if inner is not None and inner.inputs[2] is operands[1] and inner.inputs[1].type is call.type:
+            return inner.inputs[1]
         return operands[0] if operands[0].type is call.type else None
     if operation == intrinsics.VECTOR_INSERT:
         inner = as_operation(operands[1], intrinsics.VECTOR_EXTRACT)
-        if inner is not None and inner.operands[1] is operands[2] and inner.operands[0].type is call.type:
-            whole = inner.operands[0]
+        if inner is not None and inner.inputs[1] is operands[2] and inner.inputs[0].type is call.type:
+            whole = inner.inputs[0]
             return whole if whole is operands[0] or may_stand_for(whole, operands[0]) else None
         return operands[1] if operands[1].type is call.type else None
     if operation == intrinsics.MASKED_LOAD or operation == intrinsics.MASKED_GATHER:

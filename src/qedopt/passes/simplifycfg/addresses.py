@@ -30,7 +30,7 @@ def forget_unused(function: Function) -> None:
             return
         mentioned = [user.prefix, user.prologue]
         for instruction in user.instructions:
-            mentioned.extend([operand for operand in instruction.operands if isinstance(operand, Constant)])
+            mentioned.extend([operand for operand in instruction.inputs if isinstance(operand, Constant)])
         _strike(unused, mentioned)
     for block in unused:
         block.forget_address()

@@ -45,7 +45,7 @@ def simplify_phis(editor: Editor, block: Block) -> bool:
 
 def _only_value(phi: Instruction) -> Value | None:
     only: Value | None = None
-    for value in phi.operands:
+    for value in phi.inputs:
         if value is not phi and value is not only:
             if only is not None:
                 return None
@@ -58,7 +58,7 @@ def _merge_duplicates(editor: Editor, phis: list[Instruction]) -> bool:
     sources = phis[0].incoming.copy()
     seen: dict[object, Instruction] = {}
     for phi in phis:
-        values = phi.operands
+        values = list(phi.inputs)
         if phi.incoming != sources:
             values = [editor.slots.value(phi, source) for source in sources]
         twin = seen.setdefault(tuple(values), phi)
@@ -134,7 +134,7 @@ def _can_bypass(editor: Editor, source: Block, block: Block, phis: list[Instruct
         index = editor.slots.find(phi, source)
         if index < 0:
             return True
-        direct = phi.operands[index]
+        direct = phi.inputs[index]
         indirect = editor.value_through(phi, block, source)
         if needs_select(direct, indirect):
             return False
@@ -146,9 +146,9 @@ def _can_bypass(editor: Editor, source: Block, block: Block, phis: list[Instruct
 
 def _add_entry(editor: Editor, phi: Instruction, value: Value, source: Block) -> None:
     index = editor.slots.find(phi, source)
-    if index >= 0 and phi.operands[index] is not value:
-        if gives_way(value, phi.operands[index]):
-            value = phi.operands[index]
+    if index >= 0 and phi.inputs[index] is not value:
+        if gives_way(value, phi.inputs[index]):
+            value = phi.inputs[index]
         else:
             editor.set_entries(phi, source, value)
     editor.slots.add(phi, value, source)
@@ -164,11 +164,11 @@ def merge_exits(editor: Editor, exits: list[Instruction]) -> bool:
     merged = exits[0].clone()
     merged.attachments = None
     common.append(merged)
-    if merged.operands:
-        phi = Builder(common).phi(merged.operands[0].type, name + ".op")
+    if len(merged.inputs):
+        phi = Builder(common).phi(merged.inputs[0].type, name + ".op")
         merged.set_operand(0, phi)
         for end in exits:
-            phi.add_incoming(end.operands[0], end.block)
+            phi.add_incoming(end.inputs[0], end.block)
     for end in exits:
         merged.location = merged_location(merged, end)
         cfg.replace_terminator(end.block, Instruction(op.JUMP, types.VOID, [common]))
@@ -177,7 +177,7 @@ def merge_exits(editor: Editor, exits: list[Instruction]) -> bool:
 
 def _is_pinned(end: Instruction) -> bool:
     """No phi holds a token, and some calls must stay next to their return."""
-    if end.operands and end.operands[0].type.kind == types.SPECIAL:
+    if len(end.inputs) and end.inputs[0].type.kind == types.SPECIAL:
         return True
     call = end.previous
     if call is not None and call.opcode == op.BITCAST:

@@ -28,16 +28,17 @@ def make_branch(condition: Value, if_true: Block, if_false: Block) -> Instructio
 
 def _folded(value: Value) -> Value:
     """The constant that an instruction gives, if its operands have become constants."""
-    if not isinstance(value, Instruction) or not op.is_pure(value.opcode) or not value.operands[0].is_constant:
+    if not isinstance(value, Instruction) or not op.is_pure(value.opcode) or not value.inputs[0].is_constant:
         return value
     return fold(value) or value
 
 
 def _target_of(terminator: Instruction, value: Value) -> Block | None:
     """Where a branch, switch or indirectbr goes if its operand has this value."""
-    operands = terminator.operands
+    operands = terminator.inputs
     if isinstance(value, BlockAddress):
-        return value.block if terminator.opcode == op.INDIRECTBR and value.block in operands else None
+        target = value.block
+        return target if terminator.opcode == op.INDIRECTBR and target is not None and terminator.uses(target) else None
     if not isinstance(value, ConstantInt):
         return None
     if terminator.opcode == op.BR:
@@ -50,7 +51,7 @@ def _target_of(terminator: Instruction, value: Value) -> Block | None:
 
 def fold_constant(editor: Editor, block: Block, terminator: Instruction) -> bool:
     """For a branch, switch or indirectbr."""
-    operands = terminator.operands
+    operands = terminator.inputs
     if terminator.opcode == op.BR and operands[1] is operands[2]:
         editor.end_with_jump(block, terminator.block_operand(1))
         return True
@@ -74,8 +75,8 @@ def fold_implied(editor: Editor, block: Block, branch: Instruction) -> bool:
         above = below.sole_user()
         if above is None or above is branch:
             return False
-        if above.opcode == op.BR and _may_be_related(above.operands[0], branch.operands[0]):
-            truth = implied_condition(above.operands[0], branch.operands[0], above.operands[1] is below, True)
+        if above.opcode == op.BR and _may_be_related(above.inputs[0], branch.inputs[0]):
+            truth = implied_condition(above.inputs[0], branch.inputs[0], above.inputs[1] is below, True)
             if truth is not None:
                 editor.end_with_jump(block, branch.block_operand(1 if truth else 2))
                 return True
@@ -89,8 +90,8 @@ def _may_be_related(first: Value, second: Value) -> bool:
         return True
     if first.opcode != op.ICMP or second.opcode != op.ICMP:
         return True
-    for ours in first.operands:
-        for theirs in second.operands:
+    for ours in first.inputs:
+        for theirs in second.inputs:
             if not ours.is_constant and (_stems_from(ours, theirs) or _stems_from(theirs, ours)):
                 return True
     return False
@@ -102,8 +103,8 @@ def _stems_from(value: Value, other: Value) -> bool:
         return True
     if not isinstance(value, Instruction) or not op.is_pure(value.opcode):
         return False
-    base = other.operands[0] if isinstance(other, Instruction) and op.is_pure(other.opcode) else other
-    for operand in value.operands:
+    base = other.inputs[0] if isinstance(other, Instruction) and op.is_pure(other.opcode) else other
+    for operand in value.inputs:
         if not operand.is_constant and (operand is other or operand is base):
             return True
     return False
@@ -111,13 +112,13 @@ def _stems_from(value: Value, other: Value) -> bool:
 
 def branch_on_select(editor: Editor, block: Block, terminator: Instruction) -> bool:
     """A switch or indirectbr on a select of two constants is a branch on the select's condition."""
-    select = terminator.operands[0]
+    select = terminator.inputs[0]
     if not isinstance(select, Instruction) or select.opcode != op.SELECT:
         return False
-    if_true = _target_of(terminator, select.operands[1])
-    if_false = _target_of(terminator, select.operands[2])
+    if_true = _target_of(terminator, select.inputs[1])
+    if_false = _target_of(terminator, select.inputs[2])
     if if_true is None or if_false is None:
-        if not isinstance(select.operands[1], BlockAddress) or not isinstance(select.operands[2], BlockAddress):
+        if not isinstance(select.inputs[1], BlockAddress) or not isinstance(select.inputs[2], BlockAddress):
             return False
         # A jump to a block that is not listed is undefined.
         listed = if_true or if_false
@@ -126,7 +127,7 @@ def branch_on_select(editor: Editor, block: Block, terminator: Instruction) -> b
         else:
             editor.end_with_jump(block, listed)
         return True
-    branch = make_branch(select.operands[0], if_true, if_false)
+    branch = make_branch(select.inputs[0], if_true, if_false)
     if branch.opcode == op.BR:
         weights.copy_hints(select, branch)
     editor.set_terminator(block, branch)
@@ -140,8 +141,8 @@ def prune_indirect(editor: Editor, block: Block, terminator: Instruction) -> boo
         editor.end_with_unreachable(block)
     elif len(targets) == 1:
         editor.set_terminator(block, Instruction(op.JUMP, types.VOID, targets))
-    elif len(targets) < len(terminator.operands) - 1:
-        editor.set_terminator(block, Instruction(op.INDIRECTBR, types.VOID, [terminator.operands[0], *targets]))
+    elif len(targets) < len(terminator.inputs) - 1:
+        editor.set_terminator(block, Instruction(op.INDIRECTBR, types.VOID, [terminator.inputs[0], *targets]))
     else:
         return False
     return True

@@ -115,15 +115,15 @@ def compared_value(terminator: Instruction) -> Value | None:
     """The value that it compares with constants, if it does."""
     if terminator.opcode != op.BR and terminator.opcode != op.SWITCH:
         return None
-    value = terminator.operands[0]
+    value = terminator.inputs[0]
     if terminator.opcode == op.BR:
         if not isinstance(value, Instruction) or value.opcode != op.ICMP or value.predicate > predicates.NE:
             return None
-        if case_number(value.operands[1], terminator.layout) is None:
+        if case_number(value.inputs[1], terminator.layout) is None:
             return None
-        value = value.operands[0]
+        value = value.inputs[0]
     if isinstance(value, Instruction) and value.opcode == op.PTRTOINT:
-        pointer = value.operands[0]
+        pointer = value.inputs[0]
         layout = terminator.layout
         if _is_plain_address(pointer.type, layout) and value.type is _address_type(pointer.type, layout):
             return pointer
@@ -132,13 +132,13 @@ def compared_value(terminator: Instruction) -> Value | None:
 
 def read_cases(terminator: Instruction, value: Value) -> Cases:
     """For a terminator whose `compared_value` is `value`, or a switch on it."""
-    operands = terminator.operands
+    operands = terminator.inputs
     found = weights.read(terminator)
     test = operands[0]
     if terminator.opcode == op.BR and isinstance(test, Instruction):
         equal_side = 0 if test.predicate == predicates.EQ else 1
         cases = Cases(value, terminator.block_operand(2 - equal_side))
-        numbers = [case_number(test.operands[1], terminator.layout) or 0]
+        numbers = [case_number(test.inputs[1], terminator.layout) or 0]
         cases.targets[numbers[0]] = terminator.block_operand(1 + equal_side)
         if equal_side == 0:
             found.reverse()

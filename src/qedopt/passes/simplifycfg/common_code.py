@@ -24,7 +24,7 @@ _PINNED_ATTRIBUTES: Final = ["immarg", "swifterror", "inalloca", "preallocated"]
 def hoist_common(editor: Editor, block: Block, terminator: Instruction) -> bool:
     """Arms that are wholly alike are always hoisted; a common start only with `hoist-common-insts`."""
     first = terminator.block_operand(1).first
-    second = terminator.block_operand(len(terminator.operands) - 1).first
+    second = terminator.block_operand(len(terminator.inputs) - 1).first
     if first is None or second is None or (first.opcode != second.opcode and first.opcode != op.UNREACHABLE):
         return False
     arms: list[Block] = []
@@ -71,13 +71,13 @@ def _common_rows(arms: list[Block], twins: dict[Value, Value]) -> list[list[Inst
 
 
 def _same_operands(first: Instruction, second: Instruction, twins: dict[Value, Value]) -> bool:
-    operands = [twins.get(operand, operand) for operand in second.operands]
-    if operands == first.operands:
+    operands = [twins.get(operand, operand) for operand in second.inputs]
+    if operands == list(first.inputs):
         return True
     if not op.is_commutative(first.opcode) and not intrinsics.is_commutative(first.operation):
         return False
     operands[0], operands[1] = operands[1], operands[0]
-    return operands == first.operands and (first.opcode != op.CALL or not first.site.attributes.parameters)
+    return operands == list(first.inputs) and (first.opcode != op.CALL or not first.site.attributes.parameters)
 
 
 def _before_pinned_call(rows: list[list[Instruction]]) -> list[list[Instruction]]:
@@ -166,7 +166,7 @@ def sink_common(editor: Editor, join: Block) -> bool:
 def _needs_known_operand(row: list[Instruction], index: int) -> bool:
     """A phi would be legal, but would hide a stack slot from sroa, or a constant divisor from the back end."""
     for instruction in row:
-        operand = instruction.operands[index]
+        operand = instruction.inputs[index]
         if isinstance(operand, Instruction) and operand.opcode == op.ALLOCA:
             return True
         if operand.is_constant and op.is_division(instruction.opcode):
@@ -177,9 +177,9 @@ def _needs_known_operand(row: list[Instruction], index: int) -> bool:
 def differing_operands(row: list[Instruction]) -> list[int] | None:
     """The positions, successors aside, in which like instructions differ. None if one of them cannot take a phi."""
     differing: list[int] = []
-    for index in range(len(row[0].operands)):
-        operand = row[0].operands[index]
-        if isinstance(operand, Block) or all(other.operands[index] is operand for other in row):
+    for index in range(len(row[0].inputs)):
+        operand = row[0].inputs[index]
+        if isinstance(operand, Block) or all(other.inputs[index] is operand for other in row):
             continue
         for instruction in row:
             if not _takes_variable(instruction, index):
@@ -189,14 +189,14 @@ def differing_operands(row: list[Instruction]) -> list[int] | None:
 
 
 def _takes_variable(instruction: Instruction, index: int) -> bool:
-    operand = instruction.operands[index]
+    operand = instruction.inputs[index]
     if operand.type.kind == types.SPECIAL or isinstance(operand, InlineAssembly) or _is_swift_error(operand):
         return False
     if not op.is_call(instruction.opcode):
         is_index = instruction.opcode == op.GETELEMENTPTR and index > 1
         return not operand.is_constant or not (is_index or (instruction.opcode == op.SHUFFLEVECTOR and index == 2))
     callee = instruction.callee
-    if index == len(instruction.operands) - 1:
+    if index == len(instruction.inputs) - 1:
         return not operand.is_constant
     if index >= instruction.site.argument_count:
         return not operand.is_constant
@@ -222,7 +222,7 @@ def _is_swift_error(value: Value) -> bool:
 def gather_operands(row: list[Instruction], differing: list[int], join: Block) -> None:
     """Make the first of the row use phis, in `join`, of the operands that differ."""
     for index in differing:
-        phi = Builder(join).phi(row[0].operands[index].type)
+        phi = Builder(join).phi(row[0].inputs[index].type)
         for instruction in row:
-            phi.add_incoming(instruction.operands[index], instruction.block)
+            phi.add_incoming(instruction.inputs[index], instruction.block)
         row[0].set_operand(index, phi)

@@ -28,9 +28,9 @@ def merge_with_next(editor: Editor, block: Block, first: Instruction) -> bool:
         middle = first.block_operand(side)
         shared = first.block_operand(3 - side)
         second = middle.terminator
-        if second.opcode != op.BR or not is_private(middle, block) or second.operands[1] is second.operands[2]:
+        if second.opcode != op.BR or not is_private(middle, block) or second.inputs[1] is second.inputs[2]:
             continue
-        if second.operands[1] is not shared and second.operands[2] is not shared:
+        if second.inputs[1] is not shared and second.inputs[2] is not shared:
             continue
         if fold_implied(editor, middle, second):
             return True
@@ -48,7 +48,7 @@ def merge_with_next(editor: Editor, block: Block, first: Instruction) -> bool:
 def _can_run_early(editor: Editor, body: list[Instruction], first: Instruction, second: Instruction) -> bool:
     spent = 0
     for instruction in body:
-        if instruction is not second.operands[0]:
+        if instruction is not second.inputs[0]:
             spent += min(cost(instruction), 1)
     if spent > editor.options.bonus_instructions or (body and not editor.options.speculate):
         return False
@@ -71,16 +71,16 @@ def _can_share_phis(editor: Editor, shared: Block, block: Block, middle: Block, 
 def _merge(editor: Editor, first: Instruction, second: Instruction, shared: Block) -> None:
     block = first.block
     middle = second.block
-    first_side = 0 if first.operands[1] is shared else 1
-    second_side = 0 if second.operands[1] is shared else 1
+    first_side = 0 if first.inputs[1] is shared else 1
+    second_side = 0 if second.inputs[1] is shared else 1
     other = second.block_operand(2 - second_side)
     for phi in shared.phis():
         index = editor.slots.find(phi, block)
-        values = [phi.operands[index], editor.slots.value(phi, middle)]
+        values = [phi.inputs[index], editor.slots.value(phi, middle)]
         phi.set_operand(index, choose(first, values[first_side], values[1 - first_side], phi.flags, "spec.select"))
     builder = Builder(first)
-    outer = first.operands[0]
-    inner = second.operands[0]
+    outer = first.inputs[0]
+    inner = second.inputs[0]
     # `side` is the truth of the merged condition that leads to the shared block: 0 for true.
     side = second_side
     if first_side != second_side:
@@ -115,7 +115,7 @@ def _inverse(builder: Builder, condition: Value) -> Value:
         return builder.invert(condition, condition.name and condition.name + ".not")
     # A new compare, since debug records may describe the old one.
     predicate = predicates.inverse(condition.predicate)
-    inverse = builder.compare(predicate, condition.operands[0], condition.operands[1], condition.flags, condition.name)
+    inverse = builder.compare(predicate, condition.inputs[0], condition.inputs[1], condition.flags, condition.name)
     inverse.location = condition.location
     return inverse
 

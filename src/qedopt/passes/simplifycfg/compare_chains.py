@@ -34,7 +34,7 @@ class _Leaf:
 
 def convert_chain(editor: Editor, block: Block, branch: Instruction) -> bool:
     """One link of the chain may be any other condition, which is then tested first."""
-    root = branch.operands[0]
+    root = branch.inputs[0]
     truth = _links(root, True) is not None
     if not truth and _links(root, False) is None:
         return False
@@ -69,7 +69,7 @@ def _links(value: Value, truth: bool) -> list[Value] | None:
     if not isinstance(value, Instruction):
         return None
     second = second_condition(value, not truth)
-    return None if second is None else [value.operands[0], second]
+    return None if second is None else [value.inputs[0], second]
 
 
 def _group_leaves(root: Value, truth: bool) -> dict[Value, list[_Leaf]]:
@@ -94,25 +94,25 @@ def _group_leaves(root: Value, truth: bool) -> dict[Value, list[_Leaf]]:
 def _as_compare(leaf: Value, truth: bool) -> _Leaf | None:
     if not isinstance(leaf, Instruction) or leaf.opcode != op.ICMP:
         return None
-    number = case_number(leaf.operands[1], leaf.layout)
+    number = case_number(leaf.inputs[1], leaf.layout)
     if number is None:
         return None
-    value = leaf.operands[0]
+    value = leaf.inputs[0]
     predicate = leaf.predicate if truth else predicates.inverse(leaf.predicate)
     if value.type.is_pointer:
         return _Leaf(leaf, value, [number]) if predicate == predicates.EQ else None
     width = value.type.width
     offset = 0
-    if isinstance(value, Instruction) and op.is_binary(value.opcode) and isinstance(value.operands[1], ConstantInt):
-        operand = value.operands[1].value
+    if isinstance(value, Instruction) and op.is_binary(value.opcode) and isinstance(value.inputs[1], ConstantInt):
+        operand = value.inputs[1].value
         # A mask may make two numbers that differ in one bit look alike.
         ignored = operand ^ bits.mask(width) if value.opcode == op.AND else operand
         if predicate == predicates.EQ and value.opcode in (op.AND, op.OR) and bits.is_power_of_two(ignored):
             if number & ignored == (ignored if value.opcode == op.OR else 0):
-                return _Leaf(leaf, value.operands[0], [number, number ^ ignored])
+                return _Leaf(leaf, value.inputs[0], [number, number ^ ignored])
         if value.opcode == op.ADD and predicate != predicates.EQ:
             offset = operand
-            value = value.operands[0]
+            value = value.inputs[0]
     region = regions.exact_region(predicate, number, width)
     if region.is_empty() or region.size() > _MAX_RANGE:
         return None

@@ -20,7 +20,7 @@ def merge_tests(editor: Editor, block: Block, terminator: Instruction) -> bool:
     if value is None or value.use_count < 2:
         return False
     followers: list[Block] = []
-    for target in terminator.operands:
+    for target in terminator.inputs:
         if isinstance(target, Block) and target is not block and compared_value(target.terminator) is value:
             followers.append(target)
     if not followers:
@@ -28,7 +28,7 @@ def merge_tests(editor: Editor, block: Block, terminator: Instruction) -> bool:
     cases = read_cases(terminator, value)
     if _narrow_followers(editor, cases, edge_counts(followers)):
         return True
-    if terminator.opcode == op.BR and terminator.operands[0].use_count > 1:
+    if terminator.opcode == op.BR and terminator.inputs[0].use_count > 1:
         return False
     return _Merger(editor, block, cases).run()
 
@@ -97,11 +97,11 @@ class _Merger:
         terminator = block.terminator
         if block is self.block or block in self.editor.headers or compared_value(terminator) is not self.cases.value:
             return False
-        if block.use_count > 1 and len(terminator.operands) > _MAX_SHARED_OPERANDS:
+        if block.use_count > 1 and len(terminator.inputs) > _MAX_SHARED_OPERANDS:
             return False
         first = terminator
         # Step back over the compare and the ptrtoint, where only this test uses them.
-        while first.previous is not None and first.previous is first.operands[0] and first.previous.use_count == 1:
+        while first.previous is not None and first.previous is first.inputs[0] and first.previous.use_count == 1:
             first = first.previous
             if (first.opcode != op.ICMP and first.opcode != op.PTRTOINT) or first is self.cases.value:
                 return False

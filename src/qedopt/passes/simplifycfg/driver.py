@@ -81,7 +81,7 @@ def _survey(editor: Editor) -> int:
         if cursor < 0:
             block.scratch = _OPEN
             rewrites += _cut_short(editor, block)
-            cursor = len(block.terminator.operands)
+            cursor = len(block.terminator.inputs)
         if cursor == 0:
             block.scratch = _FINISHED
             order.append(stack.pop())
@@ -89,7 +89,7 @@ def _survey(editor: Editor) -> int:
             continue
         # Last edge first, so that the reversed order is much like that of the source.
         cursors[-1] = cursor - 1
-        successor = block.terminator.operands[cursor - 1]
+        successor = block.terminator.inputs[cursor - 1]
         if isinstance(successor, Block):
             if successor.scratch == _UNSEEN:
                 stack.append(successor)

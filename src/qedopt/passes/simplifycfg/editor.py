@@ -51,7 +51,7 @@ class Editor:
 
     def wake_neighbours(self, block: Block) -> None:
         self.wake_users(block)
-        for operand in block.terminator.operands:
+        for operand in block.terminator.inputs:
             if isinstance(operand, Block):
                 self.enqueue(operand)
 
@@ -172,7 +172,7 @@ class Editor:
             new.set_metadata("llvm.loop", old.metadata("llvm.loop"))
         if old.opcode == op.INDIRECTBR:
             self.has_dropped_indirect_branch = True
-        condition = old.operands[0] if old.opcode >= op.BR and old.opcode <= op.INDIRECTBR else None
+        condition = old.inputs[0] if old.opcode >= op.BR and old.opcode <= op.INDIRECTBR else None
         cfg.replace_terminator(block, new)
         self.touch(block)
         if condition is not None:
@@ -198,7 +198,7 @@ class Editor:
         start.take_records(old)
         old.erase()
         cfg.move_instructions(start, block)
-        for operand in block.terminator.operands:
+        for operand in block.terminator.inputs:
             if isinstance(operand, Block):
                 self.rename_entries(operand, following, block)
         if not block.name:
@@ -215,14 +215,14 @@ class Editor:
         user = instruction.sole_user()
         if user is not None and user.opcode == op.PHI:
             index = self.slots.find(user, instruction.block)
-            if index >= 0 and user.operands[index] is instruction:
+            if index >= 0 and user.inputs[index] is instruction:
                 user.set_operand(index, value)
         instruction.replace_and_erase(value)
 
     def fold_single_entry_phis(self, block: Block) -> None:
         phi = block.first
         while phi is not None and phi.opcode == op.PHI:
-            self.replace(phi, constants.poison(phi.type) if phi.operands[0] is phi else phi.operands[0])
+            self.replace(phi, constants.poison(phi.type) if phi.inputs[0] is phi else phi.inputs[0])
             phi = block.first
 
     def erase_if_dead(self, value: Value) -> None:
@@ -238,7 +238,7 @@ class Editor:
                 # Callers may still be reading its entries. The visit of its block erases it.
                 self.enqueue(instruction.block)
                 continue
-            pending.extend([operand for operand in instruction.operands if isinstance(operand, Instruction)])
+            pending.extend([operand for operand in instruction.inputs if isinstance(operand, Instruction)])
             instruction.erase()
 
 
@@ -289,13 +289,13 @@ def stays_local(editor: Editor, instruction: Instruction) -> bool:
                 return False
         elif instruction.use_count == 1:
             index = editor.slots.find(user, block)
-            if index < 0 or user.operands[index] is not instruction:
+            if index < 0 or user.inputs[index] is not instruction:
                 return False
         else:
             incoming = user.incoming
             if len(incoming) > _MAX_SEARCHED_ENTRIES:
                 return False
             for index in range(len(incoming)):
-                if user.operands[index] is instruction and incoming[index] is not block:
+                if user.inputs[index] is instruction and incoming[index] is not block:
                     return False
     return True

@@ -40,7 +40,7 @@ def simplify_invoke(editor: Editor, block: Block, invoke: Instruction) -> bool:
     if effects.never_unwinds(invoke) and not _catches_faults(editor.function):
         editor.erase_if_dead(_to_call(editor, invoke))
         return True
-    normal = invoke.block_operand(len(invoke.operands) - 3)
+    normal = invoke.block_operand(len(invoke.inputs) - 3)
     if not is_dead_end(normal) and invoke.has_function_attribute("noreturn"):
         editor.move_edge(block, normal, editor.add_dead_end(normal.name and normal.name + ".unreachable", normal))
         return True
@@ -48,7 +48,7 @@ def simplify_invoke(editor: Editor, block: Block, invoke: Instruction) -> bool:
 
 
 def _to_call(editor: Editor, invoke: Instruction) -> Instruction:
-    operands = invoke.operands
+    operands = invoke.inputs
     call = Instruction(op.CALL, invoke.type, [*operands[:-3], operands[-1]], invoke.flags)
     call.details = invoke.details
     call.attachments = invoke.attachments
@@ -73,7 +73,7 @@ def _unwind_to_caller(editor: Editor, pad: Block, is_impossible: bool) -> None:
         elif terminator.opcode == op.CLEANUPRET and is_impossible:
             editor.end_with_unreachable(source)
         else:
-            terminator.set_operands(terminator.operands[:-1])
+            terminator.set_operands(list(terminator.inputs[:-1]))
             terminator.flags &= ~fl.UNWINDS_TO_BLOCK
             editor.drop_entries(pad, source)
         editor.touch(source)
@@ -92,7 +92,7 @@ def drop_unreachable_pad(editor: Editor, block: Block) -> bool:
         return False
     unwinds = dispatch.flags & fl.UNWINDS_TO_BLOCK != 0
     if len(dispatch.successors()) > 1 + unwinds:
-        dispatch.set_operands([operand for operand in dispatch.operands if operand is not block])
+        dispatch.set_operands([operand for operand in dispatch.inputs if operand is not block])
         editor.drop_entries(block, dispatch.block)
         return True
     if unwinds:
@@ -114,7 +114,7 @@ def _last_real_step(block: Block) -> Instruction | None:
 def drop_rethrowing_pads(editor: Editor, block: Block, resume: Instruction) -> bool:
     """A landing pad that only resumes is no different from having none."""
     last = _last_real_step(block)
-    exception = resume.operands[0]
+    exception = resume.inputs[0]
     if last is None or not isinstance(exception, Instruction) or exception.block is not block:
         return False
     if exception is last and last.opcode == op.LANDINGPAD:
@@ -123,7 +123,7 @@ def drop_rethrowing_pads(editor: Editor, block: Block, resume: Instruction) -> b
     if last.opcode != op.PHI:
         return False
     pads: list[Block] = []
-    for value, source in zip(exception.operands, exception.incoming, strict=True):
+    for value, source in zip(exception.inputs, exception.incoming, strict=True):
         if isinstance(value, Instruction) and value.opcode == op.LANDINGPAD and value is _last_real_step(source):
             if source.terminator.opcode == op.JUMP:
                 pads.append(source)
@@ -134,13 +134,13 @@ def drop_rethrowing_pads(editor: Editor, block: Block, resume: Instruction) -> b
 
 def simplify_cleanup(editor: Editor, block: Block, end: Instruction) -> bool:
     """An empty cleanup goes, and one that alone leads to another takes it in."""
-    pad = end.operands[0]
+    pad = end.inputs[0]
     if not isinstance(pad, Instruction):
         return False
     target = end.block_operand(1) if end.flags & fl.UNWINDS_TO_BLOCK else None
     following = None if target is None or target is block else target.first
     if following is not None and following.opcode == op.CLEANUPPAD and following.block.use_count == 1:
-        if following.operands == pad.operands:
+        if following.same_inputs(pad):
             target = following.block
             following.replace_and_erase(pad)
             editor.end_with_jump(block, target)
@@ -157,7 +157,7 @@ def merge_landing_pads(editor: Editor, block: Block, pad: Instruction, join: Blo
     """Of like pads that do nothing but jump to the same block with the same values, one serves all."""
     if pad.next is not block.last or pad.use_count > 1 or (pad.use_count and not has_phis(join)):
         return False
-    key: list[object] = [join, pad.type, pad.flags, *pad.operands]
+    key: list[object] = [join, pad.type, pad.flags, *pad.inputs]
     uses = 0
     for phi in join.phis():
         value = editor.slots.value(phi, block)
@@ -178,7 +178,7 @@ def merge_landing_pads(editor: Editor, block: Block, pad: Instruction, join: Blo
 def _is_same_pad(editor: Editor, twin: Block, block: Block, join: Block) -> bool:
     """Is a pad that was like this one when it was visited still so?"""
     pad = twin.first
-    if pad is None or pad.next is None or pad.next.opcode != op.JUMP or pad.next.operands[0] is not join:
+    if pad is None or pad.next is None or pad.next.opcode != op.JUMP or pad.next.inputs[0] is not join:
         return False
     for phi in join.phis():
         theirs = editor.slots.value(phi, twin)
@@ -193,7 +193,7 @@ def merge_invokes(editor: Editor, pad: Block) -> bool:
         return False
     rows: dict[object, list[Instruction]] = {}
     for invoke in pad.users():
-        normal = invoke.block_operand(len(invoke.operands) - 3)
+        normal = invoke.block_operand(len(invoke.inputs) - 3)
         if is_dead_end(normal) or normal.use_count > 1:
             callee = invoke.callee if invoke.callee.is_constant else None
             row = rows.setdefault((callee, None if is_dead_end(normal) else normal), [])

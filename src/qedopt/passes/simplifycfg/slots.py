@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
@@ -28,18 +29,18 @@ class Slots:
         self._tables.clear()
         self._indexed.clear()
 
-    def _tabulate(self, user: Instruction, blocks: list[Block] | list[Value]) -> dict[Value, list[int]]:
+    def _tabulate(self, user: Instruction) -> dict[Value, list[int]]:
         table: dict[Value, list[int]] = {}
-        for index in range(len(blocks)):
-            table.setdefault(blocks[index], []).append(index)
+        for index in range(len(user.inputs)):
+            table.setdefault(_block_at(user, index), []).append(index)
         self._tables[user] = table
         return table
 
-    def _look_up(self, user: Instruction, blocks: list[Block] | list[Value], block: Block) -> int:
-        indices = (self._tables.get(user) or self._tabulate(user, blocks)).get(block)
+    def _look_up(self, user: Instruction, block: Block) -> int:
+        indices = (self._tables.get(user) or self._tabulate(user)).get(block)
         while indices:
             index = indices[-1]
-            if index < len(blocks) and blocks[index] is block:
+            if index < len(user.inputs) and _block_at(user, index) is block:
                 return index
             indices.pop()
         return -1
@@ -57,18 +58,18 @@ class Slots:
                 self._indexed.add(phi)
                 for index in range(len(incoming)):
                     incoming[index].phi_index = index
-            return source.phi_index if _stands_at_its_index(source, incoming) else self._look_up(phi, incoming, source)
+            return source.phi_index if _stands_at_its_index(source, incoming) else self._look_up(phi, source)
         for index in range(len(incoming)):
             if incoming[index] is source:
                 return index
         return -1
 
     def value(self, phi: Instruction, source: Block) -> Value:
-        return phi.operands[self.find(phi, source)]
+        return phi.inputs[self.find(phi, source)]
 
     def add(self, phi: Instruction, value: Value, source: Block) -> None:
-        source.phi_index = len(phi.operands)
-        self._note(phi, source, len(phi.operands))
+        source.phi_index = len(phi.inputs)
+        self._note(phi, source, len(phi.inputs))
         phi.add_incoming(value, source)
 
     def rename(self, phi: Instruction, index: int, source: Block) -> None:
@@ -79,7 +80,7 @@ class Slots:
     def remove(self, phi: Instruction, source: Block) -> None:
         """Drop one entry for `source`. In a wide phi, the last entry takes its place."""
         index = self.find(phi, source)
-        last = len(phi.operands) - 1
+        last = len(phi.inputs) - 1
         if last < _NARROW:
             self._tables.pop(phi, None)
             phi.remove_incoming(index)
@@ -90,13 +91,16 @@ class Slots:
 
     def retarget(self, terminator: Instruction, old: Block, new: Block) -> None:
         """Make one of the edges to `old` lead to `new`. Phis are the caller's business."""
-        operands = terminator.operands
-        index = self._look_up(terminator, operands, old) if len(operands) > _NARROW else -1
+        index = self._look_up(terminator, old) if len(terminator.inputs) > _NARROW else -1
         if index < 0:
             self._tables.pop(terminator, None)
-            index = operands.index(old)
+            index = terminator.index_of(old)
         terminator.set_operand(index, new)
         self._note(terminator, new, index)
+
+
+def _block_at(user: Instruction, index: int) -> Value:
+    return user.incoming[index] if user.opcode == op.PHI else user.inputs[index]
 
 
 def _stands_at_its_index(source: Block, incoming: list[Block]) -> bool:

@@ -35,8 +35,8 @@ def cost(instruction: Instruction) -> int:
     if operation == intrinsics.EXPECT or operation == intrinsics.IS_CONSTANT or operation == intrinsics.OBJECTSIZE:
         return 0
     if operation == op.GETELEMENTPTR:
-        for index in range(1, len(instruction.operands)):
-            if not instruction.operands[index].is_constant:
+        for index in range(1, len(instruction.inputs)):
+            if not instruction.inputs[index].is_constant:
                 return 1
         return 0
     if operation == op.TRUNC or operation == op.PTRTOINT:
@@ -66,8 +66,8 @@ def choose(branch: Instruction, if_true: Value, if_false: Value, flags: int = 0,
     if not needs_select(if_true, if_false):
         return if_false if gives_way(if_true, if_false) else if_true
     if if_true is constants.TRUE and if_false is constants.FALSE:
-        return branch.operands[0]
-    select = Builder(branch).select(branch.operands[0], if_true, if_false, flags, name)
+        return branch.inputs[0]
+    select = Builder(branch).select(branch.inputs[0], if_true, if_false, flags, name)
     weights.copy_hints(branch, select)
     simpler = simplify(select)
     if simpler is None:
@@ -184,7 +184,7 @@ def _assumptions(body: list[Instruction]) -> list[Instruction]:
 
 
 def _store_always(store: Instruction, old: Value, branch: Instruction, on_true_side: bool) -> None:
-    new = store.operands[0]
+    new = store.inputs[0]
     store.set_operand(0, choose(branch, new if on_true_side else old, old if on_true_side else new, 0, "spec.store"))
     run_early(store, branch)
 
@@ -194,14 +194,14 @@ def join_values(editor: Editor, fork: Fork) -> None:
     for phi in fork.join.phis():
         true_index = editor.slots.find(phi, fork.true_side)
         false_index = editor.slots.find(phi, fork.false_side)
-        if_true = phi.operands[true_index]
-        if_false = phi.operands[false_index]
+        if_true = phi.inputs[true_index]
+        if_false = phi.inputs[false_index]
         if is_fatal(phi, if_true):
             value = if_false
         elif is_fatal(phi, if_false):
             value = if_true
         else:
-            name = phi.name if len(phi.operands) == 2 else "spec.select"
+            name = phi.name if len(phi.inputs) == 2 else "spec.select"
             value = choose(fork.branch, if_true, if_false, phi.flags, name)
         phi.set_operand(true_index, value)
         phi.set_operand(false_index, value)

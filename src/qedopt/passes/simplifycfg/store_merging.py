@@ -60,14 +60,14 @@ def merge_stores(editor: Editor, fork: Fork) -> bool:
     second = _guarded_store(find_fork(later))
     if between is None or second is None or second.fork.join is block:
         return False
-    if first.store.operands[1] is not second.store.operands[1] or not first.store.same_operation(second.store):
+    if first.store.inputs[1] is not second.store.inputs[1] or not first.store.same_operation(second.store):
         return False
     for instruction in between:
         if effects.memory_effects(instruction) or not effects.always_continues(instruction):
             return False
     first_test = _flatten(editor, first)
     second_test = _flatten(editor, second)
-    values = [second.store.operands[0], first.store.operands[0]]
+    values = [second.store.inputs[0], first.store.inputs[0]]
     value = choose(later, values[0 if second.runs_if else 1], values[1 if second.runs_if else 0])
     either = Builder(later).binary(op.OR, first_test, second_test)
     store = second.store
@@ -85,4 +85,4 @@ def _flatten(editor: Editor, guarded: _GuardedStore) -> Value:
     for instruction in guarded.others:
         run_early(instruction, branch)
     join_values(editor, guarded.fork)
-    return branch.operands[0] if guarded.runs_if else Builder(branch).invert(branch.operands[0])
+    return branch.inputs[0] if guarded.runs_if else Builder(branch).invert(branch.inputs[0])

@@ -58,7 +58,7 @@ def _pattern(numbers: list[int], offset: int, width: int, fixed: int) -> _Patter
 
 def _membership(switch: Instruction, numbers: list[int]) -> Value | None:
     """A short test of whether the switch's value is one of the numbers, or None."""
-    value = switch.operands[0]
+    value = switch.inputs[0]
     type = value.type
     builder = Builder(switch)
     run = contiguous_run(numbers, type.width)

@@ -20,7 +20,7 @@ from qedopt.passes.simplifycfg.switch_selects import contiguous_run, convert_swi
 
 
 def simplify_switch(editor: Editor, block: Block, switch: Instruction) -> bool:
-    cases = read_cases(switch, switch.operands[0])
+    cases = read_cases(switch, switch.inputs[0])
     count = len(cases.targets)
     changed = _drop_impossible(editor, switch, cases)
     changed = _decide_compares(editor, cases) or changed
@@ -62,7 +62,7 @@ def _lone_compare(arm: Block, value: Value) -> Instruction | None:
     test = arm.first
     if test is None or test.opcode != op.ICMP or test.predicate > predicates.NE or arm.use_count != 1:
         return None
-    if test.operands[0] is not value or not isinstance(test.operands[1], ConstantInt):
+    if test.inputs[0] is not value or not isinstance(test.inputs[1], ConstantInt):
         return None
     return test if test.next is arm.last and arm.terminator.opcode == op.JUMP else None
 
@@ -73,14 +73,14 @@ def _decide_compares(editor: Editor, cases: Cases) -> bool:
     for number, arm in cases.targets.items():
         test = _lone_compare(arm, cases.value)
         if test is not None:
-            _answer(editor, test, test.operands[1] is constants.integer(cases.value.type, number))
+            _answer(editor, test, test.inputs[1] is constants.integer(cases.value.type, number))
             changed = True
     arm = cases.default
     test = _lone_compare(arm, cases.value)
     user = None if test is None else test.sole_user()
-    if test is None or user is None or user.opcode != op.PHI or user.block is not arm.terminator.operands[0]:
+    if test is None or user is None or user.opcode != op.PHI or user.block is not arm.terminator.inputs[0]:
         return changed
-    constant = test.operands[1]
+    constant = test.inputs[1]
     if not isinstance(constant, ConstantInt) or editor.slots.value(user, arm) is not test:
         return changed
     if constant.value in cases.targets:
@@ -157,7 +157,7 @@ def _branch_on_ordering(editor: Editor, switch: Instruction, cases: Cases) -> bo
     if target is other:
         editor.end_with_jump(switch.block, target)
     else:
-        test = Builder(switch).compare(predicate, order.operands[0], order.operands[1])
+        test = Builder(switch).compare(predicate, order.inputs[0], order.inputs[1])
         _split(editor, switch, cases, test, target, other)
     return True
 
@@ -186,11 +186,11 @@ def _forward_condition(editor: Editor, switch: Instruction, cases: Cases) -> boo
         join = forwarding_target(target) if target.use_count == 1 else None
         for phi in (join or target).phis():
             index = editor.slots.find(phi, switch.block if join is None else target)
-            if phi.operands[index] is constants.integer(cases.value.type, numbers[0]):
+            if phi.inputs[index] is constants.integer(cases.value.type, numbers[0]):
                 entries.setdefault(phi, []).append(index)
     changed = False
     for phi, indices in entries.items():
-        if len(indices) > 1 or cases.value in phi.operands:
+        if len(indices) > 1 or phi.uses(cases.value):
             for index in indices:
                 phi.set_operand(index, cases.value)
             changed = True

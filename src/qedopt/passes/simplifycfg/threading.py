@@ -20,7 +20,7 @@ _MAX_PHIS: Final = 32
 
 
 def thread_known_edges(editor: Editor, block: Block, branch: Instruction) -> bool:
-    condition = branch.operands[0]
+    condition = branch.inputs[0]
     is_local = isinstance(condition, Instruction) and condition.block is block
     if block.use_count < 2 or (not is_local and condition.use_count < 2):
         return False
@@ -47,8 +47,8 @@ def _truth_on_edge(editor: Editor, condition: Value, source: Block, block: Block
     if isinstance(condition, ConstantInt):
         return condition.value != 0
     above = source.terminator
-    if above.opcode == op.BR and above.operands[0] is condition and above.operands[1] is not above.operands[2]:
-        return above.operands[1] is block
+    if above.opcode == op.BR and above.inputs[0] is condition and above.inputs[1] is not above.inputs[2]:
+        return above.inputs[1] is block
     return None
 
 
@@ -90,7 +90,7 @@ def _thread(editor: Editor, block: Block, sources: list[Block], target: Block) -
         if instruction is not branch:
             twin = instruction.clone()
             twin.name = instruction.name
-            twin.set_operands([twins.get(operand, operand) for operand in twin.operands])
+            twin.set_operands([twins.get(operand, operand) for operand in twin.inputs])
             twin.insert_before(jump)
         copy_records(instruction, twin, twins)
         twins[instruction] = twin

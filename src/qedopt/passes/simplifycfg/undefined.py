@@ -26,7 +26,7 @@ def cut_after_last_step(editor: Editor, block: Block) -> bool:
         following = instruction.next
         opcode = instruction.opcode
         if opcode == op.STORE:
-            if _is_bad_access(instruction, instruction.operands[1]):
+            if _is_bad_access(instruction, instruction.inputs[1]):
                 editor.cut_from(instruction)
                 return True
         elif opcode == op.CALL or opcode == op.INVOKE:
@@ -58,13 +58,13 @@ def _may_be_zero(value: Value) -> bool:
 
 def _is_bad_call(call: Instruction) -> bool:
     if call.operation == intrinsics.ASSUME:
-        return _may_be_zero(call.operands[0])
+        return _may_be_zero(call.inputs[0])
     return _is_bad_pointer(call.callee, call)
 
 
 def _never_returns(call: Instruction) -> bool:
     if call.operation == intrinsics.GUARD:
-        return constants.is_zero(call.operands[0])
+        return constants.is_zero(call.inputs[0])
     return call.has_function_attribute("noreturn") and call.flags & fl.MUSTTAIL == 0
 
 
@@ -91,7 +91,7 @@ def avoid_dead_end(editor: Editor, block: Block, branch: Instruction) -> bool:
     other = branch.block_operand(3 - side)
     if not is_dead_end(other):
         builder = Builder(branch)
-        condition = branch.operands[0]
+        condition = branch.inputs[0]
         builder.intrinsic(intrinsics.ASSUME, types.VOID, [builder.invert(condition) if side == 1 else condition])
     editor.end_with_jump(block, other)
     return True
@@ -103,8 +103,8 @@ def cut_fatal_edges(editor: Editor, block: Block) -> bool:
     while phi is not None and phi.opcode == op.PHI:
         verdicts: dict[Value, bool] | None = None
         sources: list[Block] = []
-        for index in range(len(phi.operands)):
-            value = phi.operands[index]
+        for index in range(len(phi.inputs)):
+            value = phi.inputs[index]
             if value.is_constant and _may_be_zero(value):
                 verdicts = verdicts or {}
                 if value not in verdicts:
@@ -132,16 +132,16 @@ def is_fatal(phi: Instruction, value: Value) -> bool:
     for _ in range(_MAX_DISTANCE):
         if user is None:
             break
-        for index in range(len(user.operands)):
+        for index in range(len(user.inputs)):
             for carrier in carriers:
-                if user.operands[index] is carrier and _is_fatal_operand(user, index, value):
+                if user.inputs[index] is carrier and _is_fatal_operand(user, index, value):
                     return True
-        if (user.opcode == op.LOAD or user.opcode == op.STORE) and user.operands[-1] in fields:
+        if (user.opcode == op.LOAD or user.opcode == op.STORE) and user.inputs[-1] in fields:
             return _is_bad_access(user, value)
-        if user.opcode == op.GETELEMENTPTR and user.operands[0] in carriers:
+        if user.opcode == op.GETELEMENTPTR and user.inputs[0] in carriers:
             if _stays_bad(user, value):
                 carriers.append(user)
-            elif user.layout.constant_offset(user.element_type, user.operands) is not None:
+            elif user.layout.constant_offset(user.element_type, user.inputs) is not None:
                 fields.append(user)
         elif not op.is_pure(user.opcode) and not effects.always_continues(user):
             break
@@ -155,7 +155,7 @@ def _stays_bad(address: Instruction, base: Value) -> bool:
         return False
     if constants.is_undef_or_poison(base) or (address.flags & fl.INBOUNDS and _is_invalid_null(base, address)):
         return True
-    for index in address.operands[1:]:
+    for index in address.inputs[1:]:
         if not constants.is_zero(index):
             return False
     return True
@@ -164,7 +164,7 @@ def _stays_bad(address: Instruction, base: Value) -> bool:
 def _is_fatal_operand(user: Instruction, index: int, value: Value) -> bool:
     opcode = user.opcode
     if opcode == op.LOAD or opcode == op.STORE:
-        return index == len(user.operands) - 1 and _is_bad_access(user, value)
+        return index == len(user.inputs) - 1 and _is_bad_access(user, value)
     if op.is_division(opcode):
         return index == 1
     is_undefined = constants.is_undef_or_poison(value)
@@ -177,7 +177,7 @@ def _is_fatal_operand(user: Instruction, index: int, value: Value) -> bool:
         return result.has("noundef") and (is_undefined or (result.has("nonnull") and constants.is_zero(value)))
     if opcode != op.CALL and opcode != op.INVOKE:
         return False
-    if index == len(user.operands) - 1:
+    if index == len(user.inputs) - 1:
         return _is_bad_pointer(value, user)
     if index >= user.site.argument_count:
         return False

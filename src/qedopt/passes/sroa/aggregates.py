@@ -59,17 +59,17 @@ def known_member(aggregate: Value, indices: list[int]) -> Value | None:
             break
         elif aggregate.indices == indices[: len(aggregate.indices)]:
             indices = indices[len(aggregate.indices) :]
-            aggregate = aggregate.operands[1]
+            aggregate = aggregate.inputs[1]
         elif aggregate.indices[: len(indices)] == indices:
             break
         else:
-            aggregate = aggregate.operands[0]
+            aggregate = aggregate.inputs[0]
     return None
 
 
 def split_aggregate(access: Instruction, created: list[Instruction]) -> bool:
     is_load = access.opcode == op.LOAD
-    whole = access if is_load else access.operands[0]
+    whole = access if is_load else access.inputs[0]
     members = _scalars(whole.type, access.layout)
     if members is None:
         return False
@@ -79,7 +79,7 @@ def split_aggregate(access: Instruction, created: list[Instruction]) -> bool:
     for member in members:
         if whole.name:
             emitter.prefix = f"{whole.name}.fca.{'.'.join([str(index) for index in member.indices])}."
-        pointer = builder.offset_pointer(access.operands[-1], member.offset, fl.INBOUNDS | fl.NUSW, emitter.name("gep"))
+        pointer = builder.offset_pointer(access.inputs[-1], member.offset, fl.INBOUNDS | fl.NUSW, emitter.name("gep"))
         align = common_alignment(access.align, member.offset)
         if is_load:
             made = builder.load(member.type, pointer, align, 0, emitter.name("load"))

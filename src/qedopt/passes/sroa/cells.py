@@ -170,7 +170,7 @@ def is_uniform(cell: Cell, type: Type, with_copies: bool) -> bool:
         if access.is_typed:
             if access.type is not type:
                 return False
-        elif not with_copies or (access.kind == FILL and not constants.is_zero(access.instruction.operands[1])):
+        elif not with_copies or (access.kind == FILL and not constants.is_zero(access.instruction.inputs[1])):
             return False
     return True
 

@@ -41,7 +41,7 @@ def unfold(fork: Fork, alloca: Instruction) -> None:
             merge.add_incoming(by_source.setdefault(source, pointer), source)
     else:
         name = suffixed(fork.pointer, ".sroa.sel")
-        merge = Builder(fork.pointer).select(fork.choice.operands[0], pointers[0], pointers[1], 0, name)
+        merge = Builder(fork.pointer).select(fork.choice.inputs[0], pointers[0], pointers[1], 0, name)
     fork.pointer.replace_all_uses_with(merge)
     erase_dead([fork.pointer])
 
@@ -80,7 +80,7 @@ def _load_like(load: Instruction, builder: Builder, pointer: Value, offset: int,
 
 def _was_just_accessed(load: Instruction) -> bool:
     """Has as much been loaded or stored there, with no call since that might have freed it?"""
-    pointer = load.operands[0]
+    pointer = load.inputs[0]
     earlier = load.previous
     for _ in range(_MAX_LOOK_BACK):
         if earlier is None:
@@ -88,7 +88,7 @@ def _was_just_accessed(load: Instruction) -> bool:
         if earlier.opcode == op.CALL and earlier.operation != intrinsics.LIFETIME_START and may_write_memory(earlier):
             break
         type = accessed_type(earlier, pointer)
-        if type is not None and earlier.operands[-1] is pointer and earlier.is_simple and earlier.align >= load.align:
+        if type is not None and earlier.inputs[-1] is pointer and earlier.is_simple and earlier.align >= load.align:
             if load.layout.store_size(type) >= load.layout.store_size(load.type):
                 return True
         earlier = earlier.previous
@@ -111,7 +111,7 @@ def _can_speculate(load: Instruction, pointer: Value, offset: int) -> bool:
         choice = pending.pop()
         select = as_operation(choice, op.SELECT)
         if select is not None:
-            pending += select.operands[1:]
+            pending += select.inputs[1:]
         elif not _can_load_early(load, choice, offset, load):
             return False
         if not pending:
@@ -124,9 +124,9 @@ def _speculate(load: Instruction, builder: Builder, pointer: Value, offset: int,
     select = as_operation(pointer, op.SELECT)
     if select is None:
         return _load_like(load, builder, pointer, offset, suffixed(load, suffix))
-    if_true = _speculate(load, builder, select.operands[1], offset, ".sroa.speculate.load.true")
-    if_false = _speculate(load, builder, select.operands[2], offset, ".sroa.speculate.load.false")
-    chosen = builder.select(select.operands[0], if_true, if_false, 0, suffixed(load, ".sroa.speculated"))
+    if_true = _speculate(load, builder, select.inputs[1], offset, ".sroa.speculate.load.true")
+    if_false = _speculate(load, builder, select.inputs[2], offset, ".sroa.speculate.load.false")
+    chosen = builder.select(select.inputs[0], if_true, if_false, 0, suffixed(load, ".sroa.speculated"))
     chosen.set_metadata("prof", select.metadata("prof"))
     return chosen
 
@@ -135,7 +135,7 @@ def _sink_select(select: Instruction, reach: Reach, may_branch: bool) -> bool:
     safe_sides: list[list[bool]] = []
     for access, offset in zip(reach.accesses, reach.offsets, strict=True):
         is_load = access.opcode == op.LOAD
-        safe_sides.append([is_load and _can_speculate(access, side, offset) for side in select.operands[1:]])
+        safe_sides.append([is_load and _can_speculate(access, side, offset) for side in select.inputs[1:]])
         if not may_branch and not all(safe_sides[-1]):
             return False
     for access, offset, safe in zip(reach.accesses, reach.offsets, safe_sides, strict=True):
@@ -153,7 +153,7 @@ def _branch_around(select: Instruction, access: Instruction, offset: int, safe: 
     if head is head.function.first_block:
         # Outside the entry block they would no longer be part of the fixed frame.
         for instruction in tail.instructions:
-            if instruction.opcode == op.ALLOCA and instruction.operands[0].is_constant:
+            if instruction.opcode == op.ALLOCA and instruction.inputs[0].is_constant:
                 instruction.move_before(head.terminator)
     phi = Builder(access).phi(access.type, access.name) if access.opcode == op.LOAD else None
     targets: list[Value] = []
@@ -162,7 +162,7 @@ def _branch_around(select: Instruction, access: Instruction, offset: int, safe: 
         targets.append(tail if safe[side] else block)
         builder = Builder(head.terminator if safe[side] else Builder(block).jump(tail))
         builder.location = access.location
-        pointer = select.operands[side + 1]
+        pointer = select.inputs[side + 1]
         if phi is not None:
             if safe[side]:
                 value = _speculate(access, builder, pointer, offset, suffix + ".val")
@@ -172,7 +172,7 @@ def _branch_around(select: Instruction, access: Instruction, offset: int, safe: 
         else:
             moved = _moved(builder, pointer, offset)
             builder.insert(access.clone()).set_operand(1, moved)
-    condition = select.operands[0]
+    condition = select.inputs[0]
     if not never_undef(condition):
         # A select may choose on undef, but a branch may not.
         condition = Builder(head.terminator).unary(op.FREEZE, condition)
@@ -193,7 +193,7 @@ def _sink_phi(phi: Instruction, reach: Reach) -> bool:
             merged = Builder(phi).phi(load.type, suffixed(phi, ".sroa.speculated"))
             made[load.type, offset] = merged
             loaded: dict[Block, Instruction] = {}
-            for pointer, source in zip(phi.operands, phi.incoming, strict=True):
+            for pointer, source in zip(phi.inputs, phi.incoming, strict=True):
                 if source not in loaded:
                     name = suffixed(phi, ".sroa.speculate.load." + source.name)
                     loaded[source] = _load_like(load, Builder(source.terminator), pointer, offset, name)
@@ -211,7 +211,7 @@ def _can_load_in_predecessors(phi: Instruction, reach: Reach) -> bool:
             return False
         waiting.discard(instruction)
         instruction = instruction.next
-    for pointer, source in zip(phi.operands, phi.incoming, strict=True):
+    for pointer, source in zip(phi.inputs, phi.incoming, strict=True):
         end = source.terminator
         if end.opcode not in (op.JUMP, op.BR, op.SWITCH, op.INDIRECTBR):
             return False

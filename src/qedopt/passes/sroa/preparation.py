@@ -53,7 +53,7 @@ def _fix_length(access: Access, created: list[Instruction]) -> None:
     fixed = types.vector(scalable.element, (access.end - access.begin) // layout.store_size(scalable.element))
     start = constants.integer(types.I64, 0)
     if access.kind == LOAD:
-        loaded = builder.load(fixed, instruction.operands[0], instruction.align)
+        loaded = builder.load(fixed, instruction.inputs[0], instruction.align)
         value: Value = builder.intrinsic(
             intrinsics.VECTOR_INSERT, scalable, [constants.poison(scalable), loaded, start]
         )
@@ -61,7 +61,7 @@ def _fix_length(access: Access, created: list[Instruction]) -> None:
             value if scalable is access.type else builder.cast(op.BITCAST, value, access.type)
         )
     else:
-        value = instruction.operands[0]
+        value = instruction.inputs[0]
         value = value if scalable is access.type else builder.cast(op.BITCAST, value, scalable)
         instruction.set_operand(0, builder.intrinsic(intrinsics.VECTOR_EXTRACT, fixed, [value, start]))
 
@@ -84,8 +84,8 @@ def _resolve_inner_copies(survey: Survey, created: list[Instruction]) -> bool:
                 other.is_pinned = True
                 continue
             emitter = Emitter(call, created)
-            value = emitter.builder.load(emitter.integer_type(size), call.operands[1], argument_alignment(call, 1))
-            emitter.builder.store(value, call.operands[0], argument_alignment(call, 0))
+            value = emitter.builder.load(emitter.integer_type(size), call.inputs[1], argument_alignment(call, 1))
+            emitter.builder.store(value, call.inputs[0], argument_alignment(call, 0))
         call.erase()
         has_changed = True
     return has_changed
@@ -99,7 +99,7 @@ def _bypass_merges(survey: Survey, merges: list[Access]) -> bool:
         merge = access.instruction
         count = counts.get((merge, access.begin), 0) + 1
         counts[merge, access.begin] = count
-        if count == (len(merge.operands) if merge.opcode == op.PHI else 2) and merge.type is survey.alloca.type:
+        if count == (len(merge.inputs) if merge.opcode == op.PHI else 2) and merge.type is survey.alloca.type:
             merge.replace_and_erase(address_in(survey.alloca, access.begin))
             has_changed = True
     return has_changed

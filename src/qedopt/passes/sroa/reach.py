@@ -29,7 +29,7 @@ def is_step(instruction: Instruction) -> bool:
 
 
 def step_offset(step: Instruction) -> int | None:
-    return step.layout.constant_offset(step.element_type, step.operands) if step.opcode == op.GETELEMENTPTR else 0
+    return step.layout.constant_offset(step.element_type, step.inputs) if step.opcode == op.GETELEMENTPTR else 0
 
 
 def underlying_alloca(pointer: Value) -> Instruction | None:
@@ -40,7 +40,7 @@ def underlying_alloca(pointer: Value) -> Instruction | None:
             return pointer
         if not is_step(pointer):
             break
-        pointer = pointer.operands[0]
+        pointer = pointer.inputs[0]
     return None
 
 
@@ -48,7 +48,7 @@ def accessed_type(user: Instruction, pointer: Value) -> Type | None:
     """The type that the user loads or stores at the pointer, if that is all it does with it."""
     if user.opcode == op.LOAD:
         return user.type
-    return user.operands[0].type if user.opcode == op.STORE and user.operands[0] is not pointer else None
+    return user.inputs[0].type if user.opcode == op.STORE and user.inputs[0] is not pointer else None
 
 
 @final

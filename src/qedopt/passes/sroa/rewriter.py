@@ -139,12 +139,12 @@ class Rewriter:
         return builder.cast(op.ADDRSPACECAST, pointer, type, 0, emitter.name("sroa_cast"))
 
     def _point_into(self, emitter: Emitter, instruction: Instruction, index: int, cell: Cell, offset: int) -> None:
-        pointer = self._address(emitter, cell, offset, instruction.operands[index].type)
+        pointer = self._address(emitter, cell, offset, instruction.inputs[index].type)
         _set_pointer(instruction, index, pointer, common_alignment(self.allocas[cell].align, offset - cell.begin))
 
     def _redirect_merge(self, access: Access, cell: Cell) -> None:
         merge = access.instruction
-        old = merge.operands[access.operand]
+        old = merge.inputs[access.operand]
         if old not in self._moved:
             self._moved[old] = self._address(Emitter(self.survey.alloca, self.created), cell, access.begin, old.type)
         merge.set_operand(access.operand, self._moved[old])
@@ -181,7 +181,7 @@ class Rewriter:
         return emitter.convert(value, access.type)
 
     def _store(self, emitter: Emitter, access: Access, cells: list[Cell]) -> None:
-        value = access.instruction.operands[0]
+        value = access.instruction.inputs[0]
         if len(cells) == 1:
             self._write(emitter, cells[0], access.begin, access.end, value)
             return
@@ -200,10 +200,10 @@ class Rewriter:
         ):
             return None
         instruction = access.instruction
-        other = instruction.sole_user() if access.kind == LOAD else as_operation(instruction.operands[0], op.LOAD)
+        other = instruction.sole_user() if access.kind == LOAD else as_operation(instruction.inputs[0], op.LOAD)
         if other is None or other.opcode != (op.STORE if access.kind == LOAD else op.LOAD) or other.use_count > 1:
             return None
-        return other if other.is_simple and other.operands[-1] not in self._own_pointers else None
+        return other if other.is_simple and other.inputs[-1] not in self._own_pointers else None
 
     def _split_relay(self, emitter: Emitter, access: Access, cells: list[Cell], relay: Instruction) -> None:
         """Such a pair is a copy, and is cheaper piece by piece than taken apart or put together in a register."""
@@ -211,7 +211,7 @@ class Rewriter:
         for cell in cells:
             begin = max(access.begin, cell.begin)
             end = min(access.end, cell.end)
-            pointer = far.offset_pointer(relay.operands[-1], begin - access.begin, _INBOUNDS)
+            pointer = far.offset_pointer(relay.inputs[-1], begin - access.begin, _INBOUNDS)
             align = common_alignment(relay.align, begin - access.begin)
             if access.kind == LOAD:
                 made = far.store(self._read(emitter, cell, begin, end), pointer, align)
@@ -231,7 +231,7 @@ class Rewriter:
             return
         type = emitter.part_type(cell.type, end - begin)
         if access.kind == FILL:
-            self._write(emitter, cell, begin, end, emitter.repeat(call.operands[1], type))
+            self._write(emitter, cell, begin, end, emitter.repeat(call.inputs[1], type))
             return
         partner, align = _partner_at(emitter, access, begin)
         if access.kind == COPY_IN:
@@ -249,8 +249,8 @@ class Rewriter:
         if access.is_copy:
             partner, align = _partner_at(emitter, access, begin)
             _set_pointer(piece, 1 - access.operand, partner, align)
-        piece.set_operand(2, constants.integer(call.operands[2].type, end - begin))
-        if piece.operands[2] is not call.operands[2]:
+        piece.set_operand(2, constants.integer(call.inputs[2].type, end - begin))
+        if piece.inputs[2] is not call.inputs[2]:
             piece.attachments = metadata.only(call.attachments, WRITE_METADATA)
         emitter.builder.insert(piece)
 

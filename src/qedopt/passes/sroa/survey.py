@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.domains.bits import wrap
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
@@ -54,7 +56,7 @@ class Access:
     @property
     def partner(self) -> Value:
         """The other end of a copy."""
-        return self.instruction.operands[1 - self.operand]
+        return self.instruction.inputs[1 - self.operand]
 
 
 @final
@@ -69,7 +71,7 @@ class Fork:
 
 def allocated_size(alloca: Instruction) -> int | None:
     """In bytes, for an alloca that may be split."""
-    count = alloca.operands[0]
+    count = alloca.inputs[0]
     if not isinstance(count, ConstantInt) or alloca.flags & (fl.INALLOCA | fl.SWIFTERROR):
         return None
     return None if alloca.element_type.contains_scalable() else count.value * alloca.layout.size(alloca.element_type)
@@ -81,7 +83,7 @@ def _only_reads(user: Instruction, pointer: Value) -> bool:
         return True
     if not op.is_call(user.opcode):
         return False
-    for index, operand in enumerate(user.operands):
+    for index, operand in enumerate(user.inputs):
         if operand is pointer and (index >= user.site.argument_count or not _only_reads_argument(user, index)):
             return False
     return True
@@ -108,11 +110,11 @@ def _known_vscale(access: Instruction, type: Type) -> int:
 
 
 def _choices(index: Instruction) -> list[Value]:
-    if index.opcode == op.ZEXT and index.operands[0].type is types.I1:
+    if index.opcode == op.ZEXT and index.inputs[0].type is types.I1:
         return [constants.integer(index.type, 1), constants.integer(index.type, 0)]
     if index.opcode == op.SELECT:
-        return index.operands[1:]
-    return index.operands if index.opcode == op.PHI else []
+        return list(index.inputs[1:])
+    return list(index.inputs) if index.opcode == op.PHI else []
 
 
 @final
@@ -174,7 +176,7 @@ class Survey:
             self.dead.append(user)
             return True
         kind = LOAD if user.opcode == op.LOAD else STORE
-        access = Access(kind, user, len(user.operands) - 1, offset, end, user.flags & fl.VOLATILE != 0)
+        access = Access(kind, user, len(user.inputs) - 1, offset, end, user.flags & fl.VOLATILE != 0)
         access.type = type
         self.accesses.append(access)
         return True
@@ -191,7 +193,7 @@ class Survey:
             self.dead.append(user)
         elif offset is not None and intrinsics.is_memory_transfer_or_set(operation) and not user.site.bundles:
             for index in range(2):
-                if user.operands[index] is pointer:
+                if user.inputs[index] is pointer:
                     self._visit_block_operation(user, index, offset)
         elif offset is not None and offset >= 0 and is_merge(user):
             self._visit_merge(user, pointer, offset)
@@ -219,14 +221,14 @@ class Survey:
             self._follow(step, None)
 
     def _visit_fork(self, pointer: Instruction, offset: int) -> bool:
-        variables = [index for index in pointer.operands[1:] if not isinstance(index, ConstantInt)]
+        variables = [index for index in pointer.inputs[1:] if not isinstance(index, ConstantInt)]
         choice = variables[0] if len(variables) == 1 else None
         if not isinstance(choice, Instruction) or pointer.type is not self.alloca.type:
             return False
         offsets: list[int] = []
         for constant in _choices(choice):
-            operands = [constant if operand is choice else operand for operand in pointer.operands]
-            added = self.layout.constant_offset(pointer.element_type, operands)
+            operands = [constant if operand is choice else operand for operand in pointer.inputs]
+            added = self.layout.constant_offset(pointer.element_type, vec[Value](operands))
             if added is None or not 0 <= offset + added < self.size:
                 return False
             offsets.append(offset + added)
@@ -236,19 +238,19 @@ class Survey:
         return True
 
     def _visit_block_operation(self, call: Instruction, operand: int, offset: int) -> None:
-        length = call.operands[2]
+        length = call.inputs[2]
         end = min(self.size, offset + length.value) if isinstance(length, ConstantInt) else self.size
         if offset < 0 or offset >= end:
             self.dead.append(call)
             return
-        kind = COPY_OUT if operand else COPY_IN if call.operands[1].type.is_pointer else FILL
-        is_pinned = not isinstance(length, ConstantInt) or not constants.is_zero(call.operands[3])
+        kind = COPY_OUT if operand else COPY_IN if call.inputs[1].type.is_pointer else FILL
+        is_pinned = not isinstance(length, ConstantInt) or not constants.is_zero(call.inputs[3])
         self.accesses.append(Access(kind, call, operand, offset, end, is_pinned))
 
     def _visit_merge(self, merge: Instruction, pointer: Instruction, offset: int) -> None:
         first = 1 if merge.opcode == op.SELECT else 0
-        operands = [index for index in range(first, len(merge.operands)) if merge.operands[index] is pointer]
-        if len(operands) == len(merge.operands) - first:
+        operands = [index for index in range(first, len(merge.inputs)) if merge.inputs[index] is pointer]
+        if len(operands) == len(merge.inputs) - first:
             self._follow(merge, offset)
             return
         reach = self.reach(merge)

@@ -43,11 +43,11 @@ def _simplify(instruction: Instruction, ours: set[Instruction], created: list[In
     if folded is not None or not instruction.use_count:
         return folded
     opcode = instruction.opcode
-    first = instruction.operands[0]
+    first = instruction.inputs[0]
     if opcode == op.EXTRACTVALUE:
         return known_member(first, instruction.indices)
     if opcode == op.SELECT and isinstance(first, ConstantInt):
-        return instruction.operands[2 - first.value]
+        return instruction.inputs[2 - first.value]
     if opcode == op.FREEZE:
         return first if never_poison(first) else None
     if opcode == op.OR:
@@ -55,19 +55,19 @@ def _simplify(instruction: Instruction, ours: set[Instruction], created: list[In
     if not isinstance(first, Instruction):
         return None
     if opcode == op.EXTRACTELEMENT and first.opcode == op.INSERTELEMENT:
-        return first.operands[1] if first.operands[2] is instruction.operands[1] else None
-    if op.is_cast(opcode) and first.operands and first.operands[0].type is instruction.type:
+        return first.inputs[1] if first.inputs[2] is instruction.inputs[1] else None
+    if op.is_cast(opcode) and len(first.inputs) and first.inputs[0].type is instruction.type:
         # A pointer that only we turned into an integer was copied, provenance and all.
         is_copied_pointer = opcode == op.INTTOPTR and first.opcode == op.PTRTOINT and first in ours
         is_copied_address = opcode == op.PTRTOINT and first.opcode == op.INTTOPTR and first in ours
         is_undone = (opcode, first.opcode) in ((op.BITCAST, op.BITCAST), (op.TRUNC, op.ZEXT))
-        return first.operands[0] if is_copied_pointer or is_copied_address or is_undone else None
+        return first.inputs[0] if is_copied_pointer or is_copied_address or is_undone else None
     return None
 
 
 def _simplify_join(join: Instruction, created: list[Instruction]) -> Value | None:
     """Parts that were cut from one integer and put back in their places need only a mask."""
-    left, right = join.operands
+    left, right = join.inputs[0], join.inputs[1]
     if is_integer(left, 0) or is_integer(right, 0):
         return right if is_integer(left, 0) else left
     source, bits = _as_masked(right)
@@ -78,10 +78,10 @@ def _simplify_join(join: Instruction, created: list[Instruction]) -> Value | Non
     inner = as_operation(left, op.OR)
     if inner is not None and inner.use_count == 1:
         for index in range(2):
-            inner_source, inner_bits = _as_masked(inner.operands[index])
+            inner_source, inner_bits = _as_masked(inner.inputs[index])
             if inner_source is source:
                 kept = _masked(builder, source, bits | inner_bits)
-                return builder.binary(op.OR, inner.operands[1 - index], kept, 0, join.name)
+                return builder.binary(op.OR, inner.inputs[1 - index], kept, 0, join.name)
     if left_source is not left and left.use_count == 1 and as_operation(left, op.AND) is None:
         join.set_operand(0, _masked(builder, left_source, left_bits))
     if source is not right and right.use_count == 1 and as_operation(right, op.AND) is None:
@@ -99,21 +99,21 @@ def _as_masked(value: Value) -> tuple[Value, int]:
     """x and C such that the value is `x & C`."""
     whole = mask(value.type.width)
     masking = as_operation(value, op.AND)
-    if masking is not None and isinstance(masking.operands[1], ConstantInt):
-        return masking.operands[0], masking.operands[1].value
+    if masking is not None and isinstance(masking.inputs[1], ConstantInt):
+        return masking.inputs[0], masking.inputs[1].value
     widened, amount = _as_shifted(value, op.SHL)
     extension = as_operation(widened, op.ZEXT)
-    truncation = None if extension is None else as_operation(extension.operands[0], op.TRUNC)
-    if truncation is None or truncation.operands[0].type is not value.type:
+    truncation = None if extension is None else as_operation(extension.inputs[0], op.TRUNC)
+    if truncation is None or truncation.inputs[0].type is not value.type:
         return value, whole
-    source, cut_at = _as_shifted(truncation.operands[0], op.LSHR) if amount else (truncation.operands[0], 0)
+    source, cut_at = _as_shifted(truncation.inputs[0], op.LSHR) if amount else (truncation.inputs[0], 0)
     return (source, (mask(truncation.type.width) << amount) & whole) if cut_at == amount else (value, whole)
 
 
 def _as_shifted(value: Value, opcode: int) -> tuple[Value, int]:
     shift = as_operation(value, opcode)
     if shift is not None:
-        amount = shift.operands[1]
+        amount = shift.inputs[1]
         if isinstance(amount, ConstantInt) and amount.value < value.type.width:
-            return shift.operands[0], amount.value
+            return shift.inputs[0], amount.value
     return value, 0

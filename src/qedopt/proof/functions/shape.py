@@ -135,7 +135,7 @@ class Shape:
                 if is_lifetime_marker(user) and address is alloca:
                     continue
                 if user.opcode == op.GETELEMENTPTR and user.type.kind == types.POINTER:
-                    step = self.layout.constant_offset(user.element_type, user.operands)
+                    step = self.layout.constant_offset(user.element_type, user.inputs)
                     indices = user.operands[1:]
                     if step is None or offset + step > size or any(_is_negative(index) for index in indices):
                         return

@@ -25,29 +25,29 @@ _MAX_WIDTH: Final = 64
 def _cast_from(value: Value, type: Type) -> Value | None:
     """The x of a `bitcast x` from that type, with no other use."""
     cast = as_operation(value, op.BITCAST)
-    return cast.operands[0] if cast is not None and cast.use_count == 1 and cast.operands[0].type is type else None
+    return cast.inputs[0] if cast is not None and cast.use_count == 1 and cast.inputs[0].type is type else None
 
 
 def combine_bitcast(worklist: Worklist, cast: Instruction) -> Value | None:
-    source = cast.operands[0]
+    source = cast.inputs[0]
     if not isinstance(source, Instruction) or cast.type.kind > types.VECTOR or source.type.kind > types.VECTOR:
         return None
     if source.opcode == op.BITCAST:
-        worklist.set_operand(cast, 0, source.operands[0])
+        worklist.set_operand(cast, 0, source.inputs[0])
         return worklist.did("cast once", cast)
     if source.opcode == op.INSERTELEMENT and has_few_lanes(source.type) and source.type.count == 1:
-        return worklist.did("cast the only lane", cast_bits(worklist.builder(cast), source.operands[1], cast.type))
+        return worklist.did("cast the only lane", cast_bits(worklist.builder(cast), source.inputs[1], cast.type))
     if source.use_count != 1 or cast.type.is_pointer:
         return None
     if source.opcode == op.SHUFFLEVECTOR:
         return _cast_shuffle(worklist, cast, source)
-    if source.opcode == op.EXTRACTELEMENT and cast.type.is_vector and has_few_lanes(source.operands[0].type):
-        if source.operands[0].type.count == 1:
-            return worklist.did("cast the only lane", cast_bits(worklist.builder(cast), source.operands[0], cast.type))
-    if source.opcode == op.EXTRACTELEMENT and not cast.type.is_vector and as_operation(source.operands[0], op.BITCAST):
+    if source.opcode == op.EXTRACTELEMENT and cast.type.is_vector and has_few_lanes(source.inputs[0].type):
+        if source.inputs[0].type.count == 1:
+            return worklist.did("cast the only lane", cast_bits(worklist.builder(cast), source.inputs[0], cast.type))
+    if source.opcode == op.EXTRACTELEMENT and not cast.type.is_vector and as_operation(source.inputs[0], op.BITCAST):
         builder = worklist.builder(cast)
-        recast = builder.cast(op.BITCAST, source.operands[0], source.operands[0].type.with_scalar(cast.type))
-        return worklist.did("cast before extract", builder.extract_element(recast, source.operands[1]))
+        recast = builder.cast(op.BITCAST, source.inputs[0], source.inputs[0].type.with_scalar(cast.type))
+        return worklist.did("cast before extract", builder.extract_element(recast, source.inputs[1]))
     found = _cast_operands(worklist, cast, source)
     if found is None and source.type.kind == types.INTEGER and has_few_lanes(cast.type):
         return _resize_vector(worklist, cast, source) or _assemble(worklist, cast, source)
@@ -58,18 +58,18 @@ def _cast_operands(worklist: Worklist, cast: Instruction, source: Instruction) -
     """Logic or a select, of which one operand came from the type that the result goes to."""
     type = cast.type
     if source.opcode == op.SELECT:
-        condition = source.operands[0].type
+        condition = source.inputs[0].type
         if type.is_vector != source.type.is_vector or (condition.is_vector and condition.count != type.count):
             return None
     elif not (op.AND <= source.opcode <= op.XOR and type.is_vector and type.is_integer and source.type.is_vector):
         return None
     first = 1 if source.opcode == op.SELECT else 0
-    if _cast_from(source.operands[first], type) is None and _cast_from(source.operands[first + 1], type) is None:
+    if _cast_from(source.inputs[first], type) is None and _cast_from(source.inputs[first + 1], type) is None:
         return None
     builder = worklist.builder(cast)
-    left = builder.cast(op.BITCAST, source.operands[first], type)
-    right = builder.cast(op.BITCAST, source.operands[first + 1], type)
-    result = builder.select(source.operands[0], left, right) if first else builder.binary(source.opcode, left, right)
+    left = builder.cast(op.BITCAST, source.inputs[first], type)
+    right = builder.cast(op.BITCAST, source.inputs[first + 1], type)
+    result = builder.select(source.inputs[0], left, right) if first else builder.binary(source.opcode, left, right)
     return worklist.did("cast the operands", result)
 
 
@@ -93,21 +93,21 @@ def _scaled(indices: list[int], count: int) -> list[int] | None:
 
 def _cast_shuffle(worklist: Worklist, cast: Instruction, shuffle: Instruction) -> Value | None:
     type = cast.type
-    first = shuffle.operands[0]
+    first = shuffle.inputs[0]
     if not has_few_lanes(shuffle.type) or not has_few_lanes(first.type):
         return None
-    indices = shuffle_indices(shuffle.operands[2])
+    indices = shuffle_indices(shuffle.inputs[2])
     if type.is_vector:
-        inner = as_operation(first, op.BITCAST) or as_operation(shuffle.operands[1], op.BITCAST)
-        if inner is None or not has_few_lanes(type) or not inner.operands[0].type.is_vector:
+        inner = as_operation(first, op.BITCAST) or as_operation(shuffle.inputs[1], op.BITCAST)
+        if inner is None or not has_few_lanes(type) or not inner.inputs[0].type.is_vector:
             return None
-        original = inner.operands[0].type
+        original = inner.inputs[0].type
         scaled = _scaled(indices, type.count) if original.element is type.element else None
         if scaled is None:
             return None
         builder = worklist.builder(cast)
         left = builder.cast(op.BITCAST, first, original)
-        right = builder.cast(op.BITCAST, shuffle.operands[1], original)
+        right = builder.cast(op.BITCAST, shuffle.inputs[1], original)
         return worklist.did("shuffle before cast", builder.shuffle(left, right, scaled))
     count = len(indices)
     if as_permutation(shuffle) is None or type.width > _MAX_WIDTH:
@@ -136,31 +136,31 @@ def _cast_shuffle(worklist: Worklist, cast: Instruction, shuffle: Instruction) -
 
 def shuffle_through_cast(worklist: Worklist, shuffle: Instruction, indices: list[int]) -> Value | None:
     """Two shuffles with a cast between them, which together leave the lanes in place or make a splat."""
-    cast = as_operation(shuffle.operands[0], op.BITCAST)
-    inner = None if cast is None else as_permutation(cast.operands[0])
+    cast = as_operation(shuffle.inputs[0], op.BITCAST)
+    inner = None if cast is None else as_permutation(cast.inputs[0])
     if cast is None or inner is None or as_permutation(shuffle) is None or cast.use_count != 1:
         return None
-    if cast.type is not shuffle.type or inner.type is not inner.operands[0].type or not has_few_lanes(inner.type):
+    if cast.type is not shuffle.type or inner.type is not inner.inputs[0].type or not has_few_lanes(inner.type):
         return None
     scaled = _scaled(indices, inner.type.count)
     if scaled is None:
         return None
-    first = shuffle_indices(inner.operands[2])
+    first = shuffle_indices(inner.inputs[2])
     merged = [POISON_LANE if lane < 0 else first[lane] for lane in scaled]
     if not is_run_from(merged, 0) and len(set(merged) - {POISON_LANE}) > 1:
         return None
     builder = worklist.builder(shuffle)
-    moved = permute(builder, inner.operands[0], mask_of(merged))
+    moved = permute(builder, inner.inputs[0], mask_of(merged))
     return worklist.did("merge shuffles", builder.cast(op.BITCAST, moved, shuffle.type))
 
 
 def _resize_vector(worklist: Worklist, cast: Instruction, resize: Instruction) -> Value | None:
     """A trunc or zext between two casts drops lanes, or adds zero ones."""
-    inner = as_operation(resize.operands[0], op.BITCAST) if resize.opcode in (op.TRUNC, op.ZEXT) else None
-    if inner is None or not has_few_lanes(inner.operands[0].type) or inner.operands[0].type.width != cast.type.width:
+    inner = as_operation(resize.inputs[0], op.BITCAST) if resize.opcode in (op.TRUNC, op.ZEXT) else None
+    if inner is None or not has_few_lanes(inner.inputs[0].type) or inner.inputs[0].type.width != cast.type.width:
         return None
     builder = worklist.builder(cast)
-    vector = cast_bits(builder, inner.operands[0], inner.operands[0].type.with_scalar(cast.type.element))
+    vector = cast_bits(builder, inner.inputs[0], inner.inputs[0].type.with_scalar(cast.type.element))
     count = vector.type.count
     start = count - cast.type.count if worklist.layout.big_endian else 0
     indices = [start + lane if 0 <= start + lane < count else count for lane in range(cast.type.count)]
@@ -183,7 +183,7 @@ def _collect_lanes(value: Value, shift: int, limit: int, width: int, lanes: list
         return is_free
     if not isinstance(value, Instruction) or value.use_count != 1 or depth > _MAX_DEPTH or value.type.width % width:
         return False
-    operands = value.operands
+    operands = value.inputs
     limit = min(limit, shift + value.type.width)
     if value.opcode == op.ZEXT:
         return operands[0].type.width % width == 0 and _collect_lanes(
@@ -215,17 +215,17 @@ def _assemble(worklist: Worklist, cast: Instruction, source: Instruction) -> Val
 
 def trunc_as_lane(worklist: Worklist, trunc: Instruction) -> Value | None:
     """Aligned bits of a vector that was cast to an integer, or of one of its lanes, are a lane of their own."""
-    source = trunc.operands[0]
+    source = trunc.inputs[0]
     if not isinstance(source, Instruction) or source.use_count != 1 or trunc.type.is_vector:
         return None
     shift = 0
-    amount = source.operands[-1]
+    amount = source.inputs[-1]
     if source.opcode == op.LSHR and isinstance(amount, ConstantInt):
         shift = amount.value
-        source = source.operands[0]
+        source = source.inputs[0]
     if not isinstance(source, Instruction) or (source.opcode != op.BITCAST and extracted_lane(source) is None):
         return None
-    vector = source.operands[0]
+    vector = source.inputs[0]
     width = trunc.type.width
     if not has_few_lanes(vector.type) or source.type.width % width or shift % width or shift >= source.type.width:
         return None

@@ -35,9 +35,9 @@ class _Form:
 def _forms(value: Value) -> list[_Form]:
     if not isinstance(value, Instruction) or not op.is_binary(value.opcode):
         return []
-    is_right = value.operands[1].is_constant
-    constant = value.operands[1 if is_right else 0]
-    variable = value.operands[0 if is_right else 1]
+    is_right = value.inputs[1].is_constant
+    constant = value.inputs[1 if is_right else 0]
+    variable = value.inputs[0 if is_right else 1]
     lanes = constant_lanes(constant)
     if lanes is None or not isinstance(constant, Constant):
         return []
@@ -77,8 +77,8 @@ def _as_identity(form: _Form, shuffle: Instruction) -> _Form | None:
 
 
 def blend_operations(worklist: Worklist, shuffle: Instruction, indices: list[int]) -> Value | None:
-    first = shuffle.operands[0]
-    second = shuffle.operands[1]
+    first = shuffle.inputs[0]
+    second = shuffle.inputs[1]
     if not is_blend(indices, first.type.count) or is_shared_choice(first) or is_shared_choice(second):
         return None
     first_forms = _forms(first)

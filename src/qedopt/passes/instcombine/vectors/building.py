@@ -19,7 +19,7 @@ def is_lane_wise(instruction: Instruction) -> bool:
     if not instruction.type.is_vector:
         return False
     if opcode == op.BITCAST:
-        source = instruction.operands[0].type
+        source = instruction.inputs[0].type
         return source.is_vector and source.count == instruction.type.count
     if opcode == op.CALL:
         # Its attributes would not hold of other lanes.
@@ -30,7 +30,7 @@ def is_lane_wise(instruction: Instruction) -> bool:
 
 def inputs(instruction: Instruction) -> list[Value]:
     """The operands, without a callee."""
-    return instruction.arguments if instruction.opcode == op.CALL else instruction.operands.copy()
+    return instruction.arguments if instruction.opcode == op.CALL else list(instruction.inputs)
 
 
 def redo(builder: Builder, instruction: Instruction, operands: list[Value]) -> Instruction:
@@ -65,7 +65,7 @@ def broadcast(builder: Builder, scalar: Value, type: Type) -> Instruction:
 
 def as_permutation(value: Value) -> Instruction | None:
     """The value, if it is a shuffle of one vector."""
-    if isinstance(value, Instruction) and value.opcode == op.SHUFFLEVECTOR and isinstance(value.operands[1], Poison):
+    if isinstance(value, Instruction) and value.opcode == op.SHUFFLEVECTOR and isinstance(value.inputs[1], Poison):
         return value
     return None
 

@@ -32,24 +32,20 @@ def combine_vector_call(worklist: Worklist, call: Instruction) -> Value | None:
 
 def _reduce_in_any_order(worklist: Worklist, call: Instruction) -> Value | None:
     index = call.site.argument_count - 1
-    vector = call.operands[index]
+    vector = call.inputs[index]
     if not isinstance(vector, Instruction) or (index == 1 and not call.flags & fl.REASSOC):
         return None
     if vector.operation != intrinsics.VECTOR_REVERSE:
-        if (
-            as_permutation(vector) is None
-            or not has_few_lanes(vector.type)
-            or vector.operands[0].type is not vector.type
-        ):
+        if as_permutation(vector) is None or not has_few_lanes(vector.type) or vector.inputs[0].type is not vector.type:
             return None
-        if sorted(shuffle_indices(vector.operands[2])) != list(range(vector.type.count)):
+        if sorted(shuffle_indices(vector.inputs[2])) != list(range(vector.type.count)):
             return None
-    worklist.set_operand(call, index, vector.operands[0])
+    worklist.set_operand(call, index, vector.inputs[0])
     return worklist.did("reduce in any order", call)
 
 
 def _reduce_splat(worklist: Worklist, call: Instruction) -> Value | None:
-    vector = call.operands[0]
+    vector = call.inputs[0]
     operation = call.operation
     scalar = splat_scalar(vector) if operation <= intrinsics.REDUCE_UMIN else None
     if scalar is None or operation == intrinsics.REDUCE_MUL:
@@ -67,14 +63,14 @@ def _reduce_splat(worklist: Worklist, call: Instruction) -> Value | None:
 def _reduce_booleans(worklist: Worklist, call: Instruction) -> Value | None:
     """Booleans, extended or not, are the bits of one integer."""
     operation = call.operation
-    vector = call.operands[0]
+    vector = call.inputs[0]
     if operation > intrinsics.REDUCE_UMIN or not has_few_lanes(vector.type):
         return None
     extension = as_operation(vector, op.ZEXT) or as_operation(vector, op.SEXT)
     # An i1 that is true reads as -1.
     is_signed = extension is None or extension.opcode == op.SEXT
     if extension is not None:
-        vector = extension.operands[0]
+        vector = extension.inputs[0]
     if not vector.type.is_boolean:
         return None
     builder = worklist.builder(call)
@@ -104,21 +100,21 @@ def _reduce_booleans(worklist: Worklist, call: Instruction) -> Value | None:
 
 def _as_shuffle(worklist: Worklist, call: Instruction) -> Value | None:
     operation = call.operation
-    vector = call.operands[0]
+    vector = call.inputs[0]
     count = call.type.count
     if operation > intrinsics.VECTOR_INSERT or not has_few_lanes(vector.type):
         return None
     builder = worklist.builder(call)
     if operation == intrinsics.VECTOR_REVERSE:
         return worklist.did("reverse as a shuffle", permute(builder, vector, mask_of(list(range(count - 1, -1, -1)))))
-    start = call.operands[-2]
+    start = call.inputs[-2]
     if not isinstance(start, ConstantInt):
         return None
     if operation == intrinsics.VECTOR_EXTRACT:
         part = permute(builder, vector, mask_of(list(range(start.value, start.value + count))))
         return worklist.did("part as a shuffle", part)
-    length = call.operands[1].type.count
-    widened = permute(builder, call.operands[1], mask_of(list(range(length)) + [POISON_LANE] * (count - length)))
+    length = call.inputs[1].type.count
+    widened = permute(builder, call.inputs[1], mask_of(list(range(length)) + [POISON_LANE] * (count - length)))
     indices = [count + lane - start.value if 0 <= lane - start.value < length else lane for lane in range(count)]
     return worklist.did("part as a shuffle", builder.shuffle(vector, widened, indices))
 
@@ -132,8 +128,8 @@ def _is_all_true(condition: Value) -> bool:
 
 
 def _combine_masked_load(worklist: Worklist, call: Instruction) -> Value | None:
-    pointer = call.operands[0]
-    enabled = call.operands[1]
+    pointer = call.inputs[0]
+    enabled = call.inputs[1]
     align = _alignment(call, 0)
     builder = worklist.builder(call)
     if call.operation == intrinsics.MASKED_GATHER:
@@ -149,7 +145,7 @@ def _combine_masked_load(worklist: Worklist, call: Instruction) -> Value | None:
     elif has_few_lanes(call.type) and not is_sanitized(call.function):
         if is_dereferenceable(pointer, worklist.layout.store_size(call.type), align, call):
             return worklist.did(
-                "load all lanes", builder.select(enabled, builder.load(call.type, pointer, align), call.operands[2])
+                "load all lanes", builder.select(enabled, builder.load(call.type, pointer, align), call.inputs[2])
             )
     if not has_few_lanes(call.type):
         return None
@@ -159,9 +155,9 @@ def _combine_masked_load(worklist: Worklist, call: Instruction) -> Value | None:
 
 
 def _combine_masked_store(worklist: Worklist, call: Instruction) -> Value | None:
-    value = call.operands[0]
-    pointer = call.operands[1]
-    enabled = call.operands[2]
+    value = call.inputs[0]
+    pointer = call.inputs[1]
+    enabled = call.inputs[2]
     if constants.is_zero(enabled):
         return worklist.remove("store no lanes", call)
     builder = worklist.builder(call)

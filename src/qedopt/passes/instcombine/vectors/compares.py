@@ -16,11 +16,11 @@ from qedopt.passes.worklist import Worklist
 
 
 def compare_cast_vector(worklist: Worklist, compare: Instruction) -> Value | None:
-    cast = compare.operands[0]
-    bound = compare.operands[1]
+    cast = compare.inputs[0]
+    bound = compare.inputs[1]
     if not isinstance(cast, Instruction) or cast.opcode != op.BITCAST or not isinstance(bound, ConstantInt):
         return None
-    vector = cast.operands[0]
+    vector = cast.inputs[0]
     if not isinstance(vector, Instruction) or not has_few_lanes(vector.type) or not vector.type.is_integer:
         return None
     predicate = compare.predicate
@@ -40,20 +40,20 @@ def compare_cast_vector(worklist: Worklist, compare: Instruction) -> Value | Non
             "compare before not", builder.compare(predicate, builder.cast(op.BITCAST, inverted, cast.type), opposite)
         )
     if bound.value == 0 and (vector.opcode == op.ZEXT or vector.opcode == op.SEXT):
-        narrow = types.integer(vector.operands[0].type.width * vector.type.count)
-        bits = builder.cast(op.BITCAST, vector.operands[0], narrow)
+        narrow = types.integer(vector.inputs[0].type.width * vector.type.count)
+        bits = builder.cast(op.BITCAST, vector.inputs[0], narrow)
         return worklist.did("compare before extension", builder.compare(predicate, bits, constants.zero(narrow)))
     lanes = as_operation(vector, op.ICMP)
-    if lanes is None or lanes.use_count != 1 or not lanes.operands[0].type.is_integer:
+    if lanes is None or lanes.use_count != 1 or not lanes.inputs[0].type.is_integer:
         return None
-    whole = types.integer(lanes.operands[0].type.width * vector.type.count)
+    whole = types.integer(lanes.inputs[0].type.width * vector.type.count)
     all_equal = (lanes.predicate == predicates.EQ and bound.signed == -1) or (
         lanes.predicate == predicates.NE and bound.value == 0
     )
     if not all_equal or not worklist.layout.is_native_width(whole.width):
         return None
-    left = builder.cast(op.BITCAST, lanes.operands[0], whole)
+    left = builder.cast(op.BITCAST, lanes.inputs[0], whole)
     return worklist.did(
         "compare all lanes at once",
-        builder.compare(predicate, left, builder.cast(op.BITCAST, lanes.operands[1], whole)),
+        builder.compare(predicate, left, builder.cast(op.BITCAST, lanes.inputs[1], whole)),
     )

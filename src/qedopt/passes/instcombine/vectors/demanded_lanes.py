@@ -27,7 +27,7 @@ _MAX_USES: Final = 10
 
 def trim_operand(worklist: Worklist, user: Instruction, index: int, lanes: int, depth: int = 0) -> bool:
     """The user only depends on those lanes of the operand. True if anything changed."""
-    value = user.operands[index]
+    value = user.inputs[index]
     if not has_few_lanes(value.type) or isinstance(value, Poison):
         return False
     found = _stand_in(value, lanes) or (_twin_on_splat(value, user) if lanes == 1 else None)
@@ -51,11 +51,11 @@ def _stand_in(value: Value, lanes: int) -> Value | None:
     if not isinstance(value, Instruction):
         return None
     if value.opcode == op.INSERTELEMENT:
-        return value.operands[0] if lane_index(value) >= 0 and not lanes >> lane_index(value) & 1 else None
+        return value.inputs[0] if lane_index(value) >= 0 and not lanes >> lane_index(value) & 1 else None
     if value.opcode == op.SELECT:
         for index in range(1, 3):
             if demanded_operand_lanes(value, index, lanes) == 0:
-                return value.operands[3 - index]
+                return value.inputs[3 - index]
     return same_in_lanes(value, lanes)
 
 
@@ -64,19 +64,15 @@ def _twin_on_splat(value: Value, user: Instruction) -> Value | None:
     if not isinstance(value, Instruction) or not op.is_binary(value.opcode) or value.use_count != 1:
         return None
     for side in range(2):
-        shared = value.operands[1 - side]
+        shared = value.inputs[1 - side]
         for twin in shared.users() if shared.use_count <= _MAX_USES else []:
             if twin.opcode != value.opcode or twin.flags & ~value.flags or twin is value:
                 continue
             for place in range(2):
-                splat = as_operation(twin.operands[place], op.SHUFFLEVECTOR)
-                if (
-                    splat is None
-                    or twin.operands[1 - place] is not shared
-                    or splat.operands[0] is not value.operands[side]
-                ):
+                splat = as_operation(twin.inputs[place], op.SHUFFLEVECTOR)
+                if splat is None or twin.inputs[1 - place] is not shared or splat.inputs[0] is not value.inputs[side]:
                     continue
-                if constants.is_zero(splat.operands[2]) and (place == side or op.is_commutative(value.opcode)):
+                if constants.is_zero(splat.inputs[2]) and (place == side or op.is_commutative(value.opcode)):
                     if (
                         twin is not user
                         and user.opcode != op.PHI
@@ -88,7 +84,7 @@ def _twin_on_splat(value: Value, user: Instruction) -> Value | None:
 
 def _cast_lanes(cast: Instruction, lanes: int) -> int:
     """The lanes of a bitcast's operand that overlap those of its result."""
-    count = cast.operands[0].type.count
+    count = cast.inputs[0].type.count
     overlapped = 0
     for lane in range(cast.type.count):
         if lanes >> lane & 1:
@@ -101,7 +97,7 @@ def _cast_lanes(cast: Instruction, lanes: int) -> int:
 def trim(worklist: Worklist, instruction: Instruction, lanes: int, depth: int = 0) -> bool:
     """Nothing depends on its other lanes, which may turn to poison."""
     opcode = instruction.opcode
-    operands = instruction.operands
+    operands = instruction.inputs
     changed = False
     if opcode == op.SHUFFLEVECTOR:
         if not has_few_lanes(operands[0].type):
@@ -126,7 +122,7 @@ def trim(worklist: Worklist, instruction: Instruction, lanes: int, depth: int = 
 
 
 def _trim_mask(shuffle: Instruction, lanes: int) -> bool:
-    old = shuffle_indices(shuffle.operands[2])
+    old = shuffle_indices(shuffle.inputs[2])
     # A splat is worth more than the lanes that it could lose.
     if old.count(0) == len(old):
         return False

@@ -24,25 +24,21 @@ _MAX_DEPTH: Final = 4
 
 def widen_index(worklist: Worklist, access: Instruction) -> Value | None:
     """A constant index is an i64, so that equal ones look alike."""
-    index = access.operands[-1]
+    index = access.inputs[-1]
     if not isinstance(index, ConstantInt) or index.type is types.I64 or index.value >> 64:
         return None
-    access.set_operand(len(access.operands) - 1, index_of(index.value))
+    access.set_operand(len(access.inputs) - 1, index_of(index.value))
     return worklist.did("lane index", access)
 
 
 def combine_extractelement(worklist: Worklist, extract: Instruction) -> Value | None:
-    vector = extract.operands[0]
+    vector = extract.inputs[0]
     if not isinstance(vector, Instruction):
         return widen_index(worklist, extract)
     lane = lane_index(extract)
     source, position = lane_origin(vector, lane) if lane >= 0 else (vector, lane)
-    if (
-        source is vector
-        and vector.opcode == op.SHUFFLEVECTOR
-        and 0 <= splat_lane(vector) < vector.operands[0].type.count
-    ):
-        source, position = vector.operands[0], splat_lane(vector)
+    if source is vector and vector.opcode == op.SHUFFLEVECTOR and 0 <= splat_lane(vector) < vector.inputs[0].type.count:
+        source, position = vector.inputs[0], splat_lane(vector)
     if source is not vector:
         return worklist.did("lane at its origin", worklist.builder(extract).extract_element(source, index_of(position)))
     found = widen_index(worklist, extract) or _scalarize(worklist, extract, vector)
@@ -95,10 +91,10 @@ def _is_worth_scalarizing(vector: Instruction, lane: int, depth: int) -> bool:
 def _scalarize(worklist: Worklist, extract: Instruction, vector: Instruction) -> Value | None:
     if vector.use_count != 1 or not is_lane_wise(vector) or not _is_worth_scalarizing(vector, lane_index(extract), 0):
         return None
-    if vector.opcode == op.BITCAST and not _is_cheap(vector.operands[0], lane_index(extract), _MAX_DEPTH + 1):
+    if vector.opcode == op.BITCAST and not _is_cheap(vector.inputs[0], lane_index(extract), _MAX_DEPTH + 1):
         return None
     builder = worklist.builder(extract)
-    index = extract.operands[1]
+    index = extract.inputs[1]
     lanes = [builder.extract_element(part, index) if part.type.is_vector else part for part in inputs(vector)]
     return worklist.did("compute one lane", redo(builder, vector, lanes))
 
@@ -109,7 +105,7 @@ def cast_bits(builder: Builder, value: Value, type: Type) -> Value:
 
 def _extract_bits(worklist: Worklist, extract: Instruction, cast: Instruction, lane: int) -> Value | None:
     """A lane of a bitcast from a scalar, or from a wider lane that is at hand, is a shift and a trunc."""
-    source = cast.operands[0]
+    source = cast.inputs[0]
     width = extract.type.width
     if extract.type.is_pointer or source.type.width % width or source.type.scalar.kind > types.FLOATING:
         return None
@@ -133,11 +129,11 @@ def _extract_bits(worklist: Worklist, extract: Instruction, cast: Instruction, l
 
 def _scalarize_recurrence(worklist: Worklist, extract: Instruction, phi: Instruction) -> Value | None:
     """A vector that goes round a loop, of which only one lane is ever read."""
-    index = extract.operands[1]
+    index = extract.inputs[1]
     readers: list[Instruction] = []
     update: Instruction | None = None
     for user in phi.users():
-        if user.opcode == op.EXTRACTELEMENT and user.operands[1] is index:
+        if user.opcode == op.EXTRACTELEMENT and user.inputs[1] is index:
             readers.append(user)
         elif update is None and op.is_binary(user.opcode) and user.sole_user() is phi:
             update = user
@@ -145,17 +141,17 @@ def _scalarize_recurrence(worklist: Worklist, extract: Instruction, phi: Instruc
             return None
     if update is None or not _is_worth_scalarizing(update, lane_index(extract), 0):
         return None
-    for position in range(len(phi.operands)):
+    for position in range(len(phi.inputs)):
         way_in = phi.incoming[position].terminator
         if way_in.opcode > op.SWITCH or phi.incoming.count(way_in.block) > 1:
             return None
-    scalar = make_phi(worklist, phi, [constants.poison(extract.type) for _ in phi.operands])
-    for position in range(len(phi.operands)):
-        value = phi.operands[position]
+    scalar = make_phi(worklist, phi, [constants.poison(extract.type) for _ in phi.inputs])
+    for position in range(len(phi.inputs)):
+        value = phi.inputs[position]
         if value is update:
             builder = worklist.builder(update)
             lanes: list[Value] = [
-                scalar if part is phi else builder.extract_element(part, index) for part in update.operands
+                scalar if part is phi else builder.extract_element(part, index) for part in update.inputs
             ]
             scalar.set_operand(position, redo(builder, update, lanes))
         else:
@@ -172,7 +168,5 @@ def extracted_lane(value: Value) -> Instruction | None:
     """The value, if it is an extractelement of a known lane."""
     extract = as_operation(value, op.EXTRACTELEMENT)
     return (
-        extract
-        if extract is not None and lane_index(extract) >= 0 and has_few_lanes(extract.operands[0].type)
-        else None
+        extract if extract is not None and lane_index(extract) >= 0 and has_few_lanes(extract.inputs[0].type) else None
     )

@@ -35,9 +35,9 @@ def combine_insertelement(worklist: Worklist, insert: Instruction) -> Value | No
     found = widen_index(worklist, insert) or _insert_before_cast(worklist, insert)
     if found is not None:
         return found
-    earlier = as_operation(insert.operands[0], op.INSERTELEMENT)
-    if earlier is not None and earlier.operands[2] is insert.operands[2]:
-        worklist.set_operand(insert, 0, earlier.operands[0])
+    earlier = as_operation(insert.inputs[0], op.INSERTELEMENT)
+    if earlier is not None and earlier.inputs[2] is insert.inputs[2]:
+        worklist.set_operand(insert, 0, earlier.inputs[0])
         return worklist.did("overwritten lane", insert)
     if not has_few_lanes(insert.type) or lane_index(insert) < 0:
         return None
@@ -46,7 +46,7 @@ def combine_insertelement(worklist: Worklist, insert: Instruction) -> Value | No
         if trim(worklist, insert, mask(insert.type.count)):
             return worklist.did("unused lanes", insert)
         found = _as_splat(worklist, insert)
-    if found is None and (user is None or user.opcode != op.INSERTELEMENT or extracted_lane(user.operands[1]) is None):
+    if found is None and (user is None or user.opcode != op.INSERTELEMENT or extracted_lane(user.inputs[1]) is None):
         found = _as_shuffle(worklist, insert)
     return (
         found or _into_shuffle(worklist, insert) or _insert_constant(worklist, insert) or _join_halves(worklist, insert)
@@ -54,32 +54,32 @@ def combine_insertelement(worklist: Worklist, insert: Instruction) -> Value | No
 
 
 def _insert_before_cast(worklist: Worklist, insert: Instruction) -> Value | None:
-    vector = insert.operands[0]
-    scalar = insert.operands[1]
+    vector = insert.inputs[0]
+    scalar = insert.inputs[1]
     if not isinstance(scalar, Instruction) or scalar.opcode not in (op.BITCAST, op.ZEXT, op.SEXT, op.FPEXT):
         return None
-    narrow = scalar.operands[0]
+    narrow = scalar.inputs[0]
     if narrow.type.kind > types.FLOATING or is_shared_choice(scalar):
         return None
     type = insert.type.with_scalar(narrow.type)
     cast = as_operation(vector, scalar.opcode)
-    if cast is not None and cast.operands[0].type is type and cast.use_count == 1:
-        source = cast.operands[0]
+    if cast is not None and cast.inputs[0].type is type and cast.use_count == 1:
+        source = cast.inputs[0]
     elif scalar.opcode == op.BITCAST and scalar.use_count == 1 and constants.is_undef_or_poison(vector):
         source = constants.poison(type) if isinstance(vector, Poison) else constants.undef(type)
     else:
         return None
     builder = worklist.builder(insert)
-    inserted = builder.insert_element(source, narrow, insert.operands[2])
+    inserted = builder.insert_element(source, narrow, insert.inputs[2])
     return worklist.did("insert before cast", builder.cast(scalar.opcode, inserted, insert.type))
 
 
 def _as_splat(worklist: Worklist, insert: Instruction) -> Value | None:
-    scalar = insert.operands[1]
+    scalar = insert.inputs[1]
     indices = [POISON_LANE] * insert.type.count
     links = 0
     base: Value = insert
-    while isinstance(base, Instruction) and base.opcode == op.INSERTELEMENT and base.operands[1] is scalar:
+    while isinstance(base, Instruction) and base.opcode == op.INSERTELEMENT and base.inputs[1] is scalar:
         if lane_index(base) < 0 or links > len(indices):
             return None
         if base is not insert and base.use_count > 1 and lane_index(base) > 0:
@@ -87,7 +87,7 @@ def _as_splat(worklist: Worklist, insert: Instruction) -> Value | None:
         indices[lane_index(base)] = 0
         links += 1
         first = base
-        base = base.operands[0]
+        base = base.inputs[0]
     if links < 2 or (POISON_LANE in indices and not isinstance(base, Poison)):
         return None
     builder = worklist.builder(insert)
@@ -104,10 +104,10 @@ def _as_shuffle(worklist: Worklist, insert: Instruction) -> Value | None:
     base: Value = insert
     links = 0
     while isinstance(base, Instruction) and base.opcode == op.INSERTELEMENT and lane_index(base) >= 0 and links < count:
-        extract = extracted_lane(base.operands[1])
+        extract = extracted_lane(base.inputs[1])
         if extract is None:
             break
-        source = extract.operands[0]
+        source = extract.inputs[0]
         if source not in sources:
             if sources and (len(sources) == 2 or source.type is not sources[0].type):
                 break
@@ -115,7 +115,7 @@ def _as_shuffle(worklist: Worklist, insert: Instruction) -> Value | None:
         if indices[lane_index(base)] == POISON_LANE:
             indices[lane_index(base)] = sources.index(source) * source.type.count + lane_index(extract)
         links += 1
-        base = base.operands[0]
+        base = base.inputs[0]
     if not sources:
         return None
     if POISON_LANE in indices and not isinstance(base, Poison):
@@ -146,26 +146,26 @@ def _blend_with(
 
 def _into_shuffle(worklist: Worklist, insert: Instruction) -> Value | None:
     """The shuffle below already has the scalar among its lanes."""
-    shuffle = as_permutation(insert.operands[0])
+    shuffle = as_permutation(insert.inputs[0])
     if shuffle is None:
         return None
-    indices = shuffle_indices(shuffle.operands[2])
-    extract = extracted_lane(insert.operands[1])
-    if splat_scalar(shuffle) is insert.operands[1]:
+    indices = shuffle_indices(shuffle.inputs[2])
+    extract = extracted_lane(insert.inputs[1])
+    if splat_scalar(shuffle) is insert.inputs[1]:
         indices[lane_index(insert)] = splat_lane(shuffle)
-    elif extract is not None and extract.operands[0] is shuffle.operands[0]:
+    elif extract is not None and extract.inputs[0] is shuffle.inputs[0]:
         if lane_index(extract) != lane_index(insert) or not is_run_from(indices, 0):
             return None
         indices[lane_index(insert)] = lane_index(extract)
     else:
         return None
-    return worklist.did("insert into shuffle", permute(worklist.builder(insert), shuffle.operands[0], mask_of(indices)))
+    return worklist.did("insert into shuffle", permute(worklist.builder(insert), shuffle.inputs[0], mask_of(indices)))
 
 
 def _insert_constant(worklist: Worklist, insert: Instruction) -> Value | None:
     """Constants gather at the start of a chain, or in the constant operand of a blend."""
-    scalar = insert.operands[1]
-    below = insert.operands[0]
+    scalar = insert.inputs[1]
+    below = insert.inputs[0]
     if not isinstance(scalar, Constant) or not isinstance(below, Instruction) or below.use_count != 1:
         return None
     count = insert.type.count
@@ -173,44 +173,44 @@ def _insert_constant(worklist: Worklist, insert: Instruction) -> Value | None:
     lanes: list[Constant] | None = None
     indices = list(range(count))
     if below.opcode == op.INSERTELEMENT and lane_index(below) >= 0:
-        other = below.operands[1]
+        other = below.inputs[1]
         if not isinstance(other, Constant):
             if count > _MAX_SORTED_LANES:
                 return None
             builder = worklist.builder(insert)
-            first = builder.insert_element(below.operands[0], scalar, insert.operands[2])
-            return worklist.did("insert constants first", builder.insert_element(first, other, below.operands[2]))
+            first = builder.insert_element(below.inputs[0], scalar, insert.inputs[2])
+            return worklist.did("insert constants first", builder.insert_element(first, other, below.inputs[2]))
         lanes = [constants.poison(scalar.type)] * count
         lanes[lane_index(below)] = other
         indices[lane_index(below)] += count
     elif below.opcode == op.SHUFFLEVECTOR:
-        indices = shuffle_indices(below.operands[2])
-        lanes = constant_lanes(below.operands[1]) if is_blend(indices, below.operands[0].type.count) else None
+        indices = shuffle_indices(below.inputs[2])
+        lanes = constant_lanes(below.inputs[1]) if is_blend(indices, below.inputs[0].type.count) else None
     if lanes is None:
         return None
     lanes[lane] = scalar
     indices[lane] = count + lane
-    blend = worklist.builder(insert).shuffle(below.operands[0], constants.aggregate(insert.type, lanes), indices)
+    blend = worklist.builder(insert).shuffle(below.inputs[0], constants.aggregate(insert.type, lanes), indices)
     return worklist.did("constants as a shuffle", blend)
 
 
 def _join_halves(worklist: Worklist, insert: Instruction) -> Value | None:
     """The two halves of an integer, put side by side into an empty vector, are one wider lane."""
-    below = as_operation(insert.operands[0], op.INSERTELEMENT)
+    below = as_operation(insert.inputs[0], op.INSERTELEMENT)
     lane = lane_index(insert)
     if below is None or lane % 2 == 0 or lane_index(below) != lane - 1 or insert.type.count % 2:
         return None
     is_big = worklist.layout.big_endian
-    low = as_operation((insert if is_big else below).operands[1], op.TRUNC)
-    high = as_operation((below if is_big else insert).operands[1], op.TRUNC)
-    shift = None if high is None else as_operation(high.operands[0], op.LSHR)
-    if low is None or shift is None or not constants.is_undef_or_poison(below.operands[0]):
+    low = as_operation((insert if is_big else below).inputs[1], op.TRUNC)
+    high = as_operation((below if is_big else insert).inputs[1], op.TRUNC)
+    shift = None if high is None else as_operation(high.inputs[0], op.LSHR)
+    if low is None or shift is None or not constants.is_undef_or_poison(below.inputs[0]):
         return None
-    whole = low.operands[0]
+    whole = low.inputs[0]
     width = low.type.width
-    if shift.operands[0] is not whole or whole.type.width != 2 * width or not is_integer(shift.operands[1], width):
+    if shift.inputs[0] is not whole or whole.type.width != 2 * width or not is_integer(shift.inputs[1], width):
         return None
     builder = worklist.builder(insert)
-    wide = builder.cast(op.BITCAST, below.operands[0], types.vector(whole.type, insert.type.count // 2))
+    wide = builder.cast(op.BITCAST, below.inputs[0], types.vector(whole.type, insert.type.count // 2))
     joined = builder.insert_element(wide, whole, index_of(lane // 2))
     return worklist.did("insert both halves", builder.cast(op.BITCAST, joined, insert.type))

@@ -53,7 +53,7 @@ def combine_lane_wise(worklist: Worklist, instruction: Instruction) -> Value | N
 
 
 def _is_any_use_sole(instruction: Instruction, moved: list[Instruction]) -> bool:
-    return any(value.use_count == instruction.operands.count(value) for value in moved)
+    return any(value.use_count == instruction.uses_of(value) for value in moved)
 
 
 def _reverse_last(worklist: Worklist, instruction: Instruction) -> Value | None:
@@ -63,7 +63,7 @@ def _reverse_last(worklist: Worklist, instruction: Instruction) -> Value | None:
         reversal = as_operation(operands[index], intrinsics.VECTOR_REVERSE)
         if reversal is not None:
             reversals.append(reversal)
-            operands[index] = reversal.operands[0]
+            operands[index] = reversal.inputs[0]
         elif operands[index].type.is_vector and not is_full_splat(operands[index]):
             return None
     if not _is_any_use_sole(instruction, reversals):
@@ -75,14 +75,14 @@ def _reverse_last(worklist: Worklist, instruction: Instruction) -> Value | None:
 
 def _unshuffled(constant: Constant, shuffle: Instruction, gap: Constant) -> Constant | None:
     """A constant that the shuffle would turn into this one."""
-    type: Type = shuffle.operands[0].type.with_scalar(constant.type.element)
+    type: Type = shuffle.inputs[0].type.with_scalar(constant.type.element)
     if not isinstance(constant, ConstantAggregate):
         scalar = constants.element(constant, 0)
         return None if scalar is None else constants.splat(type, scalar)
     if not has_few_lanes(type):
         return None
     lanes: list[Constant | None] = [None] * type.count
-    indices = shuffle_indices(shuffle.operands[2])
+    indices = shuffle_indices(shuffle.inputs[2])
     for lane in range(len(indices)):
         wanted = constant.elements[lane]
         origin = indices[lane]
@@ -105,7 +105,7 @@ def _shuffle_last(worklist: Worklist, instruction: Instruction) -> Value | None:
     if not _is_any_use_sole(instruction, shuffles) or instruction.operation in (op.FNEG, intrinsics.FABS):
         return None
     first = shuffles[0]
-    source = first.operands[0].type
+    source = first.inputs[0].type
     # The operation will also run on the lanes that the shuffle drops.
     if op.is_division(instruction.opcode) and not is_safe_to_speculate(instruction):
         return None
@@ -114,43 +114,43 @@ def _shuffle_last(worklist: Worklist, instruction: Instruction) -> Value | None:
     for index in range(len(operands)):
         operand = operands[index]
         if isinstance(operand, Instruction) and operand.type.is_vector:
-            if operand.operands[2] is not first.operands[2] or operand.operands[0].type.count != source.count:
+            if operand.inputs[2] is not first.inputs[2] or operand.inputs[0].type.count != source.count:
                 return None
-            operands[index] = operand.operands[0]
+            operands[index] = operand.inputs[0]
         elif isinstance(operand, Constant) and operand.type.is_vector:
             moved = _unshuffled(operand, first, filler(instruction.opcode, operand.type.element, index == 1))
             if moved is None:
                 return None
             operands[index] = moved
     builder = worklist.builder(instruction)
-    return worklist.did("shuffle last", permute(builder, redo(builder, instruction, operands), first.operands[2]))
+    return worklist.did("shuffle last", permute(builder, redo(builder, instruction, operands), first.inputs[2]))
 
 
 def _join_last(worklist: Worklist, instruction: Instruction) -> Value | None:
-    left = as_operation(instruction.operands[0], op.SHUFFLEVECTOR)
-    right = as_operation(instruction.operands[1], op.SHUFFLEVECTOR)
+    left = as_operation(instruction.inputs[0], op.SHUFFLEVECTOR)
+    right = as_operation(instruction.inputs[1], op.SHUFFLEVECTOR)
     if left is None or right is None or not has_few_lanes(left.type):
         return None
-    indices = shuffle_indices(left.operands[2])
-    count = left.operands[0].type.count
+    indices = shuffle_indices(left.inputs[2])
+    count = left.inputs[0].type.count
     if op.is_commutative(instruction.opcode) and is_blend(indices, count):
         # Two blends of the same vectors, which choose the opposite one in each lane.
-        others = shuffle_indices(right.operands[2])
-        if is_blend(others, right.operands[0].type.count) and POISON_LANE not in indices + others:
-            sources = left.operands[:2]
+        others = shuffle_indices(right.inputs[2])
+        if is_blend(others, right.inputs[0].type.count) and POISON_LANE not in indices + others:
+            sources = list(left.inputs[:2])
             for lane in range(count):
-                if right.operands[others[lane] // count] is not sources[1 - indices[lane] // count]:
+                if right.inputs[others[lane] // count] is not sources[1 - indices[lane] // count]:
                     return None
             return worklist.did(
                 "operation on opposite blends", redo(worklist.builder(instruction), instruction, sources)
             )
-    if left.operands[2] is not right.operands[2] or left.operands[0].type is not right.operands[0].type:
+    if left.inputs[2] is not right.inputs[2] or left.inputs[0].type is not right.inputs[0].type:
         return None
     if left.use_count > 1 or right.use_count > 1 or indices != list(range(2 * count)):
         return None
     builder = worklist.builder(instruction)
-    low = redo(builder, instruction, [left.operands[0], right.operands[0]])
-    high = redo(builder, instruction, [left.operands[1], right.operands[1]])
+    low = redo(builder, instruction, [left.inputs[0], right.inputs[0]])
+    high = redo(builder, instruction, [left.inputs[1], right.inputs[1]])
     return worklist.did("join last", builder.shuffle(low, high, indices))
 
 
@@ -159,26 +159,24 @@ def _gather_splats(worklist: Worklist, instruction: Instruction) -> Value | None
     if not op.is_commutative(instruction.opcode) or not instruction.type.is_integer:
         return None
     for side in range(2):
-        splat = as_permutation(instruction.operands[side])
-        inner = as_operation(instruction.operands[1 - side], instruction.opcode)
+        splat = as_permutation(instruction.inputs[side])
+        inner = as_operation(instruction.inputs[1 - side], instruction.opcode)
         if splat is None or inner is None or inner.use_count != 1 or splat_lane(splat) < 0:
             continue
         for index in range(2):
-            other = as_permutation(inner.operands[index])
+            other = as_permutation(inner.inputs[index])
             if other is not None and splat_lane(other) == splat_lane(splat) and other.use_count == 1:
-                if other.operands[0].type is splat.operands[0].type:
+                if other.inputs[0].type is splat.inputs[0].type:
                     builder = worklist.builder(instruction)
-                    joined = builder.binary(inner.opcode, splat.operands[0], other.operands[0])
-                    spread = permute(builder, joined, splat.operands[2])
-                    return worklist.did(
-                        "gather splats", builder.binary(inner.opcode, spread, inner.operands[1 - index])
-                    )
+                    joined = builder.binary(inner.opcode, splat.inputs[0], other.inputs[0])
+                    spread = permute(builder, joined, splat.inputs[2])
+                    return worklist.did("gather splats", builder.binary(inner.opcode, spread, inner.inputs[1 - index]))
     return None
 
 
 def _cast_last(worklist: Worklist, logic: Instruction) -> Value | None:
-    left = as_operation(logic.operands[0], op.BITCAST)
-    right = as_operation(logic.operands[1], op.BITCAST)
+    left = as_operation(logic.inputs[0], op.BITCAST)
+    right = as_operation(logic.inputs[1], op.BITCAST)
     if (
         left is None
         or right is None
@@ -186,45 +184,43 @@ def _cast_last(worklist: Worklist, logic: Instruction) -> Value | None:
         or min(left.use_count, right.use_count) > 1
     ):
         return None
-    source = left.operands[0].type
-    if source is not right.operands[0].type or not source.is_integer or not source.is_vector:
+    source = left.inputs[0].type
+    if source is not right.inputs[0].type or not source.is_integer or not source.is_vector:
         return None
     builder = worklist.builder(logic)
-    narrow = builder.binary(logic.opcode, left.operands[0], right.operands[0])
+    narrow = builder.binary(logic.opcode, left.inputs[0], right.inputs[0])
     return worklist.did("cast last", builder.cast(op.BITCAST, narrow, logic.type))
 
 
 def _cast_scalar(worklist: Worklist, cast: Instruction) -> Value | None:
     """A cast of a vector with one lane set, or of a splat, is done before the lanes are filled."""
-    source = cast.operands[0]
+    source = cast.inputs[0]
     if not isinstance(source, Instruction) or source.use_count != 1:
         return None
     if source.opcode == op.INSERTELEMENT and cast.opcode in (op.TRUNC, op.FPTRUNC):
-        if not constants.is_undef_or_poison(source.operands[0]):
+        if not constants.is_undef_or_poison(source.inputs[0]):
             return None
         builder = worklist.builder(cast)
-        rest = builder.cast(cast.opcode, source.operands[0], cast.type)
-        lane = redo(builder, cast, [source.operands[1]])
-        return worklist.did("cast the scalar", builder.insert_element(rest, lane, source.operands[2]))
+        rest = builder.cast(cast.opcode, source.inputs[0], cast.type)
+        lane = redo(builder, cast, [source.inputs[1]])
+        return worklist.did("cast the scalar", builder.insert_element(rest, lane, source.inputs[2]))
     shuffle = as_permutation(source)
-    if shuffle is None or shuffle.operands[0].type.count > cast.type.count or cast.opcode == op.BITCAST:
+    if shuffle is None or shuffle.inputs[0].type.count > cast.type.count or cast.opcode == op.BITCAST:
         return None
     if cast.opcode != op.TRUNC or splat_lane(shuffle) < 0:
-        if shuffle.operands[0].type is not shuffle.type or cast.type.width != shuffle.type.width:
+        if shuffle.inputs[0].type is not shuffle.type or cast.type.width != shuffle.type.width:
             return None
     builder = worklist.builder(cast)
-    return worklist.did(
-        "shuffle last", permute(builder, redo(builder, cast, [shuffle.operands[0]]), shuffle.operands[2])
-    )
+    return worklist.did("shuffle last", permute(builder, redo(builder, cast, [shuffle.inputs[0]]), shuffle.inputs[2]))
 
 
 def _scalar_operands(worklist: Worklist, gep: Instruction) -> Value | None:
     """A getelementptr spreads scalars by itself."""
-    operands = gep.operands.copy()
+    operands = list(gep.inputs)
     for index in range(len(operands)):
         if operands[index].type.is_vector:
             operands[index] = splat_scalar(operands[index]) or operands[index]
-    if operands == gep.operands:
+    if operands == list(gep.inputs):
         return None
     builder = worklist.builder(gep)
     result = redo(builder, gep, operands)
@@ -232,7 +228,7 @@ def _scalar_operands(worklist: Worklist, gep: Instruction) -> Value | None:
 
 
 def _combine_select(worklist: Worklist, select: Instruction) -> Value | None:
-    condition = select.operands[0]
+    condition = select.inputs[0]
     for index in range(1, 3):
         found = _select_masked_load(worklist, select, index)
         if found is not None:
@@ -247,7 +243,7 @@ def _combine_select(worklist: Worklist, select: Instruction) -> Value | None:
             if not isinstance(chosen, ConstantInt) and not constants.is_undef_or_poison(chosen):
                 return None
             indices.append(lane + count if chosen is constants.FALSE else lane)
-        blend = worklist.builder(select).shuffle(select.operands[1], select.operands[2], indices)
+        blend = worklist.builder(select).shuffle(select.inputs[1], select.inputs[2], indices)
         return worklist.did("select as a shuffle", blend)
     if trim(worklist, select, mask(count)):
         return worklist.did("unused lanes", select)
@@ -258,16 +254,16 @@ def _combine_select(worklist: Worklist, select: Instruction) -> Value | None:
 
 def _select_masked_load(worklist: Worklist, select: Instruction, index: int) -> Value | None:
     """The other arm is what the load should pass through."""
-    load = select.operands[index]
+    load = select.inputs[index]
     if not isinstance(load, Instruction) or load.operation not in (intrinsics.MASKED_LOAD, intrinsics.MASKED_GATHER):
         return None
-    other = select.operands[3 - index]
-    enabled = load.operands[1]
-    condition = select.operands[0]
+    other = select.inputs[3 - index]
+    enabled = load.inputs[1]
+    condition = select.inputs[0]
     if (enabled if index == 1 else inverted_operand(enabled)) is not condition or load.site.attributes.result.items:
         return None
-    if load.operands[2] is not other:
-        if not (load.use_count == 1 or constants.is_undef_or_poison(load.operands[2])) or load.attachments is not None:
+    if load.inputs[2] is not other:
+        if not (load.use_count == 1 or constants.is_undef_or_poison(load.inputs[2])) or load.attachments is not None:
             return None
         if not dominators(load.function).is_available_at(other, load) or not (
             load.use_count == 1 or never_poison(other)

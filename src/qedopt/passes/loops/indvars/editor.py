@@ -52,7 +52,7 @@ class Editor:
         self.replace(phi, value, "constant variables replaced")
 
     def set_operand(self, instruction: Instruction, index: int, value: Value) -> None:
-        old = instruction.operands[index]
+        old = instruction.inputs[index]
         if isinstance(old, Instruction):
             self.unused.append(old)
         instruction.set_operand(index, value)
@@ -120,7 +120,7 @@ def _erase_dead_cycle(phi: Instruction) -> bool:
                 members.append(user)
     inputs: list[Instruction] = []
     for member in members:
-        inputs.extend([operand for operand in member.operands if isinstance(operand, Instruction)])
+        inputs.extend([operand for operand in member.inputs if isinstance(operand, Instruction)])
         member.replace_and_erase(constants.poison(member.type))
     erase_dead(inputs)
     return True

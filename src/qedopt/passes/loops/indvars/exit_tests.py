@@ -23,15 +23,13 @@ _MAX_COUNTERS: Final = 8
 def _increment_of(phi: Instruction, loop: Loop) -> Instruction | None:
     increment = phi.incoming_value(loop.latches[0])
     if isinstance(increment, Instruction) and increment.opcode in (op.ADD, op.SUB, op.GETELEMENTPTR):
-        if increment.operands[0] is phi and len(increment.operands) == 2 and increment.operands[1].is_constant:
+        if increment.inputs[0] is phi and len(increment.inputs) == 2 and increment.inputs[1].is_constant:
             return increment
     return None
 
 
 def _only_counts(phi: Instruction, increment: Instruction, condition: Instruction) -> bool:
-    return phi.use_count + increment.use_count == 2 + condition.operands.count(phi) + condition.operands.count(
-        increment
-    )
+    return phi.use_count + increment.use_count == 2 + condition.uses_of(phi) + condition.uses_of(increment)
 
 
 def _is_defined_at(value: Instruction, branch: Instruction, editor: Editor) -> bool:
@@ -49,7 +47,7 @@ def replace_exit_tests(editor: Editor, loop: Loop) -> None:
         count = exit.exact
         if count is None or count.equals(0) or not is_plain_exit(branch, loop):
             continue
-        condition = branch.operands[0]
+        condition = branch.inputs[0]
         if not isinstance(condition, Instruction) or condition.use_count != 1 or not loop.defines(condition):
             continue
         counters: list[Instruction] = []
@@ -72,9 +70,9 @@ def replace_exit_tests(editor: Editor, loop: Loop) -> None:
 
 
 def _is_direct_test(condition: Instruction, value: Instruction, loop: Loop) -> bool:
-    if as_operation(condition, op.ICMP) is None or value not in condition.operands:
+    if as_operation(condition, op.ICMP) is None or not condition.uses(value):
         return False
-    return not loop.defines(condition.operands[1 - condition.operands.index(value)])
+    return not loop.defines(condition.inputs[1 - condition.index_of(value)])
 
 
 def _test_counter(

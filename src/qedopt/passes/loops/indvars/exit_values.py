@@ -61,7 +61,7 @@ def rewrite_exit_values(editor: Editor, loop: Loop) -> bool:
             if phi.use_count == 0:
                 editor.unused.append(phi)
                 continue
-            for index, value in enumerate(phi.operands):
+            for index, value in enumerate(phi.inputs):
                 source = phi.incoming[index]
                 if not isinstance(value, Instruction) or not loop.contains(value.block):
                     continue
@@ -80,7 +80,7 @@ def rewrite_exit_values(editor: Editor, loop: Loop) -> bool:
         result = expander.expand(closed, entry)
         editor.set_operand(each.phi, each.index, result)
         editor.did("exit values computed")
-        if len(each.phi.operands) == 1:
+        if len(each.phi.inputs) == 1:
             editor.replace(each.phi, result, "exit phis removed")
         has_rewritten = True
     return has_rewritten
@@ -92,7 +92,7 @@ def _take_first_value(editor: Editor, loop: Loop, phi: Instruction, index: int, 
     terminator = source.terminator
     if value.opcode != op.PHI or value.block is not loop.header or terminator.opcode not in (op.BR, op.SWITCH):
         return False
-    if loop.defines(terminator.operands[0]) or not loop.nest.tree.dominates(source, loop.latches[0]):
+    if loop.defines(terminator.inputs[0]) or not loop.nest.tree.dominates(source, loop.latches[0]):
         return False
     editor.set_operand(phi, index, value.incoming_value(loop.entries[0]))
     editor.did("exit values computed")

@@ -30,13 +30,13 @@ def leaves_if_true(branch: Instruction, loop: Loop) -> bool:
 
 
 def _is_never_taken(branch: Instruction, loop: Loop) -> bool:
-    if branch.opcode != op.BR or not isinstance(branch.operands[0], ConstantInt):
+    if branch.opcode != op.BR or not isinstance(branch.inputs[0], ConstantInt):
         return False
-    return loop.contains(branch.block_operand(2 if constants.is_zero(branch.operands[0]) else 1))
+    return loop.contains(branch.block_operand(2 if constants.is_zero(branch.inputs[0]) else 1))
 
 
 def _decide(editor: Editor, branch: Instruction, loop: Loop, leaves: bool) -> None:
-    if not branch.operands[0].is_constant:
+    if not branch.inputs[0].is_constant:
         editor.set_operand(branch, 0, constants.boolean(types.I1, leaves == leaves_if_true(branch, loop)))
         editor.did("exits decided")
 
@@ -57,7 +57,7 @@ def fold_exits(editor: Editor, loop: Loop) -> None:
     exiting = loop.exiting_blocks()
     for index, exit in enumerate(counts.exits):
         branch = exiting[index].terminator
-        if not is_plain_exit(branch, loop) or branch.operands[0].is_constant:
+        if not is_plain_exit(branch, loop) or branch.inputs[0].is_constant:
             continue
         if exit.maximum == 0 or exit.is_never:
             _decide(editor, branch, loop, not exit.is_never)
@@ -112,7 +112,7 @@ def _final_conditions(editor: Editor, loop: Loop) -> dict[Instruction, Value]:
         count = evolution.counts(loop).exits[index].exact
         if _is_never_taken(branch, loop):
             continue
-        if count is None or not is_plain_exit(branch, loop) or branch.operands[0].is_constant:
+        if count is None or not is_plain_exit(branch, loop) or branch.inputs[0].is_constant:
             break
         if _carries_values(branch, loop) or expander.cost(count, entry) < 0:
             break

@@ -39,7 +39,7 @@ def _holds_exactly(type: Type, low: int, high: int) -> bool:
 
 def remove_round_trips(editor: Editor, conversion: Instruction) -> None:
     """Of a variable to floating point and back."""
-    source = conversion.operands[0]
+    source = conversion.inputs[0]
     is_signed = conversion.opcode == op.SITOFP
     region = editor.evolution.range(editor.evolution.of(source))
     if _holds_exactly(conversion.type, region.minimum(is_signed), region.maximum(is_signed)):
@@ -63,7 +63,7 @@ def convert_float_counters(loop: Loop) -> bool:
     for phi in loop.header.phis():
         if phi.type.is_floating and not phi.function.has_attribute("strictfp"):
             increment = as_operation(phi.incoming_value(loop.latches[0]), op.FADD)
-            if increment is not None and increment.operands[0] is phi and increment.use_count == 2:
+            if increment is not None and increment.inputs[0] is phi and increment.use_count == 2:
                 for user in increment.users():
                     if user.opcode == op.FCMP and _convert(loop, phi, increment, user):
                         changed = True
@@ -89,8 +89,8 @@ def _staying_branch(compare: Instruction, loop: Loop) -> int:
 
 def _convert(loop: Loop, phi: Instruction, increment: Instruction, compare: Instruction) -> bool:
     start = _as_integer(phi.incoming_value(loop.entries[0]), phi)
-    step = _as_integer(increment.operands[1], phi)
-    limit = _as_integer(compare.operands[1], phi)
+    step = _as_integer(increment.inputs[1], phi)
+    limit = _as_integer(compare.inputs[1], phi)
     predicate = _ORDERINGS.get(compare.predicate & predicates.FCMP_ORD, 0)
     truth = _staying_branch(compare, loop)
     if start is None or not step or limit is None or not predicate or truth < 0:

@@ -57,18 +57,14 @@ def _merge(editor: Editor, loop: Loop, phi: Instruction, model: Instruction) -> 
     if not editor.expander.stands_for(start, evolution.of(phi).operands[0], entry.terminator):
         if not implies_poison(start, phi.incoming_value(entry)):
             return False
-    if increment.opcode not in (op.ADD, op.SUB, op.OR, op.GETELEMENTPTR) or model not in increment.operands:
+    if increment.opcode not in (op.ADD, op.SUB, op.OR, op.GETELEMENTPTR) or not increment.uses(model):
         return False
     step = evolution.recurrence(evolution.of(phi).operands[1:], loop)
-    for operand in increment.operands:
-        if (
-            operand is not model
-            and not operand.is_constant
-            and not (operand in other.operands and phi in other.operands)
-        ):
+    for operand in increment.inputs:
+        if operand is not model and not operand.is_constant and not (other.uses(operand) and other.uses(phi)):
             if not editor.expander.stands_for(operand, step, increment):
                 return False
-    is_alike = increment.same_operation(other) and phi in other.operands
+    is_alike = increment.same_operation(other) and other.uses(phi)
     flags = increment.flags & other.flags if is_alike else 0
     if increment.flags != flags:
         if increment.opcode == op.OR:
@@ -84,7 +80,7 @@ def _merge(editor: Editor, loop: Loop, phi: Instruction, model: Instruction) -> 
         tree = evolution.nest.tree
         if tree.is_available_at(increment, other):
             editor.replace(other, increment, "increments merged")
-        elif all([tree.is_available_at(operand, other) for operand in increment.operands]):  # noqa: C419
+        elif all([tree.is_available_at(operand, other) for operand in increment.inputs]):  # noqa: C419
             increment.move_before(other)
             editor.replace(other, increment, "increments merged")
     elif other.type is not increment.type and evolution.nest.tree.is_available_at(increment, other):

@@ -85,8 +85,8 @@ class _Simplifier:
 
     def _compare(self, compare: Instruction) -> Value | None:
         evolution = self.evolution
-        left = compare.operands[0]
-        right = compare.operands[1]
+        left = compare.inputs[0]
+        right = compare.inputs[1]
         first = evolution.integer_of(left)
         second = evolution.integer_of(right)
         if first is None or second is None:
@@ -121,7 +121,7 @@ class _Simplifier:
         for _ in range(_MAX_GUARDS):
             if guard is None or guard is outside:
                 break
-            if guard.left is compare.operands[0] and guard.right is compare.operands[1]:
+            if guard.left is compare.inputs[0] and guard.right is compare.inputs[1]:
                 if guard.predicate == compare.predicate or guard.predicate == predicates.inverse(compare.predicate):
                     return guard.predicate
             guard = guard.rest
@@ -131,8 +131,8 @@ class _Simplifier:
         """A compare that must pass for the loop to go on, and goes on passing if it did at first."""
         evolution = self.evolution
         loop = self.loop
-        moving = evolution.of(compare.operands[side])
-        fixed = evolution.of(compare.operands[1 - side])
+        moving = evolution.of(compare.inputs[side])
+        fixed = evolution.of(compare.inputs[1 - side])
         if moving.loop is not loop or not fixed.is_invariant(loop) or moving.type.is_pointer:
             return False
         start = moving.operands[0]
@@ -140,7 +140,7 @@ class _Simplifier:
         if not passing or predicates.is_equality(passing):
             return False
         passing = predicates.swapped(passing) if side else passing
-        prover = prover_at(evolution, compare, compare.operands, relevant_leaves(evolution, moving, fixed))
+        prover = prover_at(evolution, compare, list(compare.inputs), relevant_leaves(evolution, moving, fixed))
         prover.assume(passing, start, fixed)
         persists = prover.proves(passing, moving, fixed)
         prover.release()
@@ -158,7 +158,7 @@ class _Simplifier:
         expander = self.editor.expander
         expression = evolution.of(user)
         operation = user.operation
-        operands = user.operands
+        operands = user.inputs
         if operation == op.PHI and (len(operands) == 1 or user.block is self.loop.header):
             return None
         if expression.is_invariant(self.loop) and expander.is_cheap(expression, self.entry):
@@ -166,11 +166,11 @@ class _Simplifier:
         if expression is evolution.of(source) and evolution.nest.tree.is_available_at(source, user):
             if (
                 operation != op.PHI
-                and source in operands
+                and user.uses(source)
                 and (operation != op.SELECT or expander.stands_for(source, expression, user))
             ):
                 return source
-            if operands.count(source) == len(operands):
+            if user.uses_of(source) == len(operands):
                 return source
         if operation == op.SELECT and isinstance(operands[0], ConstantInt):
             return operands[2 if constants.is_zero(operands[0]) else 1]
@@ -193,8 +193,8 @@ class _Simplifier:
         return None
 
     def _division(self, division: Instruction) -> Value | None:
-        left = division.operands[0]
-        right = division.operands[1]
+        left = division.inputs[0]
+        right = division.inputs[1]
         opcode = division.opcode
         is_signed = opcode == op.SDIV or opcode == op.SREM
         if is_signed and not self._is_non_negative(left, division):
@@ -214,8 +214,8 @@ class _Simplifier:
 
     def _operands_of(self, opcode: int, instruction: Instruction) -> list[Expression]:
         """Of a shift, as those of a product."""
-        left = self.evolution.of(instruction.operands[0])
-        amount = instruction.operands[1]
+        left = self.evolution.of(instruction.inputs[0])
+        amount = instruction.inputs[1]
         if opcode != op.SHL:
             return [left, self.evolution.of(amount)]
         if isinstance(amount, ConstantInt) and amount.value < left.width - 1:
@@ -246,7 +246,7 @@ class _Simplifier:
             return False
         if instruction.type.width < self.evolution.layout.pointer_width():
             return instruction.flags & NSW == 0
-        return instruction.flags == 0 and as_operation(instruction.operands[0], op.PHI) is not None
+        return instruction.flags == 0 and as_operation(instruction.inputs[0], op.PHI) is not None
 
     def _infer_flags(self, instruction: Instruction) -> None:
         for flag in (NSW, NUW):
@@ -259,9 +259,9 @@ class _Simplifier:
         opcode = checked_opcode(call.operation)
         is_signed = (call.operation - intrinsics.SADD_WITH_OVERFLOW) % 2 == 0
         users = call.users()
-        if call.operands[0].type.is_vector or not self._cannot_wrap(opcode, call, is_signed):
+        if call.inputs[0].type.is_vector or not self._cannot_wrap(opcode, call, is_signed):
             return [user for user in users if user.opcode == op.EXTRACTVALUE]
-        result = Builder(call).binary(opcode, call.operands[0], call.operands[1], wrap_flag(is_signed))
+        result = Builder(call).binary(opcode, call.inputs[0], call.inputs[1], wrap_flag(is_signed))
         self.editor.unused.append(result)
         for user in users:
             if user.opcode == op.EXTRACTVALUE:
@@ -272,12 +272,12 @@ class _Simplifier:
     def _compare_wide(self, trunc: Instruction) -> None:
         """Compares of a truncation that loses nothing, with invariant values, can use the wide variable."""
         evolution = self.evolution
-        wide = trunc.operands[0]
+        wide = trunc.inputs[0]
         users = trunc.users()
         for user in users:
-            if as_operation(user, op.ICMP) is None or user.operands.count(trunc) != 1:
+            if as_operation(user, op.ICMP) is None or user.uses_of(trunc) != 1:
                 return
-            if self.loop.defines(user.operands[1 - user.operands.index(trunc)]) or not self.loop.contains(user.block):
+            if self.loop.defines(user.inputs[1 - user.index_of(trunc)]) or not self.loop.contains(user.block):
                 return
         whole = evolution.of(wide)
         keeps_signed = evolution.resize(evolution.of(trunc), wide.type, True) is whole
@@ -286,10 +286,10 @@ class _Simplifier:
             if not keeps_signed and (predicates.is_signed(user.predicate) or not keeps_unsigned):
                 return
         for user in users:
-            side = user.operands.index(trunc)
+            side = user.index_of(trunc)
             is_signed = predicates.is_signed(user.predicate) or not keeps_unsigned
             self.editor.set_operand(
-                user, 1 - side, self.editor.extend(user.operands[1 - side], wide.type, is_signed, user)
+                user, 1 - side, self.editor.extend(user.inputs[1 - side], wide.type, is_signed, user)
             )
             self.editor.set_operand(user, side, wide)
             user.flags = 0

@@ -93,7 +93,7 @@ class _Widener:
         # The list grows while it is walked.
         for narrow in self.pending:
             for user in narrow.users():
-                if user.use_count and user not in self.wide and narrow in user.operands:
+                if user.use_count and user not in self.wide and user.uses(narrow):
                     self._widen_use(narrow, user)
         following = self.wide.get(update)
         if following is None:
@@ -135,7 +135,7 @@ class _Widener:
             self._widen_compare(user)
         elif _is_arithmetic(user) and self.evolution.of(user).is_affine:
             self._widen_arithmetic(user)
-        elif opcode == op.PHI and len(user.operands) == 1 and _is_extended(user):
+        elif opcode == op.PHI and len(user.inputs) == 1 and _is_extended(user):
             wide = Builder(user).phi(self.type)
             wide.add_incoming(self.wide[narrow], user.incoming[0])
             self.wide[user] = wide
@@ -146,17 +146,17 @@ class _Widener:
         is_signed = self.is_signed
         if predicates.is_signed(compare.predicate) and not is_signed:
             is_signed = True
-            for operand in compare.operands:
+            for operand in compare.inputs:
                 if operand in self.wide and not self._is_non_negative(operand, compare):
                     return
         for index in range(2):
-            self.editor.set_operand(compare, index, self._operand(compare.operands[index], is_signed, compare))
+            self.editor.set_operand(compare, index, self._operand(compare.inputs[index], is_signed, compare))
         if not is_signed:
             compare.flags = 0
 
     def _widen_arithmetic(self, user: Instruction) -> None:
-        left = user.operands[0]
-        right = user.operands[1]
+        left = user.inputs[0]
+        right = user.inputs[1]
         flags = wrap_flags_of(user)
         opcode = op.ADD if user.opcode == op.OR else user.opcode
         if opcode == op.SHL and not isinstance(right, ConstantInt):
@@ -166,7 +166,7 @@ class _Widener:
             # An unsigned variable may still move by a signed amount, if it stays at or above zero.
             if self.is_signed or not flags & NSW or not self._is_non_negative(user, user.next or user):
                 return
-            for operand in user.operands:
+            for operand in user.inputs:
                 if operand in self.wide and not self._is_non_negative(operand, user):
                     return
             operand_is_signed = True

@@ -67,7 +67,7 @@ class Hoister:
         opcode = instruction.opcode
         if not (op.is_pure(opcode) or opcode == op.LOAD or opcode == op.CALL) or not (is_sure or self.may_speculate):
             return False
-        for operand in instruction.operands:
+        for operand in instruction.inputs:
             if isinstance(operand, Instruction) and (operand.block is instruction.block or loop.defines(operand)):
                 return False
         if instruction.use_count == 0 or self._moves.get(instruction, 0) >= _MAX_MOVES:
@@ -79,7 +79,7 @@ class Hoister:
         return opcode != op.LOAD or self._is_invariant_load(instruction, accesses)
 
     def _is_invariant_load(self, load: Instruction, accesses: Accesses) -> bool:
-        pointer = load.operands[0]
+        pointer = load.inputs[0]
         if load.flags & fl.VOLATILE or load.ordering > fl.UNORDERED or pointer in self.slots:
             return False
         if is_constant_memory(pointer) or load.metadata("invariant.load") is not None:
@@ -107,7 +107,7 @@ def _is_invariant_call(call: Instruction, accesses: Accesses) -> bool:
 
 
 def _stays_at_level(block: Block, loop: Loop) -> bool:
-    for successor in block.terminator.operands:
+    for successor in block.terminator.inputs:
         if isinstance(successor, Block) and loop.nest.loop_of(successor) is not loop:
             return False
     return True

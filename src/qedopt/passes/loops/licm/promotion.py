@@ -28,7 +28,7 @@ _MAX_EXITS: Final = 16
 
 
 def _pointer_of(access: Instruction) -> Value | None:
-    return access.operands[-1] if access.opcode == op.LOAD or access.opcode == op.STORE else None
+    return access.inputs[-1] if access.opcode == op.LOAD or access.opcode == op.STORE else None
 
 
 def _is_plain(access: Instruction, pointer: Value, type: types.Type) -> bool:
@@ -44,8 +44,8 @@ def _is_swift_error(pointer: Value) -> bool:
 @final
 class _Cell:
     def __init__(self, store: Instruction) -> None:
-        self.pointer = store.operands[1]
-        self.type = store.operands[0].type
+        self.pointer = store.inputs[1]
+        self.type = store.inputs[0].type
         self.loads: list[Instruction] = []
         self.stores: list[Instruction] = []
         self.tags: Attachment | None = metadata.only(store.attachments, ["tbaa"])
@@ -72,9 +72,9 @@ class CellPromoter:
         promoted = 0
         seen: set[Value] = set()
         for store in accesses.writers.copy() if accesses.lists_all_writers else []:
-            if store.opcode != op.STORE or loop.defines(store.operands[1]):
+            if store.opcode != op.STORE or loop.defines(store.inputs[1]):
                 continue
-            pointer = store.operands[1]
+            pointer = store.inputs[1]
             if pointer not in seen and pointer not in self.slots and not _is_swift_error(pointer):
                 seen.add(pointer)
                 cell = self._survey(store, loop, accesses)
@@ -147,7 +147,7 @@ class CellPromoter:
             load.attachments = None
         for store in cell.stores:
             if last is None:
-                Builder(store).store(store.operands[0], slot)
+                Builder(store).store(store.inputs[0], slot)
             else:
                 store.set_operand(1, slot)
         if last is not None:

@@ -19,7 +19,7 @@ def _exit_before(user: Instruction, value: Instruction, loop: Loop, exits: list[
     tree = loop.nest.tree
     places = [user.block]
     if user.opcode == op.PHI and not _only_passes_on(user, value, exits):
-        places = [user.incoming[index] for index in range(len(user.operands)) if user.operands[index] is value]
+        places = [user.incoming[index] for index in range(len(user.inputs)) if user.inputs[index] is value]
     for exit in exits:
         if tree.dominates(value.block, exit) and dominates_all(exit, places):
             is_blocked = exit.insertion_point() is None or (user.block is exit and op.is_exception_pad(user.opcode))
@@ -28,7 +28,7 @@ def _exit_before(user: Instruction, value: Instruction, loop: Loop, exits: list[
 
 
 def _only_passes_on(user: Instruction, value: Instruction, exits: list[Block]) -> bool:
-    return user.opcode == op.PHI and user.block in exits and user.operands.count(value) == len(user.operands)
+    return user.opcode == op.PHI and user.block in exits and user.uses_of(value) == len(user.inputs)
 
 
 def _is_used_only_outside(value: Instruction, loop: Loop) -> bool:
