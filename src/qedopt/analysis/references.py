@@ -26,6 +26,16 @@ def add_mentions(constant: Constant | None, found: list[GlobalValue]) -> None:
 def mentions(owner: GlobalValue) -> list[GlobalValue]:
     """One entry for each use in its body, initializer or target. Metadata is no use."""
     found: list[GlobalValue] = []
+    add_outer_mentions(owner, found)
+    block = owner.first_block if isinstance(owner, Function) else None
+    while block is not None:
+        add_block_mentions(block, found)
+        block = block.next
+    return found
+
+
+def add_outer_mentions(owner: GlobalValue, found: list[GlobalValue]) -> None:
+    """Those that are in no block."""
     if isinstance(owner, GlobalVariable):
         add_mentions(owner.initializer, found)
     elif isinstance(owner, GlobalAlias):
@@ -33,22 +43,21 @@ def mentions(owner: GlobalValue) -> list[GlobalValue]:
     elif isinstance(owner, Function):
         for constant in (owner.personality, owner.prefix, owner.prologue):
             add_mentions(constant, found)
-        block = owner.first_block
-        while block is not None:
-            instruction = block.first
-            while instruction is not None:
-                for operand in instruction.inputs:
-                    if not isinstance(operand, (Instruction, ConstantInt, Block)) and isinstance(operand, Constant):
-                        add_mentions(operand, found)
-                instruction = instruction.next
-            block = block.next
-    return found
+
+
+def add_block_mentions(block: Block, found: list[GlobalValue]) -> None:
+    instruction = block.first
+    while instruction is not None:
+        for operand in instruction.inputs:
+            if not isinstance(operand, (Instruction, ConstantInt, Block)) and isinstance(operand, Constant):
+                add_mentions(operand, found)
+        instruction = instruction.next
 
 
 def callees_first(module: Module) -> list[Function]:
     """The definitions, each after all the functions that it mentions, except along a cycle."""
     order: list[Function] = []
-    seen: set[GlobalValue] = set()
+    unseen = {function for function in module.functions if not function.is_declaration}
     path: list[Function] = []
     pending: list[list[GlobalValue]] = [[function for function in reversed(module.functions)]]  # noqa: C416
     while pending:
@@ -58,8 +67,8 @@ def callees_first(module: Module) -> list[Function]:
                 order.append(path.pop())
             continue
         function = pending[-1].pop()
-        if isinstance(function, Function) and not function.is_declaration and function not in seen:
-            seen.add(function)
+        if isinstance(function, Function) and function in unseen:
+            unseen.remove(function)
             path.append(function)
-            pending.append(mentions(function))
+            pending.append(mentions(function) if unseen else [])
     return order

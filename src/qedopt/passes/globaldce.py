@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from qedopt.analysis.references import add_mentions, mentions
+from typing import final
+
+from qedopt.analysis.references import add_block_mentions, add_mentions, add_outer_mentions
 from qedopt.ir import constants
 from qedopt.ir.constants import Constant
 from qedopt.ir.function import Function
@@ -11,24 +13,44 @@ from qedopt.ir.module import Module
 from qedopt.passes.context import PassContext
 
 
-def run(module: Module, context: PassContext) -> bool:
-    everything = module.globals()
-    groups: dict[Comdat, list[GlobalValue]] = {}
-    for value in everything:
-        if value.comdat is not None:
-            groups.setdefault(value.comdat, []).append(value)
-    pending = [value for value in everything if not value.is_discardable and not _is_declaration(value)]
-    pending += pinned(module)
-    live: set[GlobalValue] = set()
-    while pending:
-        value = pending.pop()
-        if value not in live:
-            live.add(value)
-            pending += mentions(value)
-            # The linker keeps or drops a comdat whole.
+@final
+class _Search:
+    """It stops as soon as every global is reached, which may spare it most of a large body."""
+
+    def __init__(self, module: Module) -> None:
+        everything = module.globals()
+        self.unreached = set(everything)
+        self._pending: list[GlobalValue] = []
+        self._groups: dict[Comdat, list[GlobalValue]] = {}
+        for value in everything:
             if value.comdat is not None:
-                pending += groups.pop(value.comdat, [])
-    dead = {value for value in everything if value not in live}
+                self._groups.setdefault(value.comdat, []).append(value)
+        self._reach([value for value in everything if not value.is_discardable and not _is_declaration(value)])
+        self._reach(pinned(module))
+        while self._pending and self.unreached:
+            self._follow(self._pending.pop())
+
+    def _reach(self, values: list[GlobalValue]) -> None:
+        for value in values:
+            if value in self.unreached:
+                self.unreached.remove(value)
+                self._pending.append(value)
+
+    def _follow(self, value: GlobalValue) -> None:
+        # The linker keeps or drops a comdat whole.
+        found = [] if value.comdat is None else self._groups.pop(value.comdat, [])
+        add_outer_mentions(value, found)
+        self._reach(found)
+        block = value.first_block if isinstance(value, Function) else None
+        while block is not None and self.unreached:
+            found.clear()
+            add_block_mentions(block, found)
+            self._reach(found)
+            block = block.next
+
+
+def run(module: Module, context: PassContext) -> bool:
+    dead = _Search(module).unreached
     if dead:
         context.count("globals deleted", len(dead))
         delete_globals(module, dead)

@@ -143,7 +143,8 @@ class Lexer:
         self.data = b""
         self._string_is_plain = True
         self._buckets: list[Word | None] = [None] * 1024
-        self._word_count = 0
+        # Oldest first, which is their order in memory: a walk of a large table would miss the cache at every word.
+        self._words: list[Word] = []
         # The words of `%0`, `%1` and so on, which need no hashing.
         self._numbered: list[Word] = []
         # Quoted names that are spelled like numbers.
@@ -155,6 +156,7 @@ class Lexer:
     def release(self) -> None:
         self.source = b""
         self._buckets = [None]
+        self._words = []
 
     def seek(self, position: i64) -> None:
         self.end = position
@@ -266,8 +268,8 @@ class Lexer:
             return self.intern(str(int(raw)).encode())
         made = Word(raw, hash, numbered)
         _chain(self._buckets, made)
-        self._word_count += 1
-        if self._word_count > len(self._buckets):
+        self._words.append(made)
+        if len(self._words) > len(self._buckets):
             self._grow()
         return made
 
@@ -276,12 +278,9 @@ class Lexer:
 
     def _grow(self) -> None:
         buckets: list[Word | None] = [None] * (4 * len(self._buckets))
-        for word in self._buckets:
-            while word is not None:
-                following = word.next
-                word.next = None
-                _chain(buckets, word)
-                word = following
+        for word in self._words:
+            word.next = None
+            _chain(buckets, word)
         self._buckets = buckets
 
     def _keyword(self, start: i64) -> None:

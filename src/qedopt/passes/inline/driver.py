@@ -38,6 +38,8 @@ class Inliner:
         self._group_sizes: dict[Comdat | None, int] = {}
         self._inlined: list[Function] = []
         self.dead: set[GlobalValue] = set()
+        # Only a body that may go needs a count of its uses.
+        self._needs_counts = any(function.is_discardable for function in module.functions)
         for value in module.globals():
             self._recount(value)
             self._group_sizes[value.comdat] = self._group_sizes.get(value.comdat, 0) + 1
@@ -48,7 +50,8 @@ class Inliner:
 
     def _recount(self, owner: GlobalValue) -> None:
         self._count(self._mentions.get(owner, []), -1)
-        self._mentions[owner] = [value for value in mentions(owner) if isinstance(value, Function)]
+        mentioned = mentions(owner) if self._needs_counts else []
+        self._mentions[owner] = [value for value in mentioned if isinstance(value, Function)]
         self._count(self._mentions[owner], 1)
 
     def leave(self) -> None:
@@ -81,10 +84,13 @@ class Inliner:
         # Taken from the back, so that splitting a block moves no instruction twice.
         pending: list[tuple[Instruction, int]] = []
         for block in cfg.reverse_post_order(caller):
-            for instruction in block.instructions:
+            instruction = block.first
+            while instruction is not None:
                 size += 1
-                if instruction.opcode == op.CALL or instruction.opcode == op.INVOKE:
+                callee = instruction.called_function if instruction.opcode != op.CALLBR else None
+                if callee is not None and not callee.is_declaration:
                     pending.append((instruction, 0))
+                instruction = instruction.next
         changed = False
         while pending:
             call, depth = pending.pop()

@@ -41,7 +41,7 @@ def run(function: Function, context: PassContext) -> bool:
     total = 0
     for sweep in range(_MAX_SWEEPS):
         rewrites = _survey(editor)
-        if sweep == 0:
+        if sweep == 0 and editor.exit_count > 1:
             rewrites += _merge_exits(editor)
         rewrites += _drain(editor)
         total += rewrites
@@ -67,9 +67,13 @@ def _has_more_to_find(editor: Editor) -> bool:
 
 def _survey(editor: Editor) -> int:
     """Search from the entry, cutting off what cannot run. Mark the loop headers, and queue every block left."""
-    everything = editor.function.blocks
-    for block in everything:
-        block.scratch = _UNSEEN
+    count = 0
+    other = editor.function.first_block
+    while other is not None:
+        other.scratch = _UNSEEN
+        count += 1
+        other = other.next
+    editor.exit_count = 0
     editor.headers.clear()
     rewrites = 0
     order: list[Block] = []
@@ -81,7 +85,10 @@ def _survey(editor: Editor) -> int:
         if cursor < 0:
             block.scratch = _OPEN
             rewrites += _cut_short(editor, block)
-            cursor = len(block.terminator.inputs)
+            terminator = block.terminator
+            cursor = len(terminator.inputs)
+            if terminator.opcode == op.RET or terminator.opcode == op.RESUME:
+                editor.exit_count += 1
         if cursor == 0:
             block.scratch = _FINISHED
             order.append(stack.pop())
@@ -96,8 +103,8 @@ def _survey(editor: Editor) -> int:
                 cursors.append(-1)
             elif successor.scratch == _OPEN:
                 editor.headers.add(successor)
-    if len(order) < len(everything):
-        cfg.delete_blocks([block for block in everything if block.scratch == _UNSEEN])
+    if len(order) < count:
+        cfg.delete_blocks([block for block in editor.function.blocks if block.scratch == _UNSEEN])
         editor.slots.forget()
         rewrites += 1
     order.reverse()

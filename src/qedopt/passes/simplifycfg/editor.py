@@ -28,6 +28,8 @@ class Editor:
         self.queue: list[Block] = []
         # The targets of back edges, so every cycle has one.
         self.headers: set[Block] = set()
+        # The returns and resumes that the last survey met.
+        self.exit_count = 0
         # A landing pad of each form that has been seen.
         self.landing_pads: dict[object, Block] = {}
         # Set when an instruction somewhere may have become undefined, which only a survey looks for.
