@@ -24,23 +24,24 @@ class Block(Value):
 
     def __init__(self, function: Function, name: str = "") -> None:
         super().__init__(types.LABEL, name)
-        self.function = function
-        self.previous: Block | None = None
+        # What every walk reads comes first, to share a cache line.
+        self.is_attached = False
+        self.is_ordered = True
         self.next: Block | None = None
         self.first: Instruction | None = None
         self.last: Instruction | None = None
-        # Where the last search for the end of the phis got to, so that asking for each phi is not quadratic.
-        self.late_phi: Instruction | None = None
-        self.address: BlockAddress | None = None
-        self.is_attached = False
-        self.is_ordered = True
-        self.position = -1
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
         # Belongs to the running worklist: its place in post-order, or -1 if it cannot run.
         self.rank = -1
         # Belongs to `cfg.reverse_post_order`.
         self.cursor = -1
+        self.function = function
+        self.previous: Block | None = None
+        # Where the last search for the end of the phis got to, so that asking for each phi is not quadratic.
+        self.late_phi: Instruction | None = None
+        self.address: BlockAddress | None = None
+        self.position = -1
         # Belongs to simplifycfg: where it last stood in a phi.
         self.phi_index = 0
         # These three belong to the dominator tree.

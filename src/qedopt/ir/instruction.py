@@ -76,13 +76,13 @@ class Instruction(Value):
         self.queued = False
         # Of a compare; for an atomicrmw, its operation.
         self.predicate: i32 = 0
+        # What every walk reads comes first, to share a cache line.
         self.opcode = opcode
-        self.flags = flags
-        self.inputs = _NO_INPUTS
-        self._operand_list: list[Value] | None = None
-        self.block = NOWHERE
-        self.previous: Instruction | None = None
         self.next: Instruction | None = None
+        self.inputs = _NO_INPUTS
+        self.block = NOWHERE
+        self.flags = flags
+        self.previous: Instruction | None = None
         self.align = 0
         # Read through `element_type`, `site`, `incoming`, `indices` or `sync_scope`, according to the opcode.
         self.details: object = None
@@ -95,6 +95,7 @@ class Instruction(Value):
         self.order = 0
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
+        self._operand_list: list[Value] | None = None
         if operands:
             self.adopt(vec[Value](operands, capacity=len(operands)))
 

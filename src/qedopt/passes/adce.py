@@ -33,11 +33,23 @@ class _Liveness:
                 self.mark(instruction)
         for block in self.tree.exits:
             self.mark(block.terminator)
-        ranks = {block: rank for rank, block in enumerate(cfg.reverse_post_order(function))}
-        for block in function.blocks:
+        self._mark_back_edges(function)
+
+    def _mark_back_edges(self, function: Function) -> None:
+        """And the edges of unreachable blocks. A block's `scratch` is 1 while it waits for its turn."""
+        blocks = function.blocks
+        order = cfg.reverse_post_order(function)
+        for block in blocks:
             block.scratch = 0
-            for successor in block.successors():
-                if block not in ranks or ranks[successor] <= ranks[block]:
+        for block in order:
+            block.scratch = 1
+        for block in blocks if len(order) < len(blocks) else []:
+            if not block.scratch:
+                self.mark(block.terminator)
+        for block in order:
+            block.scratch = 0
+            for successor in block.terminator.inputs:
+                if isinstance(successor, Block) and not successor.scratch:
                     self.mark(block.terminator)
 
     def mark(self, instruction: Instruction) -> None:

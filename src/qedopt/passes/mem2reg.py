@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.analysis.definedness import never_poison
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
@@ -18,7 +20,7 @@ from qedopt.ir.dominators import DominatorTree, dominators
 from qedopt.ir.effects import is_trivially_dead
 from qedopt.ir.frontiers import Frontiers, dominance_frontiers
 from qedopt.ir.function import Function
-from qedopt.ir.instruction import Bundle, CallSite, Instruction
+from qedopt.ir.instruction import NO_OPERANDS, Bundle, CallSite, Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
@@ -180,7 +182,7 @@ class _Renaming:
         value = definition.value
         if value is not None:
             return value
-        phi = Instruction(op.PHI, self.type, [])
+        phi = Instruction(op.PHI, self.type, NO_OPERANDS)
         definition.value = phi
         self.phis.append(phi)
         self.phi_blocks.append(definition.block)
@@ -292,8 +294,7 @@ class Promoter:
             self._predecessors = _predecessors_in_search_order(self.function)
         sources = self._predecessors[block]
         phi.details = sources.copy()
-        for source in sources:
-            phi.append_operand(renaming.value_leaving(source))
+        phi.adopt(vec[Value]([renaming.value_leaving(source) for source in sources]))
         block.insert(phi, block.first)
         self._phis.append(phi)
         point = block.insertion_point() if homes else None

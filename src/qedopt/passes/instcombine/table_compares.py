@@ -33,9 +33,8 @@ def combine_table_compare(worklist: Worklist, compare: Instruction) -> Value | N
     load = compare.inputs[0]
     if not isinstance(load, Instruction) or not compare.inputs[1].is_constant:
         return None
-    steps = [compare]
+    tested = load
     if load.opcode == op.AND and load.use_count == 1 and load.inputs[1].is_constant:
-        steps.insert(0, load)
         load = load.inputs[0]
     if not isinstance(load, Instruction) or load.opcode != op.LOAD or not load.is_simple or load.type.is_vector:
         return None
@@ -51,6 +50,7 @@ def combine_table_compare(worklist: Worklist, compare: Instruction) -> Value | N
     start += column
     if contents is None or not 0 <= start < stride or index.type is not layout.index_type(gep.type):
         return None
+    steps = [compare] if tested is load else [tested, compare]
     may_wrap = gep.flags & (fl.NUSW | fl.NUW) == 0
     count = (layout.size(contents.type) - layout.store_size(load.type) - start) // stride + 1
     if not 0 < count <= _MAX_ENTRIES or count >> index.type.width - 1 or (may_wrap and stride.bit_count() != 1):

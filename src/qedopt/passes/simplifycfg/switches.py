@@ -15,7 +15,7 @@ from qedopt.ir.values import Value
 from qedopt.passes.simplifycfg import weights
 from qedopt.passes.simplifycfg.branches import make_branch
 from qedopt.passes.simplifycfg.cases import Cases, read_cases
-from qedopt.passes.simplifycfg.editor import Editor, forwarding_target, is_dead_end
+from qedopt.passes.simplifycfg.editor import Editor, forwarding_target, has_phis, is_dead_end
 from qedopt.passes.simplifycfg.switch_selects import contiguous_run, convert_switch, in_run
 
 
@@ -117,7 +117,16 @@ def _twin(editor: Editor, arm: Block, arms: dict[object, Block]) -> Block:
     join = forwarding_target(arm)
     if join is None:
         return arm
-    key: list[object] = [join, arm.terminator.metadata("llvm.loop")]
+    loop = arm.terminator.metadata("llvm.loop")
+    # The first phi tells most arms apart, with no key to build.
+    start = join.first
+    first = arms.setdefault(editor.slots.value(start, arm) if start is not None and has_phis(join) else join, arm)
+    if first is arm:
+        return arm
+    is_alike = forwarding_target(first) is join and first.terminator.metadata("llvm.loop") is loop
+    if is_alike and editor.phis_agree(join, first, arm):
+        return first
+    key: list[object] = [join, loop]
     for phi in join.phis():
         key.append(editor.slots.value(phi, arm))
     return arms.setdefault(tuple(key), arm)
