@@ -32,7 +32,7 @@ class Block(Value):
         self.last: Instruction | None = None
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
-        # Belongs to the running worklist: its place in post-order, or -1 if it cannot run.
+        # Belongs to the running pass: its place in an order of the blocks, or -1 if it cannot run.
         self.rank = -1
         # Belongs to `cfg.reverse_post_order`.
         self.cursor = -1

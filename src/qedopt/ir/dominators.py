@@ -92,6 +92,8 @@ class DominatorTree:
         self.version = function.cfg_version
         # Belongs to `analysis.loops`, and goes stale with the tree.
         self.loop_nest: object = None
+        # Belongs to value numbering, and likewise.
+        self.visiting_order: list[Block] = []
         # The reachable blocks, each followed by all that it dominates. `block.tree_enter` is the index here.
         self.preorder: list[Block] = []
         block = function.first_block

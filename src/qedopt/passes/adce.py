@@ -19,78 +19,96 @@ from qedopt.passes.context import PassContext
 
 @final
 class _Liveness:
-    """Leaves `scratch` at 1 in the live instructions and at 0 in the others."""
+    """Leaves `scratch` at 1 in the live instructions and blocks, and at 0 in the others."""
 
-    def __init__(self, tree: PostDominatorTree) -> None:
-        self.tree = tree
-        self.dependences = tree.control_dependences()
-        self.pending: list[Instruction] = []
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        # All that may turn out dead. A jump never does.
+        self.doubtful: list[Instruction] = []
+        self._branches: list[Instruction] = []
+        self._pending: list[Instruction] = []
+        self._live_blocks: list[Block] = []
+        self._mark_roots()
+        self._propagate()
 
-    def mark_roots(self, function: Function, instructions: list[Instruction]) -> None:
-        for instruction in instructions:
-            instruction.scratch = 0
-            if instruction.opcode not in (op.JUMP, op.BR, op.SWITCH) and not is_removable(instruction):
-                self.mark(instruction)
-        for block in self.tree.exits:
-            self.mark(block.terminator)
-        self._mark_back_edges(function)
-
-    def _mark_back_edges(self, function: Function) -> None:
-        """And the edges of unreachable blocks. A block's `scratch` is 1 while it waits for its turn."""
-        blocks = function.blocks
-        order = cfg.reverse_post_order(function)
+    def _mark_roots(self) -> None:
+        """Effects, back edges, and the edges of unreachable blocks, which have no rank."""
+        blocks = self.function.blocks
+        for block in blocks:
+            block.rank = -1
+        for rank, block in enumerate(cfg.reverse_post_order(self.function)):
+            block.rank = rank
         for block in blocks:
             block.scratch = 0
-        for block in order:
-            block.scratch = 1
-        for block in blocks if len(order) < len(blocks) else []:
-            if not block.scratch:
-                self.mark(block.terminator)
-        for block in order:
-            block.scratch = 0
+            instruction = block.first
+            while instruction is not None:
+                instruction.scratch = 0
+                if instruction.opcode == op.BR or instruction.opcode == op.SWITCH:
+                    self._branches.append(instruction)
+                    self.doubtful.append(instruction)
+                elif instruction.opcode != op.JUMP:
+                    if is_removable(instruction):
+                        self.doubtful.append(instruction)
+                    else:
+                        self._mark(instruction)
+                instruction = instruction.next
             for successor in block.terminator.inputs:
-                if isinstance(successor, Block) and not successor.scratch:
-                    self.mark(block.terminator)
+                if isinstance(successor, Block) and (block.rank < 0 or successor.rank <= block.rank):
+                    self._mark(block.terminator)
 
-    def mark(self, instruction: Instruction) -> None:
+    def _mark(self, instruction: Instruction) -> None:
         if not instruction.scratch:
             instruction.scratch = 1
-            self.pending.append(instruction)
+            self._pending.append(instruction)
 
-    def propagate(self) -> None:
-        while self.pending:
-            instruction = self.pending.pop()
+    def _propagate(self) -> None:
+        while self._pending:
+            instruction = self._pending.pop()
             for operand in instruction.inputs:
                 if isinstance(operand, Instruction):
-                    self.mark(operand)
+                    self._mark(operand)
             if instruction.opcode == op.PHI:
                 for source in instruction.incoming:
-                    self.mark(source.terminator)
-            if not instruction.block.scratch:
-                self._mark_deciders(instruction.block)
+                    self._mark(source.terminator)
+            block = instruction.block
+            if not block.scratch:
+                block.scratch = 1
+                self._live_blocks.append(block)
+                # The only way in is needed, which often settles every branch without a post-dominator tree.
+                edge = block.sole_user()
+                if edge is not None:
+                    self._mark(edge)
 
-    def _mark_deciders(self, block: Block) -> None:
-        block.scratch = 1
-        nodes: list[int] = []
-        self.dependences.take(self.tree.nodes[block], nodes)
-        for node in nodes:
-            decider = self.tree.blocks[node]
-            if decider is not None:
-                self.mark(decider.terminator)
+    def has_doubtful_branch(self) -> bool:
+        return not all(branch.scratch for branch in self._branches)
+
+    def mark_deciders(self, tree: PostDominatorTree) -> None:
+        """The branches that decide whether a live block runs, and what they need in turn."""
+        dependences = tree.control_dependences()
+        for exit in tree.exits:
+            self._mark(exit.terminator)
+        self._propagate()
+        while self._live_blocks:
+            nodes: list[int] = []
+            dependences.take(tree.nodes[self._live_blocks.pop()], nodes)
+            for node in nodes:
+                decider = tree.blocks[node]
+                if decider is not None:
+                    self._mark(decider.terminator)
+            self._propagate()
 
 
 def run(function: Function, context: PassContext) -> bool:
-    instructions = function.instructions
-    tree = PostDominatorTree(function)
-    liveness = _Liveness(tree)
-    liveness.mark_roots(function, instructions)
-    liveness.propagate()
-    dead = [instruction for instruction in instructions if not instruction.scratch and instruction.opcode != op.JUMP]
+    liveness = _Liveness(function)
+    tree = PostDominatorTree(function) if liveness.has_doubtful_branch() else None
+    if tree is not None:
+        liveness.mark_deciders(tree)
+    dead = [instruction for instruction in liveness.doubtful if not instruction.scratch]
     branches = [instruction for instruction in dead if op.is_terminator(instruction.opcode)]
     for branch in branches:
         # No path from here does anything, or goes round a loop, before they all meet: any of them will do.
         successors = branch.successors()
-        meeting = tree.parent(branch.block)
+        meeting = None if tree is None else tree.parent(branch.block)
         cfg.replace_with_jump(branch.block, meeting if meeting is not None and meeting in successors else successors[0])
     # Users first, so that debug records can be restated in terms of operands.
     for instruction in reversed(dead):

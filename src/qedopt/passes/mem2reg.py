@@ -306,6 +306,9 @@ class Promoter:
             point.records = records[later:] + records[:later]
 
     def _name_phis(self, phis: list[Instruction], stem: str) -> None:
+        if len(phis) == 1:
+            phis[0].name = f"{stem}.0"
+            return
         if not self._ranks:
             self._ranks = {block: rank for rank, block in enumerate(self.function.blocks)}
         by_rank = {self._ranks[phi.block]: phi for phi in phis}

@@ -35,9 +35,16 @@ class RewriteCycleWarning(UserWarning):
     """Rewrites kept undoing each other, and were stopped. The IR is valid, but may be less optimized."""
 
 
-def _unsettle_users(blocks: list[Block]) -> None:
-    """A change matters as far up as patterns and analyses mostly look. `scratch` is how much of that is left."""
+def _unsettle_users(blocks: list[Block]) -> list[Instruction] | None:
+    """A change matters as far up as patterns and analyses mostly look. `scratch` is how much of that is left.
+
+    Returns all that is unsettled, or None if something is dead, since erasing it may unsettle more.
+    """
+    unsettled: list[Instruction] | None = []
+    rank = len(blocks)
     for block in blocks:
+        rank -= 1
+        block.rank = rank
         instruction = block.first
         while instruction is not None:
             reach = 0
@@ -50,7 +57,13 @@ def _unsettle_users(blocks: list[Block]) -> None:
                         reach = max(reach, operand.scratch - 1)
             instruction.is_settled = reach == 0
             instruction.scratch = reach
+            if unsettled is not None:
+                if is_trivially_dead(instruction):
+                    unsettled = None
+                elif reach:
+                    unsettled.append(instruction)
             instruction = instruction.next
+    return unsettled
 
 
 class Worklist:
@@ -186,18 +199,19 @@ class Worklist:
     def live_blocks(self) -> list[Block]:
         return cfg.reverse_post_order(self.function)
 
-    def run(self) -> bool:
-        stack = self._stack
-        if self.context.trace is not None:
-            self._next_number = _number_unnamed(self.function)
+    def _queue_all(self) -> None:
         other = self.function.first_block
         while other is not None:
             other.rank = -1
             other = other.next
         blocks = self.live_blocks()
         skips_settled = self.context.skips_unchanged
-        if skips_settled:
-            _unsettle_users(blocks)
+        unsettled = _unsettle_users(blocks) if skips_settled else None
+        if unsettled is not None:
+            for waiting in reversed(unsettled):
+                waiting.queued = False
+                self.push(waiting)
+            return
         for rank, block in enumerate(reversed(blocks)):
             block.rank = rank
             instruction = block.last
@@ -210,6 +224,13 @@ class Worklist:
                     instruction.queued = False
                     self.push(instruction)
                 instruction = previous
+
+    def run(self) -> bool:
+        stack = self._stack
+        if self.context.trace is not None:
+            self._next_number = _number_unnamed(self.function)
+        self._queue_all()
+        skips_settled = self.context.skips_unchanged
         self._budget = _REWRITES_EACH * len(stack) + _REWRITES_ANYWAY
         while self._height or (self._budget > 0 and self.settle()):
             self._height -= 1

@@ -26,7 +26,10 @@ from qedopt.passes.redundancy.merging import stand_for
 
 def _visiting_order(function: Function) -> list[Block]:
     """A preorder of the dominator tree in which a block also follows its predecessors, except along back edges."""
-    order = dominators(function).preorder.copy()
+    tree = dominators(function)
+    if tree.visiting_order:
+        return tree.visiting_order
+    order = tree.visiting_order = tree.preorder.copy()
     free = [1] * len(order)
     for block in cfg.reverse_post_order(function):
         parent = block.idom
