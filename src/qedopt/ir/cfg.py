@@ -143,14 +143,9 @@ def _drop_incoming(target: Block, sources: set[Block]) -> None:
 
 
 def unreachable_blocks(function: Function) -> list[Block]:
-    reverse_post_order(function)
-    found: list[Block] = []
-    block = function.first_block
-    while block is not None:
-        if block.cursor < 0:
-            found.append(block)
-        block = block.next
-    return found
+    if len(reverse_post_order(function)) == function.block_count:
+        return []
+    return [block for block in function.blocks if block.cursor < 0]
 
 
 def delete_unreachable_blocks(function: Function) -> bool:

@@ -41,6 +41,7 @@ class Function(GlobalValue):
         self.is_declaration = True
         self.first_block: Block | None = None
         self.last_block: Block | None = None
+        self.block_count = 0
         # Goes up with every change of blocks or edges, which is what keeps cached analyses honest.
         self.cfg_version = 0
         self.dominator_tree: DominatorTree | None = None
@@ -109,6 +110,7 @@ class Function(GlobalValue):
         else:
             before.previous = block
         self.is_declaration = False
+        self.block_count += 1
         self.cfg_version += 1
 
     def unlink_block(self, block: Block) -> None:
@@ -126,6 +128,7 @@ class Function(GlobalValue):
         block.idom = None
         block.tree_enter = -1
         block.is_attached = False
+        self.block_count -= 1
         self.cfg_version += 1
 
     def number_values(self) -> int:

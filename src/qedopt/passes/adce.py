@@ -33,12 +33,11 @@ class _Liveness:
 
     def _mark_roots(self) -> None:
         """Effects, back edges, and the edges of unreachable blocks, which have no rank."""
-        blocks = self.function.blocks
-        for block in blocks:
+        for block in cfg.unreachable_blocks(self.function):
             block.rank = -1
         for rank, block in enumerate(cfg.reverse_post_order(self.function)):
             block.rank = rank
-        for block in blocks:
+        for block in self.function.blocks:
             block.scratch = 0
             instruction = block.first
             while instruction is not None:

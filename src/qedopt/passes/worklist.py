@@ -200,10 +200,9 @@ class Worklist:
         return cfg.reverse_post_order(self.function)
 
     def _queue_all(self) -> None:
-        other = self.function.first_block
-        while other is not None:
-            other.rank = -1
-            other = other.next
+        if cfg.unreachable_blocks(self.function):
+            for other in self.function.blocks:
+                other.rank = -1
         blocks = self.live_blocks()
         skips_settled = self.context.skips_unchanged
         unsettled = _unsettle_users(blocks) if skips_settled else None

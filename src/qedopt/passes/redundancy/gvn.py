@@ -28,24 +28,25 @@ class _GlobalNumbering(Numbering):
     def __init__(self, function: Function, context: PassContext) -> None:
         super().__init__(function, context, True, True)
         self._dead_blocks: set[Block] = set()
-        self._search = LoadSearch(self.graph(), self._dead_blocks)
+        self._search: LoadSearch | None = None
 
     def enter(self, block: Block) -> bool:
         if block.idom is None:
             return True
         is_live = False
-        dead_sources: set[Block] = set()
+        dead_sources: list[Block] = []
         for edge in block.users():
             if self._is_never_taken(edge, block):
-                dead_sources.add(edge.block)
+                dead_sources.append(edge.block)
             elif not self.tree.dominates(block, edge.block):
                 is_live = True
         if not is_live:
             self._dead_blocks.add(block)
         elif dead_sources:
+            dead = set(dead_sources)
             for phi in block.phis():
                 for index, source in enumerate(phi.incoming):
-                    if source in dead_sources and not isinstance(phi.inputs[index], Poison):
+                    if source in dead and not isinstance(phi.inputs[index], Poison):
                         phi.set_operand(index, constants.poison(phi.type))
                         self.changed = True
         return is_live
@@ -63,6 +64,8 @@ class _GlobalNumbering(Numbering):
             found = self._of_same_group(load)
             if found is not None:
                 return found
+        if self._search is None:
+            self._search = LoadSearch(self.graph(), self._dead_blocks)
         return self._search.find(load)
 
     def _of_same_group(self, load: Instruction) -> Value | None:
@@ -83,7 +86,7 @@ class _GlobalNumbering(Numbering):
 
     def replace(self, instruction: Instruction, value: Value, what: str) -> None:
         super().replace(instruction, value, what)
-        phis = self._search.new_phis
+        phis = [] if self._search is None else self._search.new_phis
         while phis:
             phi = phis.pop()
             only = simplify_phi(phi)

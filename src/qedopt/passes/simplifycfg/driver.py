@@ -67,11 +67,9 @@ def _has_more_to_find(editor: Editor) -> bool:
 
 def _survey(editor: Editor) -> int:
     """Search from the entry, cutting off what cannot run. Mark the loop headers, and queue every block left."""
-    count = 0
     other = editor.function.first_block
     while other is not None:
         other.scratch = _UNSEEN
-        count += 1
         other = other.next
     editor.exit_count = 0
     editor.headers.clear()
@@ -103,7 +101,7 @@ def _survey(editor: Editor) -> int:
                 cursors.append(-1)
             elif successor.scratch == _OPEN:
                 editor.headers.add(successor)
-    if len(order) < count:
+    if len(order) < editor.function.block_count:
         cfg.delete_blocks([block for block in editor.function.blocks if block.scratch == _UNSEEN])
         editor.slots.forget()
         rewrites += 1
