@@ -83,3 +83,22 @@ loop:
 done:
   ret void
 }
+
+define void @dead_branch_inside_a_live_one(i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %outer, label %end
+outer:
+  br i1 %d, label %empty, label %work
+empty:
+  br label %work
+work:
+  call void @effect()
+  br label %end
+end:
+  ret void
+}
+; CHECK-LABEL: @dead_branch_inside_a_live_one(
+; CHECK-NEXT: entry:
+; CHECK-NEXT:   br i1 %c, label %outer, label %end
+; CHECK:      outer:
+; CHECK-NEXT:   br label %work

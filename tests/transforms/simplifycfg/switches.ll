@@ -194,3 +194,35 @@ end:
 ; CHECK:      end:
 ; CHECK-NEXT:   ret void
 ; CHECK-NEXT: }
+
+define i32 @arms_that_differ_in_a_later_phi(i32 %x) {
+entry:
+  switch i32 %x, label %other [
+    i32 1, label %a
+    i32 5, label %b
+    i32 9, label %c
+    i32 14, label %d
+  ]
+other:
+  %n = call i32 @arms_that_differ_in_a_later_phi(i32 1)
+  br label %join
+a:
+  br label %join
+b:
+  br label %join
+c:
+  br label %join
+d:
+  br label %join
+join:
+  %p = phi i32 [ %n, %other ], [ 7, %a ], [ 7, %b ], [ 7, %c ], [ 7, %d ]
+  %q = phi i32 [ %n, %other ], [ 1, %a ], [ 2, %b ], [ 2, %c ], [ 1, %d ]
+  %r = add i32 %p, %q
+  ret i32 %r
+}
+; CHECK-LABEL: define i32 @arms_that_differ_in_a_later_phi(
+; CHECK:        i32 1, label %join
+; CHECK-NEXT:   i32 5, label %b
+; CHECK-NEXT:   i32 9, label %b
+; CHECK-NEXT:   i32 14, label %join
+; CHECK:        %q = phi i32 [ %n, %other ], [ 2, %b ], [ 1, %entry ], [ 1, %entry ]
