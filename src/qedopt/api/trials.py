@@ -48,10 +48,8 @@ class Trials:
         reader.module.loose_nsz = module.loose_nsz
         reader.read_top_level()
         function = reader.module.functions[module.functions.index(self._function)]
-        if reader.can_stream:
-            reader.read_body(function)
-        else:
-            reader.read_bodies()
+        reader.read_linked_bodies()
+        reader.read_body(function)
         return function
 
 

@@ -87,7 +87,7 @@ class Runner:
     def run_reader(self, reader: ModuleReader, whole_module: bool) -> list[str]:
         """The printed result, in pieces. Only a few bodies are in memory at a time, if the passes allow that."""
         stages = _stages(self.steps)
-        if whole_module or not reader.can_stream or (stages and _needs_module(stages[0])):
+        if whole_module or (stages and _needs_module(stages[0])):
             module = read_whole(reader, self.verify)
             self.leftovers = [module]
             self.run_module(module)
@@ -102,6 +102,7 @@ class Runner:
         module = reader.module
         module.loose_nsz = self.loose_nsz
         reader.read_top_level()
+        linked = reader.read_linked_bodies()
         if self.verify:
             verify_globals(module)
         printer = ModulePrinter(module) if len(stages) <= 1 else None
@@ -122,7 +123,8 @@ class Runner:
                     self._verify_changes(function)
                 for function in batch:
                     printer.add_function(function)
-                    function.release_body()
+                    if function not in linked:
+                        function.release_body()
         for declaration in module.functions[done:]:
             if self.verify:
                 verify_function(declaration)
@@ -135,7 +137,8 @@ class Runner:
             self.leftovers.append(printer)
             for function in module.functions:
                 printer.add_function(function)
-                function.release_body()
+                if function not in linked:
+                    function.release_body()
         return printer.finish()
 
     def _run_stages(self, module: Module, stages: list[list[Step]]) -> None:

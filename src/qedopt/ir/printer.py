@@ -38,12 +38,17 @@ class _Groups:
             self.sets.append(attributes)
         return number
 
-    def fill(self, text: Text) -> str:
+    def fill(self, text: Text, writer: Writer) -> str:
         pieces: list[str] = []
         start = 0
         for index, offset in enumerate(text.offsets):
             pieces.append(text.text[start:offset])
-            pieces.append(self.number(text.groups[index]))
+            hole = text.holes[index]
+            if isinstance(hole, AttributeSet):
+                pieces.append(self.number(hole))
+            else:
+                writer.operand(hole)
+                pieces.append(writer.take().text)
             start = offset
         pieces.append(text.text[start:])
         return "".join(pieces)
@@ -68,6 +73,7 @@ class ModulePrinter:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.writer = Writer()
+        self.writer.defers_addresses = True
         self.functions: list[Text] = []
         for variable in module.variables:
             self.writer.note_type(variable.value_type)
@@ -85,14 +91,15 @@ class ModulePrinter:
     def finish(self) -> list[str]:
         """The text of the module, in pieces. All of them are ASCII."""
         module = self.module
+        self.writer.defers_addresses = False
         groups = _Groups()
         for attributes in [v.attributes for v in module.variables] + [f.attributes.function for f in module.functions]:
             if attributes.items:
                 groups.number(attributes)
-        pieces = ["", groups.fill(self._globals())]
+        pieces = ["", groups.fill(self._globals(), self.writer)]
         self.functions.reverse()
         while self.functions:
-            pieces.append(groups.fill(self.functions.pop()))
+            pieces.append(groups.fill(self.functions.pop(), self.writer))
         if groups.sets:
             pieces.append("\n")
         for number, attributes in enumerate(groups.sets):
@@ -186,7 +193,7 @@ def instruction_text(instruction: Instruction) -> str:
     """With the numbers that `Function.number_values` last gave. Metadata and groups are numbered from 0."""
     writer = Writer()
     write_instruction(writer, instruction)
-    return _Groups().fill(writer.take())
+    return _Groups().fill(writer.take(), writer)
 
 
 def value_text(value: Value) -> str:
@@ -207,4 +214,4 @@ def value_text(value: Value) -> str:
         write_alias(writer, value)
     else:
         writer.typed(value)
-    return _Groups().fill(writer.take()).strip("\n")
+    return _Groups().fill(writer.take(), writer).strip("\n")

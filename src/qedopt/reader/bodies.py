@@ -27,8 +27,9 @@ _RECORD_SIZES: Final = {"dbg_value": 4, "dbg_declare": 4, "dbg_declare_value": 4
 class Body:
     """Where a body stands in the text, and how its header spelled the arguments (None if it did not)."""
 
-    def __init__(self, position: int, arguments: list[Word | None]) -> None:
+    def __init__(self, position: int, end: int, arguments: list[Word | None]) -> None:
         self.position = position
+        self.end = end
         self.arguments = arguments
         # Kept only in modules that take the address of a block.
         self.labels: dict[Word, Block] | None = None

@@ -239,7 +239,7 @@ def _read_address(parser: Parser) -> Constant:
 
 
 def _read_block_address(parser: Parser, type: Type) -> Constant:
-    """The block is filled in when all the bodies have been read."""
+    """The block is filled in when its function has been read."""
     parser.expect(token.OPEN)
     start = parser.start
     function_word = parser.word

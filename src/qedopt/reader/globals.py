@@ -314,5 +314,6 @@ class GlobalReader:
         if parser.kind != token.OPEN_CURLY:
             parser.fail("expected '{' and the body of the function")
         function.is_declaration = False
-        self.bodies[function] = Body(parser.start, names)
+        start = parser.start
         parser.skip_braces()
+        self.bodies[function] = Body(start, parser.start, names)

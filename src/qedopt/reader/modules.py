@@ -13,7 +13,7 @@ from qedopt.ir.module import Module
 from qedopt.ir.types import Type
 from qedopt.reader import lexer as token
 from qedopt.reader.attributes import read_function_attributes
-from qedopt.reader.bodies import BodyReader
+from qedopt.reader.bodies import Body, BodyReader
 from qedopt.reader.globals import GlobalReader
 from qedopt.reader.metadata import UNDEFINED, numbered_node, read_node, read_node_body
 from qedopt.reader.parser import MAX_NESTING, Parser
@@ -23,6 +23,7 @@ from qedopt.reader.types import named_type, read_fields, read_type
 from qedopt.reader.upgrades import upgrade_module_flags
 from qedopt.reader.use_lists import skip_use_list_order
 
+_ADDRESS: Final = b"blockaddress"
 _SELECTIONS: Final = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"]
 
 
@@ -59,11 +60,6 @@ class ModuleReader:
         self.globals.postponed.clear()
         upgrade_module_flags(self.module.named_metadata.get("llvm.module.flags", []))
 
-    @property
-    def can_stream(self) -> bool:
-        """May each body be read, used and freed alone? Not if one may point into another."""
-        return b"blockaddress" not in self.parser.source
-
     def read_body(self, function: Function) -> None:
         """Does nothing for a declaration, or a body that has been read."""
         body = self.globals.bodies.pop(function, None)
@@ -72,11 +68,34 @@ class ModuleReader:
 
     def read_bodies(self) -> None:
         bodies = self.globals.bodies.copy()
-        keep_labels = not self.can_stream
-        for function, body in bodies.items():
-            if keep_labels:
-                body.labels = {}
+        if _ADDRESS in self.parser.source:
+            self._read_with_labels(bodies)
+            self._resolve_addresses(bodies)
+        for function in bodies:
             self.read_body(function)
+
+    def read_linked_bodies(self) -> set[Function]:
+        """Those that mention the address of a block or hold such a block. Any other can be read and freed alone."""
+        source = self.parser.source
+        if _ADDRESS not in source:
+            return set()
+        bodies = self.globals.bodies
+        linked = {user: body for user, body in bodies.items() if source.find(_ADDRESS, body.position, body.end) >= 0}
+        self._read_with_labels(linked)
+        for address, _ in self.parser.block_addresses.values():
+            if address.function in bodies:
+                linked[address.function] = bodies[address.function]
+        self._read_with_labels(linked)
+        self._resolve_addresses(linked)
+        return set(linked)
+
+    def _read_with_labels(self, bodies: dict[Function, Body]) -> None:
+        for function, body in bodies.items():
+            if body.labels is None:
+                body.labels = {}
+                self.read_body(function)
+
+    def _resolve_addresses(self, bodies: dict[Function, Body]) -> None:
         for (_, label), (address, position) in self.parser.block_addresses.items():
             labels = bodies[address.function].labels if address.function in bodies else None
             if labels is None or label not in labels:

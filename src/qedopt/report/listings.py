@@ -93,7 +93,7 @@ class Lister:
         return Listing(lines, identities, blocks, sum(not argument.name for argument in function.arguments))
 
     def _take(self) -> str:
-        return self._groups.fill(self._writer.take())
+        return self._groups.fill(self._writer.take(), self._writer)
 
     def attribute_groups(self) -> list[str]:
         return [attributes.text for attributes in self._groups.sets]

@@ -43,12 +43,12 @@ from qedopt.ir.values import InlineAssembly, Value
 
 @final
 class Text:
-    """Finished text, but for the numbers of attribute groups, which depend on every function of the module."""
+    """Finished text, but for what depends on other functions: numbers of attribute groups, and addresses of blocks."""
 
-    def __init__(self, text: str, offsets: list[int], groups: list[AttributeSet]) -> None:
+    def __init__(self, text: str, offsets: list[int], holes: list[AttributeSet | BlockAddress]) -> None:
         self.text = text
         self.offsets = offsets
-        self.groups = groups
+        self.holes = holes
 
 
 @final
@@ -57,20 +57,22 @@ class Writer:
         self.out = StringWriter()
         self.structs: list[Type] = []
         self.nodes = NodeNumbers()
-        self._group_offsets: list[int] = []
-        self._groups: list[AttributeSet] = []
+        self._offsets: list[int] = []
+        self._holes: list[AttributeSet | BlockAddress] = []
         self._seen_types: set[Type] = set()
         self._global_numbers: dict[GlobalValue, int] = {}
         self._float_texts: dict[ConstantFloat, str] = {}
         self._kind_texts: dict[str, str] = {}
         self.numbered_function: Function | None = None
+        # Set while a pass may yet renumber or delete a block that an address refers to.
+        self.defers_addresses = False
 
     def take(self) -> Text:
         """All that was written since the last call."""
-        text = Text(self.out.getvalue(), self._group_offsets, self._groups)
+        text = Text(self.out.getvalue(), self._offsets, self._holes)
         self.out = StringWriter()
-        self._group_offsets = []
-        self._groups = []
+        self._offsets = []
+        self._holes = []
         return text
 
     def write(self, text: str) -> None:
@@ -111,8 +113,11 @@ class Writer:
     def group(self, attributes: AttributeSet) -> None:
         if attributes.items:
             self.out.write(" #")
-            self._group_offsets.append(len(self.out))
-            self._groups.append(attributes)
+            self._leave_hole(attributes)
+
+    def _leave_hole(self, missing: AttributeSet | BlockAddress) -> None:
+        self._offsets.append(len(self.out))
+        self._holes.append(missing)
 
     def attributes(self, attributes: AttributeSet) -> None:
         if attributes.text:
@@ -252,6 +257,9 @@ class Writer:
         self.out.append(ord(")"))
 
     def _block_address(self, value: BlockAddress) -> None:
+        if self.defers_addresses:
+            self._leave_hole(value)
+            return
         block = value.block
         if block is None:
             self.out.write(f"inttoptr (i32 1 to {value.type.text})")
