@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from qedopt.evaluate.choices import UNDEF, ZERO_SIGN
+from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.block import Block
 from qedopt.ir.function import Function
@@ -106,6 +107,16 @@ def loosening(function: Function) -> list[str]:
     return [item.text for item in function.attributes.function.items if item.text.endswith('-fp-math"="true"')]
 
 
+def _is_seen_once(instruction: Instruction) -> bool:
+    """Does its value reach at most one observer? One that leaves its block, or is stored, may reach any number."""
+    while instruction.opcode != op.FREEZE and instruction.use_count:
+        user = instruction.sole_user()
+        if user is None or user.block is not instruction.block or user.opcode in (op.STORE, op.PHI):
+            return False
+        instruction = user
+    return True
+
+
 class Side(Choices):
     def __init__(self, world: World, is_source: bool) -> None:
         super().__init__(_SOURCE if is_source or not world.is_exact else _TARGET)
@@ -170,6 +181,13 @@ class Side(Choices):
     def approximate(self, reason: str, condition: Term = t.TRUE) -> None:
         if self.world.is_exact and condition is not t.FALSE:
             super().approximate(reason, t.and_(self.guard, self._sampled_term(condition)))
+
+    def pick(self, kind: str, width: int, place: Hashable = None) -> Term:
+        """Each value of a set could have a choice of its own, but all get one. Only a second look can tell."""
+        if self.is_source and kind != UNDEF and isinstance(place, Term) and place.undefs:
+            if self.instruction is not None and not _is_seen_once(self.instruction):
+                self.approximate("an operation on undef may choose another sign or NaN for each use")
+        return super().pick(kind, width, place)
 
     def denormal_modes(self, type_name: str) -> tuple[str, str]:
         attributes = self.function.attributes.function

@@ -1,0 +1,42 @@
+declare void @observe(half)
+
+define half @src_undecided_nsz_of_undef_seen_twice() {
+  %r = fneg nsz half undef
+  call void @observe(half %r)
+  ret half %r
+}
+define half @tgt_undecided_nsz_of_undef_seen_twice() {
+  call void @observe(half undef)
+  ret half undef
+}
+
+define half @src_undecided_nan_of_undef_seen_twice_further_on() {
+  %least = call half @llvm.minimum(half undef, half undef)
+  %r = fneg half %least
+  call void @observe(half %r)
+  ret half %r
+}
+define half @tgt_undecided_nan_of_undef_seen_twice_further_on() {
+  call void @observe(half undef)
+  ret half undef
+}
+
+define half @src_refuted_choice_on_undef_seen_once(half %x) {
+  %r = call half @llvm.minimum(half %x, half undef)
+  ret half %r
+}
+define half @tgt_refuted_choice_on_undef_seen_once(half %x) {
+  ret half undef
+}
+
+define half @src_refuted_nsz_of_an_argument_chosen_twice(half %x) {
+  %r = fneg nsz half %x
+  call void @observe(half %r)
+  ret half %r
+}
+define half @tgt_refuted_nsz_of_an_argument_chosen_twice(half %x) {
+  %r = fneg nsz half %x
+  %again = fneg nsz half %x
+  call void @observe(half %r)
+  ret half %again
+}
