@@ -128,8 +128,9 @@ def make_mutant(seed: int, options: argparse.Namespace) -> Case:
         with suppress(qedopt.InputError):
             text = _alone(path, name)
             if random.random() < 0.4:
-                with suppress(qedopt.InputError):
-                    text = str(qedopt.parse(mutations.respell(text, random)))
+                # A new spelling may be invalid, or reach into the function's name.
+                with suppress(qedopt.InputError, KeyError):
+                    text = str(qedopt.parse(mutations.respell(text, random)).function(name).module)
             module = qedopt.parse(text)
             for _ in range(random.randint(1, max(4, min(12, text.count("\n  ") // 2)))):
                 mutations.mutate(module.function(name), random)
