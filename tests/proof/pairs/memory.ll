@@ -287,3 +287,22 @@ define void @tgt_refuted_bit_beside_the_padding(ptr %p) {
   store i8 64, ptr %p
   ret void
 }
+
+define i1 @src_undecided_null_past_the_end_of_a_slot() {
+  %slot = alloca i64
+  %past = getelementptr i8, ptr %slot, i64 16
+  %r = icmp eq ptr %past, null
+  ret i1 %r
+}
+define i1 @tgt_undecided_null_past_the_end_of_a_slot() {
+  ret i1 false
+}
+
+define i1 @src_refuted_null_past_the_end_of_an_argument(ptr nonnull %p) {
+  %past = getelementptr i8, ptr %p, i64 16
+  %r = icmp eq ptr %past, null
+  ret i1 %r
+}
+define i1 @tgt_refuted_null_past_the_end_of_an_argument(ptr nonnull %p) {
+  ret i1 false
+}

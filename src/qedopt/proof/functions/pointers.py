@@ -104,6 +104,9 @@ def compare(side: Side, state: State, predicate: int, flags: int, left: Lane, ri
     result = integers.compare(predicate, flags, left.bits, right.bits)
     if predicates.is_equality(predicate) and t.is_zero(right.bits) is t.TRUE:
         is_null = side.objects.is_null(left)
+        if side.is_source:
+            # Only an offset that leaves the object gets there.
+            side.approximate(_PLACED_FREELY, t.and_(is_local(left.provenance), is_null))
         result = result._replace(bits=t.bit(is_null if predicate == predicates.EQ else t.not_(is_null)))
     elif side.is_source and not result.bits.is_constant:
         is_placed = t.or_(is_local(left.provenance), is_local(right.provenance))
