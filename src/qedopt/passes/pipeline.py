@@ -103,6 +103,7 @@ class _PipelineParser:
             steps = parse_pipeline("always-inline" if parameters[0] == "O0" else DEFAULT_PIPELINE)
             for step in steps:
                 step.context.skips_unchanged = not step.is_bottom_up
+                step.context.makes_small_copies = False
             return steps
         # A printer or an analysis is known by its whole spelling.
         spelled = f"{name}<{';'.join(parameters)}>" if parameters else name

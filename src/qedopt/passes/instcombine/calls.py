@@ -18,6 +18,7 @@ from qedopt.ir.effects import has_side_effects
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
+from qedopt.passes.context import WIDEST_INTEGER_COPY
 from qedopt.passes.instcombine.accesses import may_be_selected_null, rule_out_null
 from qedopt.passes.instcombine.allocations import combine_free, remove_unused_object
 from qedopt.passes.instcombine.dead_edges import make_dead_end
@@ -26,8 +27,6 @@ from qedopt.passes.simplify.pointers import is_group_barrier, known_object_size
 from qedopt.passes.worklist import Worklist
 
 _MAX_SCAN: Final = 32
-# The widest copy, in bits, that becomes a load and a store.
-_MAX_WIDTH: Final = 64
 
 
 def combine_call(worklist: Worklist, call: Instruction) -> Value | None:
@@ -99,7 +98,11 @@ def combine_memory_call(worklist: Worklist, call: Instruction) -> Value | None:
         call.set_operand(len(call.inputs) - 1, call.function.module.intrinsic("memcpy", signature))
         return worklist.did("memmove from constant memory", call)
     byte_width = worklist.layout.byte_width
-    if not isinstance(length, ConstantInt) or length.value * byte_width > _MAX_WIDTH or length.value.bit_count() != 1:
+    if (
+        not isinstance(length, ConstantInt)
+        or length.value * byte_width > WIDEST_INTEGER_COPY
+        or length.value.bit_count() != 1
+    ):
         return None
     type = types.integer(length.value * byte_width)
     kept = metadata.only(call.attachments, ANY_PART_METADATA)

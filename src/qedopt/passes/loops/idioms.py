@@ -154,10 +154,12 @@ class _Recognizer:
         moved = self.evolution.multiply([self.evolution.resize(self.count, stride.type), stride])
         return self.evolution.add([walk.operands[0], moved])
 
+    def _total(self, size: Expression) -> Expression:
+        return self.evolution.multiply([self.evolution.plus(self.evolution.resize(self.count, size.type), 1), size])
+
     def _expand(self, starts: list[Expression], size: Expression) -> list[Value] | None:
         """The addresses, and then the number of bytes."""
-        trips = self.evolution.plus(self.evolution.resize(self.count, size.type), 1)
-        wanted = [*starts, self.evolution.multiply([trips, size])]
+        wanted = [*starts, self._total(size)]
         for expression in wanted:
             if self.expander.cost(expression, self.end) < 0:
                 return None
@@ -212,7 +214,7 @@ class _Recognizer:
             self._replace(members, intrinsics.MEMSET, [values[0], byte, values[1]], [_alignment(members[0], 0)])
         return values is not None
 
-    def copy(self, write: _Write, source: Value) -> bool:
+    def copy(self, write: _Write, source: Value, context: PassContext) -> bool:
         walk = self._walk(write.pointer)
         origin = self._walk(source)
         if walk is None or origin is None or walk.operands[1] is not origin.operands[1]:
@@ -222,6 +224,9 @@ class _Recognizer:
         writer = write.instruction
         reader = write.reader
         if direction == 0 or not self._is_undisturbed(source, [reader, writer], attributes.WRITE):
+            return False
+        total = self._total(size)
+        if total.is_constant and not context.may_copy(total.number * writer.layout.byte_width):
             return False
         target = self.accesses.location(write.pointer, WHOLE_OBJECT, writer)
         may_overlap = self.aliases.may_alias(target, Location(source, WHOLE_OBJECT))
@@ -249,7 +254,7 @@ def _recognize(recognizer: _Recognizer, writes: list[_Write], context: PassConte
         source = write.source
         if not write.instruction.is_attached:
             continue
-        if (may_fill and recognizer.fill(write, writes)) if source is None else recognizer.copy(write, source):
+        if (may_fill and recognizer.fill(write, writes)) if source is None else recognizer.copy(write, source, context):
             context.count("fills made" if source is None else "copies made")
             changed = True
     return changed

@@ -70,7 +70,8 @@ def _to_copy(editor: Editor, store: Instruction) -> Instruction:
         return store
     source = location_of(load)
     target = location_of(store)
-    place = _meeting_place(editor, load, store) if source.size > 0 else None
+    is_worth_a_call = source.size > 0 and editor.context.may_copy(source.size * editor.layout.byte_width)
+    place = _meeting_place(editor, load, store) if is_worth_a_call else None
     if place is None or not can_call(editor.function, "memcpy"):
         return store
     may_overlap = editor.aliases.may_alias(Location(source.pointer, source.size), target)

@@ -28,11 +28,11 @@ class Editor:
         self.layout = function.module.layout
         self.aliases = AliasAnalysis(function)
         self.changed = False
-        self._context = context
+        self.context = context
         self._graph: MemoryGraph | None = None
 
     def did(self, what: str) -> bool:
-        self._context.count(what)
+        self.context.count(what)
         self.changed = True
         return True
 
