@@ -40,3 +40,19 @@ define half @tgt_refuted_nsz_of_an_argument_chosen_twice(half %x) {
   call void @observe(half %r)
   ret half %again
 }
+
+define x86_fp80 @src_undecided_negation_of_an_unnormal() {
+  %r = fsub x86_fp80 0xK80000000000000000000, 0xK40000000000000000003
+  ret x86_fp80 %r
+}
+define x86_fp80 @tgt_undecided_negation_of_an_unnormal() {
+  ret x86_fp80 0xKC0000000000000000003
+}
+
+define x86_fp80 @src_refuted_negation_of_a_normal_left_out() {
+  %r = fsub x86_fp80 0xK80000000000000000000, 0xK40008000000000000003
+  ret x86_fp80 %r
+}
+define x86_fp80 @tgt_refuted_negation_of_a_normal_left_out() {
+  ret x86_fp80 0xK40008000000000000003
+}

@@ -146,6 +146,9 @@ def compute(
     if operation == op.UITOFP:
         poison = t.and_(has(flags, fl.NNEG), t.is_negative(values[0]))
     sources = [(format_of(type), bits) for type, bits in typed if type.is_floating]
+    if operation != intrinsics.CANONICALIZE:
+        is_odd = t.or_(*(f.is_odd_encoding(format, bits) for format, bits in sources))
+        choices.approximate("arithmetic may pass on an odd encoding of x86_fp80 unchanged", is_odd)
     fields = result.members if result.is_aggregate else [result]
     lanes = []
     for type, bits in zip(fields, _fields(operation, fields, types[0], values, rounding, choices), strict=True):

@@ -131,6 +131,14 @@ def is_nan(format: Format, bits: Term) -> Term:
     return t.or_(found, t.and_(has_exponent, t.is_zero(t.extract(bits, format.precision - 1, 1))))
 
 
+def is_odd_encoding(format: Format, bits: Term) -> Term:
+    """Does a stored integer bit disagree with the exponent?"""
+    if not format.explicit_integer_bit:
+        return t.FALSE
+    is_small = t.is_zero(t.extract(bits, format.exponent_shift, format.exponent_bits))
+    return t.ne(t.bit(is_small), t.bit(t.is_zero(t.extract(bits, format.precision - 1, 1))))
+
+
 def is_signalling(format: Format, bits: Term) -> Term:
     quiet = _bits(format, format.quiet_nan)
     return t.and_(is_nan(format, bits), t.ne(t.bit_and(bits, quiet), quiet))
