@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.overflow import cannot_overflow
 from qedopt.evaluate.library import is_library_function
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
@@ -101,7 +102,12 @@ def is_uninitialized(allocation: Instruction) -> bool:
 
 
 def may_always_succeed(call: Instruction) -> bool:
-    """False if it may have been asked for an alignment that it must refuse."""
+    """False if it may have been asked for a product or an alignment that it must refuse."""
+    indices = _size_indices(call) or ([0, 1] if _library_name(call, _ALLOCATORS) == "calloc" else [])
+    if len(indices) == 2:
+        count, each = call.inputs[indices[0]], call.inputs[indices[1]]
+        if count.type is not each.type or not cannot_overflow(op.MUL, count, each, False, call):
+            return False
     alignment = _marked_argument(call, "allocalign")
     if alignment is None:
         return True
@@ -128,15 +134,21 @@ def object_size(base: Value) -> int | None:
     return _requested_size(base) if op.is_call(base.opcode) else None
 
 
-def _requested_size(call: Instruction) -> int | None:
+def _size_indices(call: Instruction) -> list[int]:
+    """Of the arguments whose product is declared to be the size."""
     callee = call.called_function
     factors = call.site.attributes.function.get("allocsize")
     if factors is None and callee is not None:
         factors = callee.attributes.function.get("allocsize")
-    if factors is None:
+    return [] if factors is None else factors.numbers
+
+
+def _requested_size(call: Instruction) -> int | None:
+    indices = _size_indices(call)
+    if not indices:
         return None
     size = 1
-    for index in factors.numbers:
+    for index in indices:
         factor = call.inputs[index]
         if not isinstance(factor, ConstantInt):
             return None

@@ -44,9 +44,10 @@ def _allocate(side: Side, state: State, call: Instruction, sizes: list[Lane]) ->
         if len(sizes) == 1
         else side.histories.make(Filled, Lane(t.constant(0, side.byte_width)))
     )
+    fits = t.TRUE
     if len(sizes) > 1:
         factor = t.resize(sizes[1].bits, size.width)
-        fails = t.or_(fails, t.overflows("mul", False, size, factor))
+        fits = t.not_(t.overflows("mul", False, size, factor))
         size = t.mul(size, factor)
     # The terms of a size that is not constant may change from one run to the next.
     key = (side.is_source, call)
@@ -55,4 +56,6 @@ def _allocate(side: Side, state: State, call: Instruction, sizes: list[Lane]) ->
         made = side.objects.add(key, f"%{call.name or call.number}", size, 1, True)
         made.contents, made.is_heap = contents, True
     side.alignments[made.number] = 1
-    return choose_lane(t.or_(fails, t.is_negative(size)), side.null(0), made.pointer)
+    if side.is_source:
+        side.approximate("an allocation that is removed may succeed at any size", t.and_(fits, t.is_negative(size)))
+    return choose_lane(t.or_(fails, t.not_(fits), t.is_negative(size)), side.null(0), made.pointer)
