@@ -11,6 +11,7 @@ from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantExpression, ConstantInt, Poison, Undef
+from qedopt.ir.effects import is_empty_access
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Argument, Value
 
@@ -202,9 +203,9 @@ def _must_be_defined(value: Value, user: Instruction, kinds: int) -> bool:
     opcode = user.opcode
     operands = user.inputs
     if opcode in (op.BR, op.SWITCH, op.LOAD, op.CMPXCHG, op.ATOMICRMW):
-        return operands[0] is value
+        return operands[0] is value and not is_empty_access(user)
     if opcode == op.STORE or (op.is_division(opcode) and kinds == _POISON):
-        return operands[1] is value
+        return operands[1] is value and not is_empty_access(user)
     if opcode == op.RET:
         return operands[0] is value and user.function.attributes.result.has("noundef")
     if op.is_call(opcode):

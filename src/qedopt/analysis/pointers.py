@@ -15,6 +15,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import BlockAddress, ConstantExpression, ConstantInt
+from qedopt.ir.effects import is_empty_access
 from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
@@ -139,7 +140,9 @@ def _rules_out_null(pointer: Value, user: Instruction) -> bool:
     operands = user.inputs
     if opcode in (op.LOAD, op.STORE, op.CMPXCHG, op.ATOMICRMW):
         address = operands[1 if opcode == op.STORE else 0]
-        return address is pointer and user.flags & fl.VOLATILE == 0 and not null_is_valid(pointer, user)
+        if address is not pointer or user.flags & fl.VOLATILE or is_empty_access(user):
+            return False
+        return not null_is_valid(pointer, user)
     if not op.is_call(opcode):
         return False
     for index in range(min(user.site.argument_count, _MAX_STEPS)):

@@ -10,6 +10,14 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataString, MetadataValue
 
 
+def is_empty_access(access: Instruction) -> bool:
+    """Is it a load or a store of no bytes, such as `{}`? Then any address will do."""
+    if access.opcode != op.LOAD and access.opcode != op.STORE:
+        return False
+    type = access.type if access.opcode == op.LOAD else access.inputs[0].type
+    return type.is_aggregate and not type.contains_scalable() and access.layout.store_size(type) == 0
+
+
 def memory_effects(instruction: Instruction) -> int:
     """Two bits for each location, as in the `memory` attribute. An ordered or volatile access may do anything."""
     opcode = instruction.opcode

@@ -10,6 +10,7 @@ from qedopt.analysis.declared import null_is_valid
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir.effects import is_empty_access
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -22,7 +23,7 @@ _MAX_STEPS: Final = 3
 def sharpen_address(worklist: Worklist, access: Instruction, type: Type) -> Value | None:
     index = len(access.inputs) - 1
     pointer = access.inputs[index]
-    if not isinstance(pointer, Instruction):
+    if not isinstance(pointer, Instruction) or is_empty_access(access):
         return None
     if pointer.opcode == op.GETELEMENTPTR and not pointer.inputs[-1].is_constant and stride_of(pointer) > 0:
         if _is_filled_by(pointer.inputs[0], access_size(type, worklist.layout)):

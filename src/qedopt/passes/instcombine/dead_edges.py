@@ -9,7 +9,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.dominators import dominators
-from qedopt.ir.effects import always_continues
+from qedopt.ir.effects import always_continues, is_empty_access
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.worklist import Worklist
@@ -22,7 +22,7 @@ def is_dead_end(instruction: Instruction | None) -> bool:
     """Is it a store through undef or poison? That stands for `unreachable` in the middle of a block."""
     if instruction is None or instruction.opcode != op.STORE or not instruction.is_simple:
         return False
-    return constants.is_undef_or_poison(instruction.inputs[1])
+    return constants.is_undef_or_poison(instruction.inputs[1]) and not is_empty_access(instruction)
 
 
 def only_way_out(terminator: Instruction) -> Value | None:

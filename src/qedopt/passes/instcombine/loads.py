@@ -18,7 +18,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
 from qedopt.ir.constants import Constant, ConstantInt
-from qedopt.ir.effects import may_write_memory
+from qedopt.ir.effects import is_empty_access, may_write_memory
 from qedopt.ir.instruction import POISON_GENERATING_METADATA, Instruction
 from qedopt.ir.layout import DataLayout, common_alignment
 from qedopt.ir.types import Type
@@ -77,7 +77,7 @@ def members_to_split(type: Type, layout: DataLayout) -> int:
 
 
 def combine_load(worklist: Worklist, load: Instruction) -> Value | None:
-    if not is_unordered(load):
+    if not is_unordered(load) or is_empty_access(load):
         return None
     pointer = load.inputs[0]
     if is_null_access(pointer, load) or constants.is_undef_or_poison(pointer):

@@ -10,7 +10,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import Poison
-from qedopt.ir.effects import always_continues, memory_effects
+from qedopt.ir.effects import always_continues, is_empty_access, memory_effects
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
@@ -31,6 +31,8 @@ _MAX_SCAN: Final = 8
 def combine_store(worklist: Worklist, store: Instruction) -> Value | None:
     if not is_unordered(store):
         return None
+    if is_empty_access(store):
+        return worklist.remove("needless store", store)
     if is_dead_end(store):
         return combine_dead_end(worklist, store)
     value = store.inputs[0]

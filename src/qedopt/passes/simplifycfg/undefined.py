@@ -49,7 +49,7 @@ def _is_bad_pointer(value: Value, user: Instruction) -> bool:
 
 
 def _is_bad_access(access: Instruction, pointer: Value) -> bool:
-    return _is_bad_pointer(pointer, access) and access.flags & fl.VOLATILE == 0
+    return _is_bad_pointer(pointer, access) and access.flags & fl.VOLATILE == 0 and not effects.is_empty_access(access)
 
 
 def _may_be_zero(value: Value) -> bool:
