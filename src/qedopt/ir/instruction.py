@@ -232,12 +232,17 @@ class Instruction(Value):
 
     # Operands
 
-    def uses(self, value: Value) -> bool:
-        """mypyc miscompiles `in` for a `vec` of objects: it finds anything."""
+    def find_operand(self, value: Value) -> i64:
+        """Its first index, or -1. mypyc miscompiles `in` for a `vec` of objects: it finds anything."""
+        index: i64 = 0
         for operand in self.inputs:
             if operand is value:
-                return True
-        return False
+                return index
+            index += 1
+        return -1
+
+    def uses(self, value: Value) -> bool:
+        return self.find_operand(value) >= 0
 
     def uses_of(self, value: Value) -> int:
         """How many of the operands it is."""
@@ -257,12 +262,10 @@ class Instruction(Value):
 
     def index_of(self, value: Value) -> int:
         """Of the first operand that it is."""
-        index: i64 = 0
-        for operand in self.inputs:
-            if operand is value:
-                return index
-            index += 1
-        raise ValueError("the value is not an operand")
+        index = self.find_operand(value)
+        if index < 0:
+            raise ValueError("the value is not an operand")
+        return index
 
     def set_operand(self, index: int, value: Value) -> None:
         old = self.inputs[index]

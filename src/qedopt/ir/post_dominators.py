@@ -25,7 +25,7 @@ class PostDominatorTree:
         self._idoms: list[int] = []
         self._ends: list[int] = []
         blocks = function.blocks
-        self.exits = [block for block in blocks if not _has_successor(block)]
+        self.exits = [block for block in blocks if not block.successors()]
         self._build()
         if len(self.nodes) < len(blocks):
             self.exits += [block for block in blocks if block not in self.nodes]
@@ -79,10 +79,3 @@ class PostDominatorTree:
                 frontiers.add_edge(self.nodes[source], self._idoms[self.nodes[source]])
         frontiers.finish()
         return frontiers
-
-
-def _has_successor(block: Block) -> bool:
-    for operand in block.terminator.inputs:
-        if isinstance(operand, Block):
-            return True
-    return False

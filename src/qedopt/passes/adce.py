@@ -25,7 +25,6 @@ class _Liveness:
         self.function = function
         # All that may turn out dead. A jump never does.
         self.doubtful: list[Instruction] = []
-        self._branches: list[Instruction] = []
         self._pending: list[Instruction] = []
         self._live_blocks: list[Block] = []
         self._mark_roots()
@@ -42,11 +41,8 @@ class _Liveness:
             instruction = block.first
             while instruction is not None:
                 instruction.scratch = 0
-                if instruction.opcode == op.BR or instruction.opcode == op.SWITCH:
-                    self._branches.append(instruction)
-                    self.doubtful.append(instruction)
-                elif instruction.opcode != op.JUMP:
-                    if is_removable(instruction):
+                if instruction.opcode != op.JUMP:
+                    if instruction.opcode in (op.BR, op.SWITCH) or is_removable(instruction):
                         self.doubtful.append(instruction)
                     else:
                         self._mark(instruction)
@@ -79,7 +75,7 @@ class _Liveness:
                     self._mark(edge)
 
     def has_doubtful_branch(self) -> bool:
-        return not all(branch.scratch for branch in self._branches)
+        return any(not each.scratch and op.is_terminator(each.opcode) for each in self.doubtful)
 
     def mark_deciders(self, tree: PostDominatorTree) -> None:
         """The branches that decide whether a live block runs, and what they need in turn."""

@@ -34,19 +34,18 @@ class _GlobalNumbering(Numbering):
         if block.idom is None:
             return True
         is_live = False
-        dead_sources: list[Block] = []
+        dead_sources: set[Block] = set()
         for edge in block.users():
             if self._is_never_taken(edge, block):
-                dead_sources.append(edge.block)
+                dead_sources.add(edge.block)
             elif not self.tree.dominates(block, edge.block):
                 is_live = True
         if not is_live:
             self._dead_blocks.add(block)
         elif dead_sources:
-            dead = set(dead_sources)
             for phi in block.phis():
                 for index, source in enumerate(phi.incoming):
-                    if source in dead and not isinstance(phi.inputs[index], Poison):
+                    if source in dead_sources and not isinstance(phi.inputs[index], Poison):
                         phi.set_operand(index, constants.poison(phi.type))
                         self.changed = True
         return is_live
