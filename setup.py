@@ -20,8 +20,8 @@ HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "r
 # between them. That for all the modules would double the time of the build.
 HOTTEST_MODULES = {
     "domains": "bits known_bits predicates ranges regions",
-    "ir": "attributes block cfg chunks constants dominators effects frontiers function instruction layout metadata "
-    "opcodes types values",
+    "ir": "attributes block cfg chunks constants dominators effects flow_graph frontiers function instruction "
+    "layout metadata opcodes types values",
     "ir/printing": "globals instructions nodes writer",
     "ir/verifier": "calls control debug_info faults functions memory operations",
     "reader": "bodies calls debug_fields lexer metadata templates types values",

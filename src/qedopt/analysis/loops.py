@@ -6,7 +6,7 @@ from typing import NoReturn, final
 
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
-from qedopt.ir.cfg import reverse_post_order
+from qedopt.ir.cfg import has_cycle, reverse_post_order
 from qedopt.ir.dominators import DominatorTree, dominators
 from qedopt.ir.effects import always_continues, has_side_effects
 from qedopt.ir.function import Function
@@ -182,9 +182,10 @@ class LoopNest:
         self._innermost: dict[Block, Loop] = {}
         # For each loop found so far, one further out: a union-find forest.
         outer: dict[Loop, Loop] = {}
-        for header in reversed(tree.preorder):
-            if header.use_count > 1:
-                self._discover(header, outer)
+        if has_cycle(function):
+            for header in reversed(tree.preorder):
+                if header.use_count > 1:
+                    self._discover(header, outer)
         if self._innermost:
             self._lay_out(reverse_post_order(function))
 

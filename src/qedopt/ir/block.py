@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final, final
 
+from mypy_extensions import i32
+
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.constants import BlockAddress
@@ -27,6 +29,8 @@ class Block(Value):
         # What every walk reads comes first, to share a cache line.
         self.is_attached = False
         self.is_ordered = True
+        # Belongs to the flow graph.
+        self.node: i32 = 0
         self.next: Block | None = None
         self.first: Instruction | None = None
         self.last: Instruction | None = None
@@ -34,8 +38,6 @@ class Block(Value):
         self.scratch = 0
         # Belongs to the running pass: its place in an order of the blocks, or -1 if it cannot run.
         self.rank = -1
-        # Belongs to `cfg.reverse_post_order`.
-        self.cursor = -1
         self.function = function
         self.previous: Block | None = None
         # Where the last search for the end of the phis got to, so that asking for each phi is not quadratic.
@@ -116,6 +118,7 @@ class Block(Value):
 
     def insert(self, instruction: Instruction, before: Instruction | None) -> None:
         """Link in an instruction that is in no block, at the end if `before` is None."""
+        self.function.forget_listing()
         previous = self.last if before is None else before.previous
         instruction.block = self
         instruction.previous = previous

@@ -5,42 +5,38 @@ from __future__ import annotations
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
+from qedopt.ir.flow_graph import flow_graph
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 
 
 def reverse_post_order(function: Function) -> list[Block]:
     """The reachable blocks, each before its successors except along back edges."""
-    if function.order_version != function.cfg_version:
-        function.order = _search(function)
-        function.order_version = function.cfg_version
-    return function.order.copy()
+    return flow_graph(function).walk().order.copy()
 
 
-def _search(function: Function) -> list[Block]:
-    block = function.first_block
-    while block is not None:
-        block.cursor = -1
-        block = block.next
-    order: list[Block] = []
-    stack: list[Block] = []
-    current = function.entry
-    current.cursor = 0
-    while True:
-        operands = current.terminator.inputs
-        if current.cursor == len(operands):
-            order.append(current)
-            if not stack:
-                order.reverse()
-                return order
-            current = stack.pop()
-            continue
-        successor: object = operands[current.cursor]
-        current.cursor += 1
-        if isinstance(successor, Block) and successor.cursor < 0:
-            stack.append(current)
-            current = successor
-            current.cursor = 0
+def has_cycle(function: Function) -> bool:
+    """Among the reachable blocks."""
+    return len(flow_graph(function).walk().headers) > 0
+
+
+def reachable_instructions(function: Function) -> list[Instruction]:
+    """In reverse post-order. The list is shared until the function changes, and must not be edited.
+
+    The processor fetches many items of a list at once, where it must wait for each `next` in turn.
+    """
+    listing = function.listing
+    if listing is not None and function.listing_version == function.cfg_version:
+        return listing
+    found: list[Instruction] = []
+    for block in flow_graph(function).walk().order:
+        instruction = block.first
+        while instruction is not None:
+            found.append(instruction)
+            instruction = instruction.next
+    function.listing = found
+    function.listing_version = function.cfg_version
+    return found
 
 
 def remove_edge_from_phis(source: Block, target: Block) -> None:
@@ -143,9 +139,7 @@ def _drop_incoming(target: Block, sources: set[Block]) -> None:
 
 
 def unreachable_blocks(function: Function) -> list[Block]:
-    if len(reverse_post_order(function)) == function.block_count:
-        return []
-    return [block for block in function.blocks if block.cursor < 0]
+    return flow_graph(function).walk().unreachable.copy()
 
 
 def delete_unreachable_blocks(function: Function) -> bool:

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
+from qedopt.ir.flow_graph import FlowGraph, flow_graph
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
@@ -96,56 +97,36 @@ class DominatorTree:
         self.visiting_order: list[Block] = []
         # The reachable blocks, each followed by all that it dominates. `block.tree_enter` is the index here.
         self.preorder: list[Block] = []
-        block = function.first_block
-        while block is not None:
-            block.idom = None
-            block.tree_enter = -1
-            block.tree_leave = -1
-            block = block.next
+        flow = flow_graph(function)
         graph = SearchedGraph()
-        blocks = self._search(function.entry, graph)
+        blocks = _search(flow, graph)
+        if len(blocks) < len(flow.blocks):
+            for block in flow.blocks:
+                block.idom = None
+                block.tree_enter = -1
+                block.tree_leave = -1
         self._lay_out(blocks, graph.immediate_dominators())
-
-    def _search(self, entry: Block, graph: SearchedGraph) -> list[Block]:
-        """While it lasts, `tree_enter` is a block's node, `idom` its parent, and `tree_leave` its next operand."""
-        blocks = [entry]
-        graph.add_node(0)
-        entry.tree_enter = 0
-        entry.tree_leave = 0
-        block: Block | None = entry
-        while block is not None:
-            last = block.last
-            if last is None or not op.is_terminator(last.opcode) or block.tree_leave == len(last.inputs):
-                block = block.idom
-                continue
-            target: object = last.inputs[block.tree_leave]
-            block.tree_leave += 1
-            if not isinstance(target, Block):
-                continue
-            if target.tree_enter >= 0:
-                graph.add_edge(block.tree_enter, target.tree_enter)
-                continue
-            graph.add_node(block.tree_enter)
-            target.tree_enter = len(blocks)
-            target.tree_leave = 0
-            target.idom = block
-            blocks.append(target)
-            block = target
-        return blocks
 
     def _lay_out(self, blocks: list[Block], idoms: vec[i64]) -> None:
         sizes = subtree_sizes(idoms)
+        # The next free index below each node.
+        free = sizes[:]
         self.preorder = blocks.copy()
-        blocks[0].tree_leave = 1
-        for node in range(1, len(blocks)):
+        entry = blocks[0]
+        entry.idom = None
+        entry.tree_enter = 0
+        entry.tree_leave = len(blocks)
+        free[0] = 1
+        for node in range(1, i64(len(blocks))):
+            parent = idoms[node]
+            enter = free[parent]
+            free[parent] = enter + sizes[node]
+            free[node] = enter + 1
             block = blocks[node]
-            parent = blocks[idoms[node]]
-            # A parent's `tree_leave` is its next free index, and so ends up one past its last descendant.
-            block.idom = parent
-            block.tree_enter = parent.tree_leave
-            block.tree_leave = block.tree_enter + 1
-            parent.tree_leave += int(sizes[node])
-            self.preorder[block.tree_enter] = block
+            block.idom = blocks[parent]
+            block.tree_enter = enter
+            block.tree_leave = enter + sizes[node]
+            self.preorder[enter] = block
 
     def is_reachable(self, block: Block) -> bool:
         return block.tree_enter >= 0
@@ -204,6 +185,35 @@ class DominatorTree:
         if value.block is not source:
             return self.is_available_in(value, source)
         return value.opcode != op.INVOKE or value.successors()[0] is target
+
+
+def _search(flow: FlowGraph, graph: SearchedGraph) -> list[Block]:
+    """Fill `graph`, and return the block of each of its nodes."""
+    blocks = [flow.blocks[0]]
+    graph.add_node(0)
+    # What each node of the flow graph is in `graph`, and the reverse.
+    numbers = vec[i64]([-1] * len(flow.blocks))
+    nodes = numbers[:]
+    numbers[0] = nodes[0] = 0
+    next_edges = flow.starts[:]
+    current: i64 = 0
+    while True:
+        node = nodes[current]
+        edge = next_edges[node]
+        if edge == flow.starts[node + 1]:
+            if current == 0:
+                return blocks
+            current = graph.parents[current]
+            continue
+        next_edges[node] = edge + 1
+        target = i64(flow.targets[i64(edge)])
+        if numbers[target] >= 0:
+            graph.add_edge(current, numbers[target])
+            continue
+        graph.add_node(current)
+        current = numbers[target] = len(blocks)
+        nodes[current] = target
+        blocks.append(flow.blocks[target])
 
 
 def dominators(function: Function) -> DominatorTree:

@@ -15,6 +15,7 @@ from qedopt.ir.values import Argument, Value
 
 if TYPE_CHECKING:
     from qedopt.ir.dominators import DominatorTree
+    from qedopt.ir.flow_graph import FlowGraph
     from qedopt.ir.instruction import Instruction
     from qedopt.ir.module import Module
 
@@ -45,9 +46,10 @@ class Function(GlobalValue):
         # Goes up with every change of blocks or edges, which is what keeps cached analyses honest.
         self.cfg_version = 0
         self.dominator_tree: DominatorTree | None = None
-        # Belongs to `cfg.reverse_post_order`: its last answer, and the version that it is for.
-        self.order: list[Block] = []
-        self.order_version = -1
+        self.flow_graph: FlowGraph | None = None
+        # Belongs to `cfg.reachable_instructions`: its last answer, and the version that it is for.
+        self.listing: list[Instruction] | None = None
+        self.listing_version = -1
         # Set by a pass that edits edges as it goes, so that queries do not rebuild the tree after each edit.
         self.is_being_reshaped = False
         self.arguments: list[Argument] = []
@@ -86,6 +88,10 @@ class Function(GlobalValue):
                 instruction = instruction.next
             block = block.next
         return found
+
+    def forget_listing(self) -> None:
+        if self.listing is not None:
+            self.listing = None
 
     def has_attribute(self, name: str) -> bool:
         return self.attributes.function.has(name)
@@ -167,7 +173,8 @@ class Function(GlobalValue):
     def release_body(self) -> None:
         """Free the body at once. It is full of cycles, which would otherwise wait for the collector."""
         self.dominator_tree = None
-        self.order = []
+        self.flow_graph = None
+        self.listing = None
         for argument in self.arguments:
             argument.forget_users()
             argument.watchers = None

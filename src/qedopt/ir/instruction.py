@@ -409,6 +409,7 @@ class Instruction(Value):
         The last one of a block keeps its records: `cfg.replace_terminator` hands them on.
         """
         block = self.block
+        block.function.forget_listing()
         previous = self.previous
         following = self.next
         if previous is None:

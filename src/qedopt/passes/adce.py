@@ -31,25 +31,31 @@ class _Liveness:
         self._propagate()
 
     def _mark_roots(self) -> None:
-        """Effects, back edges, and the edges of unreachable blocks, which have no rank."""
+        """Effects, and the terminators that may close a cycle or cannot be reached."""
+        for instruction in cfg.reachable_instructions(self.function):
+            self._classify(instruction)
         for block in cfg.unreachable_blocks(self.function):
-            block.rank = -1
-        for rank, block in enumerate(cfg.reverse_post_order(self.function)):
-            block.rank = rank
-        for block in self.function.blocks:
-            block.scratch = 0
-            instruction = block.first
-            while instruction is not None:
-                instruction.scratch = 0
-                if instruction.opcode != op.JUMP:
-                    if instruction.opcode in (op.BR, op.SWITCH) or is_removable(instruction):
-                        self.doubtful.append(instruction)
-                    else:
-                        self._mark(instruction)
-                instruction = instruction.next
-            for successor in block.terminator.inputs:
-                if isinstance(successor, Block) and (block.rank < 0 or successor.rank <= block.rank):
-                    self._mark(block.terminator)
+            for instruction in block.instructions:
+                self._classify(instruction)
+            if block.successors():
+                self._mark(block.terminator)
+        if cfg.has_cycle(self.function):
+            order = cfg.reverse_post_order(self.function)
+            for rank, block in enumerate(order):
+                block.rank = rank
+            for block in order:
+                for successor in block.terminator.inputs:
+                    if isinstance(successor, Block) and successor.rank <= block.rank:
+                        self._mark(block.terminator)
+
+    def _classify(self, instruction: Instruction) -> None:
+        instruction.scratch = 0
+        instruction.block.scratch = 0
+        if instruction.opcode != op.JUMP:
+            if instruction.opcode in (op.BR, op.SWITCH) or is_removable(instruction):
+                self.doubtful.append(instruction)
+            else:
+                self._mark(instruction)
 
     def _mark(self, instruction: Instruction) -> None:
         if not instruction.scratch:

@@ -13,7 +13,6 @@ from qedopt.ir import attributes, cfg, constants, effects, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import AttributeSet
-from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantExpression
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalValue, GlobalVariable
@@ -53,22 +52,16 @@ class _Findings:
         self.function = function
         self.memory = 0
         self.may_unwind = False
-        self.may_hang = False
+        self.may_hang = cfg.has_cycle(function)
         self.may_free = False
         self.may_synchronize = False
         self.may_recurse = False
         self.returns: list[Instruction] = []
         # What the function's own accesses to its arguments would come to, in the calls that it makes of itself.
         self._passed_to_itself = 0
-        passed: set[Block] = set()
-        for block in cfg.reverse_post_order(function):
-            passed.add(block)
-            self.may_hang = self.may_hang or not passed.isdisjoint(block.successors())
-            instruction = block.first
-            while instruction is not None:
-                if not op.is_pure(instruction.opcode):
-                    self._note(instruction)
-                instruction = instruction.next
+        for instruction in cfg.reachable_instructions(function):
+            if not op.is_pure(instruction.opcode):
+                self._note(instruction)
         self.memory |= self._passed_to_itself & _everywhere(self.memory & attributes.ARGUMENT_MEMORY)
 
     def _note(self, instruction: Instruction) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.vecs import vec
+from mypy_extensions import i32, i64
 
 from qedopt.analysis.definedness import never_poison
 from qedopt.ir import constants, intrinsics, types
@@ -18,6 +19,7 @@ from qedopt.ir.block import Block
 from qedopt.ir.constants import Poison, Undef
 from qedopt.ir.dominators import DominatorTree, dominators
 from qedopt.ir.effects import is_trivially_dead
+from qedopt.ir.flow_graph import flow_graph
 from qedopt.ir.frontiers import Frontiers, dominance_frontiers
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import NO_OPERANDS, Bundle, CallSite, Instruction
@@ -376,23 +378,25 @@ def _forward(type: Type, accesses: list[Instruction], homes: list[Home]) -> None
 def _predecessors_in_search_order(function: Function) -> dict[Block, list[Block]]:
     """Of each join, in the order that a depth-first search meets the edges, which is how opt lists them."""
     found: dict[Block, list[Block]] = {}
-    targets = [function.entry]
-    sources = [function.entry]
-    while targets:
-        block = targets.pop()
-        source = sources.pop()
+    graph = flow_graph(function)
+    # Pairs of a source and a target.
+    edges = vec[i32]([0] * (2 * len(graph.targets) + 2))
+    height: i64 = 2
+    while height:
+        height -= 2
+        node = i64(edges[height + 1])
+        block = graph.blocks[node]
         if block.use_count > 1:
+            source = graph.blocks[i64(edges[height])]
             known = found.get(block)
             if known is not None:
                 known.append(source)
                 continue
             found[block] = [source]
-        operands = block.terminator.inputs
-        for index in range(len(operands) - 1, -1, -1):
-            operand = operands[index]
-            if isinstance(operand, Block):
-                targets.append(operand)
-                sources.append(block)
+        for edge in range(i64(graph.starts[node + 1]) - 1, i64(graph.starts[node]) - 1, -1):
+            edges[height] = i32(node)
+            edges[height + 1] = graph.targets[edge]
+            height += 2
     for block, known in found.items():
         if len(known) < block.use_count:
             known.extend([source for source in block.predecessors() if source.tree_enter < 0])

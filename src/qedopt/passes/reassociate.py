@@ -15,6 +15,7 @@ from qedopt.evaluate import integers
 from qedopt.ir import constants
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
+from qedopt.ir.cfg import reachable_instructions
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.dominators import DominatorTree
 from qedopt.ir.function import Function
@@ -154,6 +155,8 @@ class _Tree:
 
 def _is_root(instruction: Instruction) -> bool:
     """Of a tree with more than one operation."""
+    if _family(instruction.opcode) < 0:
+        return False
     if not _is_inner(instruction.inputs[0], instruction) and not _is_inner(instruction.inputs[1], instruction):
         return False
     user = instruction.sole_user()
@@ -161,6 +164,8 @@ def _is_root(instruction: Instruction) -> bool:
 
 
 def run(function: Function, context: PassContext) -> bool:
+    if not any(_is_root(instruction) for instruction in reachable_instructions(function)):
+        return False
     nest = loop_nest(function)
     changed = False
     for block in nest.tree.preorder:
@@ -175,7 +180,7 @@ def run(function: Function, context: PassContext) -> bool:
                 instruction.scratch = 0
                 for operand in instruction.inputs:
                     instruction.scratch = max(instruction.scratch, _level(operand, depth))
-            if _family(instruction.opcode) < 0 or not _is_root(instruction):
+            if not _is_root(instruction):
                 continue
             tree = _Tree(instruction, depth)
             if len(tree.terms) > 2:

@@ -33,13 +33,10 @@ _EXTENTS: Final = ["dereferenceable", "dereferenceable_or_null"]
 
 def run(function: Function, context: PassContext) -> bool:
     writers: list[Instruction] = []
-    for block in cfg.reverse_post_order(function):
-        current = block.first
-        while current is not None:
-            if current.opcode == op.STORE or (current.opcode == op.CALL and current.use_count == 0):
-                if is_unordered(current) if current.opcode == op.STORE else _only_writes_arguments(current):
-                    writers.append(current)
-            current = current.next
+    for current in cfg.reachable_instructions(function):
+        if current.opcode == op.STORE or (current.opcode == op.CALL and current.use_count == 0):
+            if is_unordered(current) if current.opcode == op.STORE else _only_writes_arguments(current):
+                writers.append(current)
     return len(writers) > 0 and _Eliminator(function, context).run(writers)
 
 

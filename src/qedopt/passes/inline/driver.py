@@ -80,17 +80,14 @@ class Inliner:
     def run(self, caller: Function, context: PassContext, only_demanded: bool) -> bool:
         self.leave()
         self._current = caller
-        size = 0
+        instructions = cfg.reachable_instructions(caller)
+        size = len(instructions)
         # Taken from the back, so that splitting a block moves no instruction twice.
         pending: list[tuple[Instruction, int]] = []
-        for block in cfg.reverse_post_order(caller):
-            instruction = block.first
-            while instruction is not None:
-                size += 1
-                callee = instruction.called_function if instruction.opcode != op.CALLBR else None
-                if callee is not None and not callee.is_declaration:
-                    pending.append((instruction, 0))
-                instruction = instruction.next
+        for instruction in instructions:
+            callee = instruction.called_function if instruction.opcode != op.CALLBR else None
+            if callee is not None and not callee.is_declaration:
+                pending.append((instruction, 0))
         changed = False
         while pending:
             call, depth = pending.pop()

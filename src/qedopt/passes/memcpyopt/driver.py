@@ -25,6 +25,8 @@ _MAX_ROUNDS: Final = 4
 
 
 def run(function: Function, context: PassContext) -> bool:
+    if not any(_is_writer(instruction) for instruction in cfg.reachable_instructions(function)):
+        return False
     editor = Editor(function, context)
     candidates: list[Instruction] = []
     has_copy = False
@@ -47,6 +49,10 @@ def run(function: Function, context: PassContext) -> bool:
         if candidate.is_attached:
             _visit(editor, candidate)
     return editor.changed
+
+
+def _is_writer(instruction: Instruction) -> bool:
+    return instruction.opcode == op.STORE or intrinsics.is_memory_transfer_or_set(instruction.operation)
 
 
 def _is_copy(call: Instruction) -> bool:

@@ -15,9 +15,16 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
-from qedopt.ir.cfg import delete_blocks, make_unreachable, remove_edge_from_phis, replace_with_jump
+from qedopt.ir.cfg import (
+    delete_blocks,
+    make_unreachable,
+    reachable_instructions,
+    remove_edge_from_phis,
+    replace_with_jump,
+)
 from qedopt.ir.constants import Constant
 from qedopt.ir.effects import is_removable
+from qedopt.ir.flow_graph import flow_graph
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
@@ -69,12 +76,11 @@ def _refine(solver: Solver, instruction: Instruction) -> bool:
     return instruction.opcode != opcode or instruction.flags != flags
 
 
-def _rewrite_values(solver: Solver, block: Block, context: PassContext) -> bool:
+def _rewrite_values(solver: Solver, function: Function, context: PassContext) -> bool:
     changed = False
-    following = block.first
-    while following is not None:
-        instruction = following
-        following = instruction.next
+    for instruction in reachable_instructions(function):
+        if not solver.is_live(instruction.block):
+            continue
         fact = solver.fact(instruction)
         if isinstance(fact, Constant) and instruction.flags & fl.MUSTTAIL == 0:
             is_dead = is_removable(instruction) or (instruction.opcode == op.CALL and fold(instruction) is not None)
@@ -128,11 +134,8 @@ def _prune_edges(solver: Solver, block: Block) -> bool:
 
 def run(function: Function, context: PassContext) -> bool:
     solver = Solver(function)
-    dead = [block for block in function.blocks if not solver.is_live(block)]
-    changed = len(dead) > 0
-    for block in solver.blocks:
-        if solver.is_live(block):
-            changed = _rewrite_values(solver, block, context) or changed
+    dead = [block for block in flow_graph(function).blocks if not solver.is_live(block)]
+    changed = _rewrite_values(solver, function, context) or len(dead) > 0
     merges = [block for block in solver.blocks if block.use_count > 1]
     for block in solver.blocks:
         if solver.is_live(block) and not solver.takes_all_edges(block):

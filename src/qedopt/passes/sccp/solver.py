@@ -19,7 +19,7 @@ from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
-from qedopt.ir.cfg import reverse_post_order
+from qedopt.ir.cfg import reverse_post_order, unreachable_blocks
 from qedopt.ir.constants import Constant, ConstantInt, Undef
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
@@ -43,7 +43,7 @@ class Solver:
 
     def __init__(self, function: Function) -> None:
         self.blocks = reverse_post_order(function)
-        for block in function.blocks:
+        for block in unreachable_blocks(function):
             block.scratch = len(self.blocks)
         for index, block in enumerate(self.blocks):
             block.scratch = index

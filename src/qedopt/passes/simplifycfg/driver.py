@@ -7,6 +7,7 @@ from typing import Final
 from qedopt.ir import cfg
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
+from qedopt.ir.flow_graph import Walk, flow_graph
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.passes.context import PassContext
@@ -23,10 +24,6 @@ from qedopt.passes.simplifycfg.threading import thread_known_edges
 # The worklist does nearly everything in the first sweep. These two limits make sure of an end on any input.
 _MAX_SWEEPS: Final = 10
 _MAX_REWRITES_PER_BLOCK: Final = 32
-
-_UNSEEN: Final = 0
-_OPEN: Final = 2
-_FINISHED: Final = 1
 
 
 def check_parameters(parameters: list[str]) -> None:
@@ -66,47 +63,24 @@ def _has_more_to_find(editor: Editor) -> bool:
 
 
 def _survey(editor: Editor) -> int:
-    """Search from the entry, cutting off what cannot run. Mark the loop headers, and queue every block left."""
-    other = editor.function.first_block
-    while other is not None:
-        other.scratch = _UNSEEN
-        other = other.next
+    """Cut off what cannot run. Mark the loop headers, and queue every block left."""
+    function = editor.function
     editor.exit_count = 0
-    editor.headers.clear()
     rewrites = 0
-    order: list[Block] = []
-    stack = [editor.function.entry]
-    cursors = [-1]
-    while stack:
-        block = stack[-1]
-        cursor = cursors[-1]
-        if cursor < 0:
-            block.scratch = _OPEN
-            rewrites += _cut_short(editor, block)
-            terminator = block.terminator
-            cursor = len(terminator.inputs)
-            if terminator.opcode == op.RET or terminator.opcode == op.RESUME:
-                editor.exit_count += 1
-        if cursor == 0:
-            block.scratch = _FINISHED
-            order.append(stack.pop())
-            cursors.pop()
-            continue
-        # Last edge first, so that the reversed order is much like that of the source.
-        cursors[-1] = cursor - 1
-        successor = block.terminator.inputs[cursor - 1]
-        if isinstance(successor, Block):
-            if successor.scratch == _UNSEEN:
-                stack.append(successor)
-                cursors.append(-1)
-            elif successor.scratch == _OPEN:
-                editor.headers.add(successor)
-    if len(order) < editor.function.block_count:
-        cfg.delete_blocks([block for block in editor.function.blocks if block.scratch == _UNSEEN])
+    for block in function.blocks:
+        block.scratch = 1
+        rewrites += _cut_short(editor, block)
+        opcode = block.terminator.opcode
+        if opcode == op.RET or opcode == op.RESUME:
+            editor.exit_count += 1
+    # Last edge first, so that the order is much like that of the source.
+    walk = Walk(flow_graph(function), True)
+    if walk.unreachable:
+        cfg.delete_blocks(walk.unreachable)
         editor.slots.forget()
         rewrites += 1
-    order.reverse()
-    editor.queue = order
+    editor.headers = set(walk.headers)
+    editor.queue = walk.order
     editor.settle()
     return rewrites
 
