@@ -27,7 +27,9 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import effect_mutations
 import mutations
+import respellings
 import shrinking
 from programs import CLANG_IR, DEFAULT_WORK, BenchError, run
 
@@ -120,6 +122,13 @@ def _alone(path: Path, name: str) -> str:
     return str(module)
 
 
+def _respelled(text: str, name: str, change: Callable[[str, Random], str], random: Random) -> str:
+    """A new spelling may be invalid, or reach into the function's name. The old one then stays."""
+    with suppress(qedopt.InputError, KeyError):
+        return str(qedopt.parse(change(text, random)).function(name).module)
+    return text
+
+
 def make_mutant(seed: int, options: argparse.Namespace) -> Case:
     """It goes through the pipeline, or through the pass that its folder is named after."""
     random = Random(seed)
@@ -128,15 +137,17 @@ def make_mutant(seed: int, options: argparse.Namespace) -> Case:
         with suppress(qedopt.InputError):
             text = _alone(path, name)
             if random.random() < 0.4:
-                # A new spelling may be invalid, or reach into the function's name.
-                with suppress(qedopt.InputError, KeyError):
-                    text = str(qedopt.parse(mutations.respell(text, random)).function(name).module)
+                text = _respelled(text, name, respellings.respell, random)
             module = qedopt.parse(text)
+            changes = mutations.MUTATIONS + random.choice([(), effect_mutations.MUTATIONS])
             for _ in range(random.randint(1, max(4, min(12, text.count("\n  ") // 2)))):
-                mutations.mutate(module.function(name), random)
+                random.choice(changes)(random.choice(module.function(name).instructions), random)
                 qedopt.verify(module)
+            text = str(qedopt.parse(str(module)))
+            for _ in range(random.choice([0, 0, 3, 10])):
+                text = _respelled(text, name, respellings.annotate, random)
             is_alone = path.parent.name in PASSES and random.random() < 0.6
-            return Case(str(qedopt.parse(str(module))), path.parent.name if is_alone else options.passes)
+            return Case(text, path.parent.name if is_alone else options.passes)
 
 
 def judge_refinement(before: str, after: str, options: argparse.Namespace) -> Verdict:

@@ -1,8 +1,7 @@
-"""Small random changes to a function. What comes out may be invalid: the caller verifies it."""
+"""Small random changes to the values and edges of a function. What comes out may be invalid: the caller verifies it."""
 
 from __future__ import annotations
 
-import re
 from random import Random
 
 from qedopt.domains import predicates
@@ -25,67 +24,15 @@ _OPCODE_FAMILIES = (
     (op.UITOFP, op.SITOFP),
     (op.FPTOUI, op.FPTOSI),
 )
-_INTRINSIC_FAMILIES = (
-    "smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat".split(),
-    "sadd.with uadd.with ssub.with usub.with smul.with umul.with".split(),
-    "minnum maxnum minimum maximum minimumnum maximumnum copysign".split(),
-    "fabs sqrt floor ceil trunc rint round canonicalize".split(),
-    "ctpop bswap bitreverse".split(),
-    "ctlz cttz abs".split(),
-    "fshl fshr".split(),
-    "scmp ucmp".split(),
-)
-_WIDTHS = (1, 2, 3, 7, 8, 13, 16, 32, 33, 63, 64, 65, 128)
-_FLOAT_TYPES = ("half", "bfloat", "float", "double")
 
 
-def respell(text: str, random: Random) -> str:
-    """Change one type, or one intrinsic, wherever it stands."""
-    choice = random.randrange(8)
-    if choice < 3:
-        return replace_one_of(r"\bi\d+\b", f"i{random.choice(_WIDTHS)}", text, random)
-    if choice == 3:
-        return replace_one_of(rf"\b(?:{'|'.join(_FLOAT_TYPES)})\b", random.choice(_FLOAT_TYPES), text, random)
-    if choice == 4:
-        return replace_one_of(r"<\d+ x ", random.choice(["<1 x ", "<3 x ", "<vscale x 2 x "]), text, random)
-    if choice == 5:
-        return _vectorize(text)
-    for family in _INTRINSIC_FAMILIES:
-        text = replace_one_of(rf"@llvm\.(?:{'|'.join(family)})\.", f"@llvm.{random.choice(family)}.", text, random)
-    return text
-
-
-def replace_one_of(pattern: str, replacement: str, text: str, random: Random) -> str:
-    """Pick one match, and replace all that are spelled like it."""
-    found = re.findall(pattern, text)
-    chosen = random.choice(found) if found else ""
-    return re.sub(pattern, lambda match: replacement if match[0] == chosen else match[0], text)
-
-
-def _vectorize(text: str) -> str:
-    """Right for straight-line arithmetic only."""
-    text = re.sub(r"\b(i\d+|half|float|double)\b(?<!\.i8)(?<!\.i\d\d)", r"<2 x \1>", text)
-    number = r"(?<![\w%#!.])(-?\d[\w.+-]*|true|false)(?=[,)]|$)"
-    lines = []
-    for line in text.splitlines():
-        lane = re.findall(r"<2 x (\w+)>", line)
-        lines.append(re.sub(number, rf"splat ({lane[-1]} \1)", line) if lane else line)
-    return "\n".join(lines)
-
-
-def mutate(function: Function, random: Random) -> None:
-    """Make one change, which may turn out to be none."""
-    instruction = random.choice(function.instructions)
-    random.choice(_MUTATIONS)(instruction, random)
-
-
-def _constant(type: Type, like: Value, random: Random) -> Constant:
+def some_constant(type: Type, like: Value, random: Random) -> Constant:
     if random.random() < 0.12:
         return random.choice([constants.poison, constants.undef])(type)
     if type.is_vector and not type.scalable and type.count <= 16 and random.random() < 0.5:
         lanes = list((constants.lanes(like) if isinstance(like, Constant) else None) or [])
-        lanes = lanes or [_constant(type.scalar, like, random)] * type.count
-        lanes[random.randrange(type.count)] = _constant(type.scalar, lanes[0], random)
+        lanes = lanes or [some_constant(type.scalar, like, random)] * type.count
+        lanes[random.randrange(type.count)] = some_constant(type.scalar, lanes[0], random)
         return constants.aggregate(type, lanes)
     sign = 1 << max(type.width - 1, 0)
     if type.is_integer:
@@ -102,31 +49,31 @@ def _constant(type: Type, like: Value, random: Random) -> Constant:
     return constants.zero(type)
 
 
-def _data_operand(instruction: Instruction, random: Random) -> int | None:
+def data_operand(instruction: Instruction, random: Random) -> int | None:
     """The index of a number or a pointer that is not the callee."""
     operands = instruction.arguments if op.is_call(instruction.opcode) else instruction.operands
     indices = [index for index, operand in enumerate(operands) if operand.type.kind <= types.VECTOR]
     return random.choice(indices) if indices else None
 
 
-def _earlier_value(instruction: Instruction, type: Type, random: Random) -> Value:
+def earlier_value(instruction: Instruction, type: Type, random: Random) -> Value:
     everything = instruction.function.instructions
     earlier: list[Value] = [*instruction.function.arguments, *everything[: everything.index(instruction)]]
     return random.choice([value for value in earlier if value.type is type] or [constants.zero(type)])
 
 
 def _change_operand(instruction: Instruction, random: Random) -> None:
-    index = _data_operand(instruction, random)
+    index = data_operand(instruction, random)
     if index is not None:
         old = instruction.operands[index]
         if random.random() < (0.8 if old.is_constant else 0.25):
-            instruction.set_operand(index, _constant(old.type, old, random))
+            instruction.set_operand(index, some_constant(old.type, old, random))
         else:
-            instruction.set_operand(index, _earlier_value(instruction, old.type, random))
+            instruction.set_operand(index, earlier_value(instruction, old.type, random))
 
 
 def _swap_operands(instruction: Instruction, random: Random) -> None:
-    first, second = _data_operand(instruction, random), _data_operand(instruction, random)
+    first, second = data_operand(instruction, random), data_operand(instruction, random)
     if (
         first is not None
         and second is not None
@@ -137,7 +84,7 @@ def _swap_operands(instruction: Instruction, random: Random) -> None:
         instruction.swap_operands(1, 2)
 
 
-def _change_flags(instruction: Instruction, random: Random) -> None:
+def change_flags(instruction: Instruction, random: Random) -> None:
     allowed = fl.VOLATILE if instruction.opcode in (op.LOAD, op.STORE) else fl.allowed(instruction.opcode)
     if instruction.opcode not in (op.CALL, op.SELECT, op.PHI) or instruction.type.is_floating:
         # The other fast-math flags define no values, so nothing could be refuted with them.
@@ -155,29 +102,33 @@ def _change_operation(instruction: Instruction, random: Random) -> None:
 
 
 def _insert_operation(instruction: Instruction, random: Random) -> None:
-    index = _data_operand(instruction, random)
+    index = data_operand(instruction, random)
     if index is None or instruction.opcode == op.PHI:
         return
     old = instruction.operands[index]
     builder = Builder(instruction)
-    other = random.choice([_earlier_value(instruction, old.type, random), _constant(old.type, old, random)])
+    other = random.choice([earlier_value(instruction, old.type, random), some_constant(old.type, old, random)])
     pair = random.sample([old, other], 2)
     if random.random() < 0.15:
         new = builder.unary(op.FNEG if old.type.is_floating else op.FREEZE, old)
     elif random.random() < 0.25 or old.type.is_pointer:
-        new = builder.select(_earlier_value(instruction, types.I1, random), *pair)
+        new = builder.select(earlier_value(instruction, types.I1, random), *pair)
     else:
         new = builder.binary(random.choice(_INTEGER_OPCODES if old.type.is_integer else _FLOAT_OPCODES), *pair)
     instruction.set_operand(index, new)
 
 
-def _add_use(instruction: Instruction, random: Random) -> None:
+def add_use(instruction: Instruction, random: Random) -> None:
     """A value that is seen elsewhere must keep its meaning when a fold reuses its instruction."""
     if instruction.type.kind <= types.VECTOR and not op.is_terminator(instruction.opcode):
-        module = instruction.function.module
-        observer = Function(module, "observe", types.function(types.VOID, [instruction.type]))
-        module.add(observer)
-        Builder(instruction.block.terminator).call(observer, [instruction])
+        call_unknown(instruction.block.terminator, types.VOID, [instruction])
+
+
+def call_unknown(before: Instruction, result: Type, arguments: list[Value]) -> Instruction:
+    module = before.function.module
+    callee = Function(module, "observe", types.function(result, [argument.type for argument in arguments]))
+    module.add(callee)
+    return Builder(before).call(callee, arguments)
 
 
 def _share_a_choice(instruction: Instruction, random: Random) -> None:
@@ -186,7 +137,7 @@ def _share_a_choice(instruction: Instruction, random: Random) -> None:
     if floats:
         chosen = random.choice(floats)
         chosen.flags |= random.choice([0, fl.NSZ]) & fl.allowed(chosen.opcode)
-        _add_use(chosen, random)
+        add_use(chosen, random)
 
 
 def _move_up(instruction: Instruction, random: Random) -> None:
@@ -203,7 +154,7 @@ def _change_edge(instruction: Instruction, random: Random) -> None:
         last.set_operand(index, target)
         for phi in target.phis():
             is_known = last.block in phi.incoming
-            value = phi.incoming_value(last.block) if is_known else _earlier_value(last, phi.type, random)
+            value = phi.incoming_value(last.block) if is_known else earlier_value(last, phi.type, random)
             phi.add_incoming(value, last.block)
 
 
@@ -214,7 +165,7 @@ def _add_dead_cycle(instruction: Instruction, random: Random) -> None:
         return
     dead = block.function.add_block()
     builder = Builder(dead)
-    copies = [builder.insert(original.clone()) for original in block.function.instructions if _can_copy(original)]
+    copies = [builder.insert(original.clone()) for original in block.function.instructions if can_copy(original)]
 
     def some_copy(old: Value) -> Value:
         return random.choice([copy for copy in copies if copy.type is old.type] or [old])
@@ -226,17 +177,17 @@ def _add_dead_cycle(instruction: Instruction, random: Random) -> None:
         phi.add_incoming(some_copy(phi), dead)
 
 
-def _can_copy(instruction: Instruction) -> bool:
+def can_copy(instruction: Instruction) -> bool:
     return op.is_pure(instruction.opcode) or instruction.opcode in (op.LOAD, op.STORE, op.CALL)
 
 
 def _pass_through_phi(instruction: Instruction, random: Random) -> None:
-    index = _data_operand(instruction, random)
-    if index is None or not (instruction is instruction.block.last or _can_copy(instruction)):
+    index = data_operand(instruction, random)
+    if index is None or not (instruction is instruction.block.last or can_copy(instruction)):
         return
     old, head = instruction.operands[index], instruction.block
-    other = random.choice([_earlier_value(instruction, old.type, random), _constant(old.type, old, random)])
-    condition = _earlier_value(instruction, types.I1, random)
+    other = random.choice([earlier_value(instruction, old.type, random), some_constant(old.type, old, random)])
+    condition = earlier_value(instruction, types.I1, random)
     if condition.is_constant and old.type.kind == types.INTEGER:
         condition = Builder(instruction).compare(random.randint(predicates.EQ, predicates.SLE), old, other)
     tail = cfg.split_block(instruction)
@@ -250,11 +201,11 @@ def _pass_through_phi(instruction: Instruction, random: Random) -> None:
     instruction.set_operand(index, phi)
 
 
-_MUTATIONS = (
+MUTATIONS = (
     *[_change_operand] * 5,
-    *[_change_flags, _change_operation] * 3,
+    *[change_flags, _change_operation] * 3,
     *[_swap_operands, _insert_operation] * 2,
-    _add_use,
+    add_use,
     _share_a_choice,
     _move_up,
     _change_edge,
