@@ -306,3 +306,27 @@ define i1 @src_refuted_null_past_the_end_of_an_argument(ptr nonnull %p) {
 define i1 @tgt_refuted_null_past_the_end_of_an_argument(ptr nonnull %p) {
   ret i1 false
 }
+
+define void @src_undecided_copy_that_says_it_touches_nothing(ptr %p, ptr %q) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 false) memory(none)
+  ret void
+}
+define void @tgt_undecided_copy_that_says_it_touches_nothing(ptr %p, ptr %q) {
+  ret void
+}
+
+define void @src_undecided_fill_through_a_readonly_argument(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr readonly %p, i8 1, i64 4, i1 false)
+  ret void
+}
+define void @tgt_undecided_fill_through_a_readonly_argument(ptr %p) {
+  ret void
+}
+
+define void @src_refuted_fill_through_a_plain_argument(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr nonnull %p, i8 1, i64 4, i1 false)
+  ret void
+}
+define void @tgt_refuted_fill_through_a_plain_argument(ptr %p) {
+  ret void
+}

@@ -29,7 +29,8 @@ from qedopt.proof.smt.table import Term
 
 _FUNCTION_PROMISES: Final = "nofree nosync nocallback norecurse speculatable returns_twice".split()
 _PARAMETER_PROMISES: Final = "captures noalias nofree initializes writable dead_on_return dead_on_unwind".split()
-_ABOUT_MEMORY: Final = ("memory", "readnone", "readonly", "writeonly", *_PARAMETER_PROMISES)
+_LIMITS_ON_ACCESS: Final = ("memory", "readnone", "readonly", "writeonly")
+_ABOUT_MEMORY: Final = (*_LIMITS_ON_ACCESS, *_PARAMETER_PROMISES)
 _LARGEST_COPY: Final = 512
 _PLAIN_INTRINSICS: Final = (intrinsics.TRAP, intrinsics.UBSANTRAP, intrinsics.SIDEEFFECT)
 _WRITES_OWN_STATE: Final = attributes.ANY_WRITE & ~attributes.ARGUMENT_MEMORY & ~attributes.ERRNO_MEMORY
@@ -122,6 +123,10 @@ def promise_of_site(side: Side, call: Instruction, arguments: Sequence[Lanes]) -
             for item in (*given.function.items, *given.parameter(index).items):
                 if item.name in _ABOUT_MEMORY:
                     unmodelled.promise(side, item.text, index, lane.provenance)
+    sets = [given.function, *given.parameters]
+    touches_memory = any(value.type.is_pointer for value in (call, *call.arguments))
+    if side.is_source and touches_memory and any(each.has(name) for each in sets for name in _LIMITS_ON_ACCESS):
+        side.approximate("a call may do what its own attributes forbid")
 
 
 def _key(call: Instruction) -> Hashable:
