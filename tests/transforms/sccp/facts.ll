@@ -125,3 +125,31 @@ define i32 @must_tail() {
 }
 
 ; CHECK: [[WEIGHTS]] = !{!"branch_weights", i32 1, i32 2, i32 4}
+
+@table = external global [2 x i8]
+
+; CHECK-LABEL: @undef_joins_a_number(
+; CHECK: ret <2 x i8> <i8 1, i8 2>
+define <2 x i8> @undef_joins_a_number(i1 %c) {
+  %r = select i1 %c, <2 x i8> <i8 1, i8 2>, <2 x i8> undef
+  ret <2 x i8> %r
+}
+
+; CHECK-LABEL: @undef_does_not_join_a_poison_lane(
+; CHECK: ret <2 x i8> %r
+define <2 x i8> @undef_does_not_join_a_poison_lane(i1 %c) {
+  %r = select i1 %c, <2 x i8> undef, <2 x i8> <i8 1, i8 poison>
+  ret <2 x i8> %r
+}
+
+; CHECK-LABEL: @undef_does_not_join_an_address_that_may_be_poison(
+; CHECK: ret ptr %r
+define ptr @undef_does_not_join_an_address_that_may_be_poison(i1 %c) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  br label %join
+join:
+  %r = phi ptr [ getelementptr inbounds (i8, ptr @table, i64 9), %arm ], [ undef, %entry ]
+  ret ptr %r
+}

@@ -11,6 +11,7 @@ from typing import Final, final
 
 from qedopt.analysis.alias.locations import WHOLE_OBJECT, Location
 from qedopt.analysis.alias.queries import AliasAnalysis
+from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.loops import Loop, loop_nest
 from qedopt.analysis.scev.evolution import ScalarEvolution
 from qedopt.analysis.scev.expressions import Expression
@@ -203,6 +204,8 @@ class _Recognizer:
         defined = [write.byte for write in run if not isinstance(write.byte, Undef)]
         byte = defined[0] if defined else first.byte
         if byte is None or defined.count(byte) != len(defined):
+            return False
+        if 0 < len(defined) < len(run) and not never_poison(byte):
             return False
         size = self.evolution.add([self._size(write, walk) for write in run])
         direction = self._direction(walk, size)

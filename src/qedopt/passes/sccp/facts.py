@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from qedopt.analysis.conditions import MAX_DEPTH
+from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.range_tracking import range_of
 from qedopt.analysis.sources import ALL_LANES
 from qedopt.domains.ranges import Range, full
@@ -27,8 +28,13 @@ def from_range(region: Range, type: Type) -> Fact:
     return constants.integer(type, region.low) if region.is_constant() else region
 
 
+def _for_undef(fact: Fact) -> Fact:
+    """A constant may replace undef, unless a part of it may be poison. No range holds undef."""
+    return fact if isinstance(fact, Constant) and never_poison(fact) else None
+
+
 def join(first: Fact, second: Fact, type: Type) -> Fact:
-    """`first` itself, if it covers both. Undef joins a constant, which then replaces it, but no range holds it."""
+    """`first` itself, if it covers both."""
     if first is second or isinstance(second, Poison):
         return first
     if first is None or second is None:
@@ -36,9 +42,9 @@ def join(first: Fact, second: Fact, type: Type) -> Fact:
     if isinstance(first, Poison):
         return second
     if isinstance(second, Undef):
-        return first if isinstance(first, Constant) else None
+        return _for_undef(first)
     if isinstance(first, Undef):
-        return second if isinstance(second, Constant) else None
+        return _for_undef(second)
     if not type.is_integer:
         return None
     old = as_range(first, type)
