@@ -35,6 +35,10 @@ _IN_A_LIST = r"(?= [%@][\w.]+[,)](?!.*\]| align))"
 _ANNOTATIONS = (
     *[(rf"\bptr{_IN_A_LIST}", [f"ptr {a}" for a in _POINTER_ATTRIBUTES.split(", ")])] * 2,
     (rf"\b(i\d+){_IN_A_LIST}", [r"\1 noundef", r"\1 returned", r"\1 range(\1 0, 2)", r"\1 range(\1 -3, 0)"]),
+    (rf"(<\d+ x \w+>){_IN_A_LIST}", [r"\1 noundef"]),
+    (r"(?<=call |fine )(<\d+ x \w+>)", [r"noundef \1"]),
+    (rf"(<\d+ x (i\d+)>){_IN_A_LIST}", [r"\1 range(\2 0, 2)", r"\1 range(\2 -3, 0)"]),
+    (r"(?<=call |fine )(half|float|double)", [r"noundef \1", r"nofpclass(nan) \1", r"nofpclass(nzero ninf) \1"]),
     (r"(?<=call |fine )(i\d+)", [r"noundef \1", r"range(\1 1, 0) \1", r"noundef range(\1 0, 9) \1"]),
     (r"(?<=call |fine )ptr", ["noundef ptr", "nonnull ptr", "align 4 ptr", "dereferenceable(4) ptr", "noalias ptr"]),
     (
@@ -71,11 +75,10 @@ def respell(text: str, random: Random) -> str:
 
 def annotate(text: str, random: Random) -> str:
     """Add, change or drop one attribute, alignment or piece of metadata."""
-    pattern, replacements = random.choice(_ANNOTATIONS)
-    places = list(re.finditer(pattern, text))
+    places = [(place, ways) for pattern, ways in _ANNOTATIONS for place in re.finditer(pattern, text)]
     if not places:
         return text
-    place = random.choice(places)
+    place, replacements = random.choice(places)
     return text[: place.start()] + place.expand(random.choice(replacements)) + text[place.end() :]
 
 

@@ -31,6 +31,7 @@ POISON_GENERATING_METADATA: Final = ["range", "nonnull", "align"]
 _POISON_GENERATING_ATTRIBUTES: Final = ["range", "nonnull", "align", "nofpclass"]
 _DEFINED_ANYWHERE_METADATA: Final = ["range", "nonnull", "align", "annotation", "prof", "fpmath"]
 _UNDEFINING_ATTRIBUTES: Final = ["noundef", "dereferenceable", "dereferenceable_or_null"]
+_ARGUMENT_CLAIMS: Final = [*_POISON_GENERATING_ATTRIBUTES, *_UNDEFINING_ATTRIBUTES, "returned"]
 
 
 @final
@@ -370,20 +371,28 @@ class Instruction(Value):
         self.attachments = others if node is None else metadata.added(others, kind, node)
 
     def drop_poison_generating(self) -> None:
-        """Drop the flags, metadata and result attributes that were justified by the old operands."""
+        """Drop the flags, metadata and attributes that were justified by the old operands."""
         self.flags &= ~fl.POISON_GENERATING
         self.attachments = metadata.without(self.attachments, POISON_GENERATING_METADATA)
         if op.is_call(self.opcode):
-            attributes = self.site.attributes
-            self.set_attributes(attributes.with_result(attributes.result.without(_POISON_GENERATING_ATTRIBUTES)))
+            self._drop_attributes(_POISON_GENERATING_ATTRIBUTES, _POISON_GENERATING_ATTRIBUTES)
 
     def drop_undefined_behaviour_hints(self) -> None:
         """Drop what could make it undefined on a path where it did not run before."""
         self.attachments = metadata.only(self.attachments, _DEFINED_ANYWHERE_METADATA)
         if op.is_call(self.opcode):
-            old = self.site.attributes
-            parameters = [parameter.without(_UNDEFINING_ATTRIBUTES) for parameter in old.parameters]
-            self.set_attributes(AttributeList(old.function, old.result.without(_UNDEFINING_ATTRIBUTES), parameters))
+            self._drop_attributes(_UNDEFINING_ATTRIBUTES, _UNDEFINING_ATTRIBUTES)
+
+    def drop_claims_on_arguments(self) -> bool:
+        """Of a call: drop what would not hold of other arguments with the same result. True if there was any."""
+        old = self.site.attributes
+        self._drop_attributes([], _ARGUMENT_CLAIMS)
+        return not self.site.attributes.same_as(old)
+
+    def _drop_attributes(self, of_result: list[str], of_parameters: list[str]) -> None:
+        old = self.site.attributes
+        parameters = [parameter.without(of_parameters) for parameter in old.parameters]
+        self.set_attributes(AttributeList(old.function, old.result.without(of_result), parameters))
 
     # Place
 

@@ -15,6 +15,7 @@ from qedopt.ir import cfg, intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantExpression
+from qedopt.ir.effects import memory_effects
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
@@ -57,6 +58,9 @@ class _Combiner(Worklist):
             return combine_in_code(self, instruction)
         if opcode == op.CALL and instruction.operation == intrinsics.NOALIAS_SCOPE_DECL:
             return self._drop_if_idle(instruction)
+        if opcode == op.CALL and instruction.site.attributes.parameters and _is_computation(instruction):
+            # Folds put other operands in, or change them in place, wherever the result stays the same.
+            self.changed |= instruction.drop_claims_on_arguments()
         result = simplify_step(self, instruction)
         if result is None and opcode == op.ICMP and is_selection_idiom(instruction):
             return None
@@ -137,6 +141,10 @@ def _rank(value: Value) -> int:
     if op.is_cast(value.opcode) or value.opcode == op.FNEG:
         return 1
     return 2 if inverted_operand(value) is None and negated_operand(value) is None else 1
+
+
+def _is_computation(call: Instruction) -> bool:
+    return call.operation >= intrinsics.FIRST and call.type is not types.VOID and memory_effects(call) == 0
 
 
 def _has_plain_arguments(call: Instruction) -> bool:
