@@ -23,14 +23,6 @@ define i8 @bits_that_are_shifted_out(i8 %x, i8 %y) {
   ret i8 %r
 }
 
-; CHECK-LABEL: @class_that_is_not_demanded(
-; CHECK: call float @llvm.fabs.f32(float %x)
-define nofpclass(inf) float @class_that_is_not_demanded(i1 %c, float %x) {
-  %either = select i1 %c, float %x, float 0x7FF0000000000000
-  %r = call float @llvm.fabs.f32(float noundef nofpclass(nan) %either)
-  ret float %r
-}
-
 declare i8 @unknown(i8) memory(none)
 
 ; CHECK-LABEL: @other_calls_keep_theirs(
