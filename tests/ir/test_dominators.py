@@ -19,9 +19,9 @@ def random_function(seed):
     return qedopt.parse("define void @f() {\n" + "\n".join(blocks) + "\n}").function("f")
 
 
-def reached(function, without_block=None, without_edge=None):
+def reached(function, without_block=None, without_edge=None, start=None):
     seen = set()
-    pending = [function.entry]
+    pending = [start or function.entry]
     while pending:
         block = pending.pop()
         if block not in seen and block is not without_block:
@@ -68,3 +68,33 @@ def test_the_tree_is_kept_until_an_edge_changes():
     cfg.replace_with_jump(function.entry, function.block("a"))
     assert dominators(function) is not tree
     assert function.block("b").idom is function.block("a")
+
+
+def test_the_order_and_the_cycles_of_a_graph():
+    for seed in range(200):
+        function = random_function(seed)
+        live = reached(function)
+        order = cfg.reverse_post_order(function)
+        assert len(order) == len(live) and set(order) == live, seed
+        assert cfg.unreachable_blocks(function) == [block for block in function.blocks if block not in live], seed
+        edges = [(block, target) for block in order for target in block.successors()]
+        back_edges = [(block, target) for block, target in edges if order.index(target) <= order.index(block)]
+        assert all(block in reached(function, start=target) for block, target in back_edges), seed
+        assert cfg.has_cycle(function) == bool(back_edges), seed
+
+
+def test_the_list_of_reachable_instructions_follows_every_edit():
+    function = qedopt.parse(
+        "define i8 @f(i8 %x) { entry: %a = add i8 %x, 1 br label %on on: ret i8 0 off: %b = add i8 %x, 2 ret i8 %b }"
+    ).function("f")
+
+    def names():
+        return [each.name or each.opcode_name for each in cfg.reachable_instructions(function)]
+
+    assert names() == ["a", "br", "ret"]
+    function.value("a").erase()
+    assert names() == ["br", "ret"]
+    function.value("b").clone().insert_before(function.entry.terminator)
+    assert names() == ["add", "br", "ret"]
+    function.entry.terminator.set_operand(0, function.block("off"))
+    assert names() == ["add", "br", "b", "ret"]
