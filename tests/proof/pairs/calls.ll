@@ -178,3 +178,21 @@ define i8 @tgt_notproved_new_call_may_hang(i8 %x) {
   %unused = call i8 @may_hang(i8 %x)
   ret i8 %x
 }
+
+define void @src_proved_reader_that_must_progress_returns() mustprogress memory(read) {
+  call void @use(i8 0)
+  ret void
+}
+define void @tgt_proved_reader_that_must_progress_returns() mustprogress willreturn memory(read) {
+  call void @use(i8 0)
+  ret void
+}
+
+define void @src_refuted_writer_that_must_progress_returns() mustprogress {
+  call void @use(i8 0)
+  ret void
+}
+define void @tgt_refuted_writer_that_must_progress_returns() mustprogress willreturn {
+  call void @use(i8 0)
+  ret void
+}

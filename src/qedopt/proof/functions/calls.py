@@ -247,8 +247,9 @@ def _called_address(side: Side, state: State, call: Instruction) -> Lane:
 def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Answer, has_effect: bool) -> Answer:
     returns, unwinds = answer.returns, t.and_(t.not_(answer.returns), answer.unwinds)
     hangs = t.and_(t.not_(answer.returns), t.not_(answer.unwinds))
+    makes_progress = has_effect and side.function.attributes.function.memory & attributes.ANY_WRITE
     must_end = side.function.has_attribute("willreturn") or (
-        not has_effect and side.function.has_attribute("mustprogress")
+        not makes_progress and side.function.has_attribute("mustprogress")
     )
     if library.only_reads(call) or call.has_function_attribute("speculatable"):
         return answer._replace(returns=t.TRUE, unwinds=t.FALSE)

@@ -28,6 +28,7 @@ from qedopt.proof.smt.table import Term
 from qedopt.proof.smt.walk import substitute, subterms
 
 _OTHER_OBJECT: Final = "the two sides may only have put the same data in different objects"
+_OTHER_CHOICE: Final = "an operation on undef may choose again for each use"
 # Each guess is another copy of the formula.
 _MAX_FILLINGS: Final = 2
 
@@ -131,7 +132,8 @@ class Comparison:
                 )
         for position, pair in enumerate(zip(old.lanes, new.lanes, strict=True)):
             differs, certain = self._differs(*pair)
-            found = fault(differs, f"the target {new.action} with a different value", certain, _OTHER_OBJECT)
+            doubt = _OTHER_CHOICE if pair[1].provenance is NO_PROVENANCE else _OTHER_OBJECT
+            found = fault(differs, f"the target {new.action} with a different value", certain, doubt)
             found.lane, found.lanes = position, pair
             yield found
         if old.view is None or new.view is None:
