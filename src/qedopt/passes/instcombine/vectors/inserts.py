@@ -172,7 +172,7 @@ def _insert_constant(worklist: Worklist, insert: Instruction) -> Value | None:
     lane = lane_index(insert)
     lanes: list[Constant] | None = None
     indices = list(range(count))
-    if below.opcode == op.INSERTELEMENT and lane_index(below) >= 0:
+    if below.opcode == op.INSERTELEMENT and lane_index(below) not in (-1, lane):
         other = below.inputs[1]
         if not isinstance(other, Constant):
             if count > _MAX_SORTED_LANES:

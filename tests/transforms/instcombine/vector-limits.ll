@@ -1,0 +1,32 @@
+; Where the vector folds must stop, each beside a case that still folds.
+; RUN: qedopt -S -passes=instcombine %s | FileCheck %s
+
+declare i1 @again(<4 x i32>)
+
+; The phi turns out to be 0 only after the inserts were first seen.
+; CHECK-LABEL: @same_lane_by_another_type(
+; CHECK: %[[LOW:.*]] = insertelement <4 x i32> %v, i32 0, i64 0
+; CHECK-NEXT: insertelement <4 x i32> %[[LOW]], i32 %y, i64 1
+define void @same_lane_by_another_type(<4 x i32> %v, i32 %x, i32 %y) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %a = insertelement <4 x i32> %v, i32 %x, i32 %i
+  %b = insertelement <4 x i32> %a, i32 %i, i64 0
+  %c = insertelement <4 x i32> %b, i32 %y, i64 1
+  %more = call i1 @again(<4 x i32> %c)
+  %next = sub i32 %x, %x
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @constant_into_another_lane(
+; CHECK-NEXT: insertelement <4 x i32> %v, i32 7, i64 2
+; CHECK-NEXT: i32 %x, i64 0
+define <4 x i32> @constant_into_another_lane(<4 x i32> %v, i32 %x) {
+  %a = insertelement <4 x i32> %v, i32 %x, i32 0
+  %b = insertelement <4 x i32> %a, i32 7, i64 2
+  ret <4 x i32> %b
+}
