@@ -30,3 +30,34 @@ define <4 x i32> @constant_into_another_lane(<4 x i32> %v, i32 %x) {
   %b = insertelement <4 x i32> %a, i32 7, i64 2
   ret <4 x i32> %b
 }
+
+declare void @throws()
+
+; CHECK-LABEL: @casts_of_landing_pads(
+; CHECK: trunc i32 %one to i8
+; CHECK: bitcast i32 %two to <4 x i8>
+define <4 x i8> @casts_of_landing_pads(ptr %p) personality ptr @throws {
+  invoke void @throws() to label %next unwind label %first
+next:
+  invoke void @throws() to label %done unwind label %second
+first:
+  %one = landingpad i32 cleanup
+  %low = trunc i32 %one to i8
+  store i8 %low, ptr %p
+  br label %done
+second:
+  %two = landingpad i32 cleanup
+  %lanes = bitcast i32 %two to <4 x i8>
+  ret <4 x i8> %lanes
+done:
+  ret <4 x i8> zeroinitializer
+}
+
+; CHECK-LABEL: @trunc_of_shifted_lanes(
+; CHECK-NEXT: extractelement <4 x i8> %v, i64 2
+define i8 @trunc_of_shifted_lanes(<4 x i8> %v) {
+  %bits = bitcast <4 x i8> %v to i32
+  %high = lshr i32 %bits, 16
+  %r = trunc i32 %high to i8
+  ret i8 %r
+}

@@ -191,8 +191,8 @@ def _collect_lanes(value: Value, shift: int, limit: int, width: int, lanes: list
         )
     if value.opcode == op.OR:
         return all(_collect_lanes(operand, shift, limit, width, lanes, depth + 1) for operand in operands)
-    amount = operands[-1]
-    if value.opcode == op.SHL and isinstance(amount, ConstantInt) and amount.value % width == 0:
+    amount = operands[1] if value.opcode == op.SHL else None
+    if isinstance(amount, ConstantInt) and amount.value % width == 0:
         return _collect_lanes(operands[0], shift + amount.value, limit, width, lanes, depth + 1)
     return False
 
@@ -219,8 +219,8 @@ def trunc_as_lane(worklist: Worklist, trunc: Instruction) -> Value | None:
     if not isinstance(source, Instruction) or source.use_count != 1 or trunc.type.is_vector:
         return None
     shift = 0
-    amount = source.inputs[-1]
-    if source.opcode == op.LSHR and isinstance(amount, ConstantInt):
+    amount = source.inputs[1] if source.opcode == op.LSHR else None
+    if isinstance(amount, ConstantInt):
         shift = amount.value
         source = source.inputs[0]
     if not isinstance(source, Instruction) or (source.opcode != op.BITCAST and extracted_lane(source) is None):
