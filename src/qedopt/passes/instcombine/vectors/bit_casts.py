@@ -113,7 +113,8 @@ def _cast_shuffle(worklist: Worklist, cast: Instruction, shuffle: Instruction) -
     if as_permutation(shuffle) is None or type.width > _MAX_WIDTH:
         return None
     if count == first.type.count and type.is_integer and indices == list(range(count - 1, -1, -1)):
-        is_bytes = first.type.width == 8 and count % 2 == 0 and worklist.layout.is_native_width(type.width)
+        layout = worklist.layout
+        is_bytes = first.type.width == layout.byte_width and count % 2 == 0 and layout.is_native_width(type.width)
         if is_bytes or first.type.width == 1:
             builder = worklist.builder(cast)
             reversal = intrinsics.BSWAP if is_bytes else intrinsics.BITREVERSE
