@@ -61,3 +61,19 @@ define i8 @trunc_of_shifted_lanes(<4 x i8> %v) {
   %r = trunc i32 %high to i8
   ret i8 %r
 }
+
+; CHECK-LABEL: @blend_of_double_doubles(
+; CHECK: shufflevector
+define <2 x ppc_fp128> @blend_of_double_doubles(<2 x ppc_fp128> nofpclass(nan) %x) {
+  %sum = fadd <2 x ppc_fp128> %x, splat (ppc_fp128 0xM40080000000000000000000000000000)
+  %r = shufflevector <2 x ppc_fp128> %sum, <2 x ppc_fp128> %x, <2 x i32> <i32 0, i32 3>
+  ret <2 x ppc_fp128> %r
+}
+
+; CHECK-LABEL: @blend_of_doubles(
+; CHECK-NEXT: fadd <2 x double> %x, <double 3.000000e+00, double -0.000000e+00>
+define <2 x double> @blend_of_doubles(<2 x double> nofpclass(nan) %x) {
+  %sum = fadd <2 x double> %x, splat (double 3.0)
+  %r = shufflevector <2 x double> %sum, <2 x double> %x, <2 x i32> <i32 0, i32 3>
+  ret <2 x double> %r
+}

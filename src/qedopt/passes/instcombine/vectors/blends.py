@@ -64,6 +64,8 @@ def _as_identity(form: _Form, shuffle: Instruction) -> _Form | None:
     neutral: Constant | None
     if type.is_integer:
         neutral = constants.integer(type, -1 if opcode == op.AND else 1 if op.MUL <= opcode <= op.SDIV else 0)
+    elif type.format is None:
+        return None
     elif not never_nan(form.variable, shuffle) or shuffle.function.attributes.function.text.count("denormal"):
         # Arithmetic may change the bits of a NaN, and may flush a denormal.
         return None
