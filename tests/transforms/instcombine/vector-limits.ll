@@ -77,3 +77,30 @@ define <2 x double> @blend_of_doubles(<2 x double> nofpclass(nan) %x) {
   %r = shufflevector <2 x double> %sum, <2 x double> %x, <2 x i32> <i32 0, i32 3>
   ret <2 x double> %r
 }
+
+; CHECK-LABEL: @defined_arguments(
+; CHECK-NEXT: <2 x i8> noundef <i8 1, i8 2>)
+; CHECK-NEXT: (<2 x i8> noundef <i8 3, i8 4>,
+; CHECK-NEXT: (<2 x i8> <i8 5, i8 poison>,
+define <2 x i8> @defined_arguments(ptr %p, ptr %q, ptr %s) {
+  %r = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, <2 x i1> <i1 1, i1 0>, <2 x i8> noundef <i8 1, i8 2>)
+  call void @llvm.masked.store.v2i8.p0(<2 x i8> noundef <i8 3, i8 4>, ptr %q, <2 x i1> <i1 1, i1 0>)
+  call void @llvm.masked.store.v2i8.p0(<2 x i8> <i8 5, i8 6>, ptr %s, <2 x i1> <i1 1, i1 0>)
+  ret <2 x i8> %r
+}
+
+; CHECK-LABEL: @defined_result(
+; CHECK-NEXT: <i8 1, i8 2>)
+define i8 @defined_result(ptr %p, <2 x i1> %m) {
+  %v = call noundef <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, <2 x i1> %m, <2 x i8> <i8 1, i8 2>)
+  %r = extractelement <2 x i8> %v, i64 0
+  ret i8 %r
+}
+
+; CHECK-LABEL: @plain_result(
+; CHECK-NEXT: <i8 1, i8 poison>)
+define i8 @plain_result(ptr %p, <2 x i1> %m) {
+  %v = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, <2 x i1> %m, <2 x i8> <i8 1, i8 2>)
+  %r = extractelement <2 x i8> %v, i64 0
+  ret i8 %r
+}

@@ -14,7 +14,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.loads import ANY_TYPE_METADATA
 from qedopt.passes.instcombine.vectors.building import as_permutation, broadcast, index_of, mask_of, permute
-from qedopt.passes.instcombine.vectors.demanded_lanes import possible_lanes, trim_operand
+from qedopt.passes.instcombine.vectors.demanded_lanes import possible_lanes, trim_argument
 from qedopt.passes.simplify.vectors import POISON_LANE, has_few_lanes, is_full_splat, splat_scalar
 from qedopt.passes.worklist import Worklist
 
@@ -149,8 +149,8 @@ def _combine_masked_load(worklist: Worklist, call: Instruction) -> Value | None:
             )
     if not has_few_lanes(call.type):
         return None
-    changed = trim_operand(worklist, call, 0, possible_lanes(enabled, True))
-    changed |= trim_operand(worklist, call, 2, possible_lanes(enabled, False))
+    changed = trim_argument(worklist, call, 0, possible_lanes(enabled, True))
+    changed |= trim_argument(worklist, call, 2, possible_lanes(enabled, False))
     return worklist.did("unused lanes", call) if changed else None
 
 
@@ -173,8 +173,8 @@ def _combine_masked_store(worklist: Worklist, call: Instruction) -> Value | None
         return worklist.remove("scatter to one address", call)
     if not has_few_lanes(value.type):
         return None
-    changed = trim_operand(worklist, call, 0, possible_lanes(enabled, True))
-    changed |= trim_operand(worklist, call, 1, possible_lanes(enabled, True))
+    changed = trim_argument(worklist, call, 0, possible_lanes(enabled, True))
+    changed |= trim_argument(worklist, call, 1, possible_lanes(enabled, True))
     return worklist.did("unused lanes", call) if changed else None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.definedness import is_defined_parameter
 from qedopt.analysis.demanded import demanded_operand_lanes
 from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.sources import selected_lanes
@@ -37,6 +38,11 @@ def trim_operand(worklist: Worklist, user: Instruction, index: int, lanes: int, 
     if isinstance(value, Instruction) and value.use_count == 1 and depth < _MAX_DEPTH:
         return trim(worklist, value, lanes, depth + (1 if value.opcode == op.INSERTELEMENT else _BRANCH_DEPTH))
     return False
+
+
+def trim_argument(worklist: Worklist, call: Instruction, index: int, lanes: int, depth: int = 0) -> bool:
+    """The same for an argument of a masked access."""
+    return not is_defined_parameter(call, index) and trim_operand(worklist, call, index, lanes, depth)
 
 
 def _stand_in(value: Value, lanes: int) -> Value | None:
@@ -108,7 +114,9 @@ def trim(worklist: Worklist, instruction: Instruction, lanes: int, depth: int = 
             worklist, instruction, 0, _cast_lanes(instruction, lanes), depth
         )
     elif instruction.operation == intrinsics.MASKED_LOAD or instruction.operation == intrinsics.MASKED_GATHER:
-        return trim_operand(worklist, instruction, 2, lanes & possible_lanes(operands[1], False), depth)
+        if instruction.result_attribute("noundef") is not None or instruction.metadata("noundef") is not None:
+            return False
+        return trim_argument(worklist, instruction, 2, lanes & possible_lanes(operands[1], False), depth)
     elif opcode != op.INSERTELEMENT and not is_lane_wise(instruction):
         return False
     for index in range(2 if opcode == op.SHUFFLEVECTOR else len(operands)):
