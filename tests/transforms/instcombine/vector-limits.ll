@@ -104,3 +104,18 @@ define i8 @plain_result(ptr %p, <2 x i1> %m) {
   %r = extractelement <2 x i8> %v, i64 0
   ret i8 %r
 }
+
+; CHECK-LABEL: @part_with_bundle(
+; CHECK-NEXT: %r = call
+; CHECK-NEXT: ret <2 x i8> %r
+define <2 x i8> @part_with_bundle(<4 x i8> %v) {
+  %r = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> %v, i64 2) [ "tag"(i64 0) ]
+  ret <2 x i8> %r
+}
+
+; CHECK-LABEL: @plain_part(
+; CHECK-NEXT: shufflevector {{.*}} <i32 2, i32 3>
+define <2 x i8> @plain_part(<4 x i8> %v) {
+  %r = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> %v, i64 2)
+  ret <2 x i8> %r
+}

@@ -20,6 +20,8 @@ from qedopt.passes.worklist import Worklist
 
 
 def combine_vector_call(worklist: Worklist, call: Instruction) -> Value | None:
+    if call.site.bundles:
+        return None
     operation = call.operation
     if operation <= intrinsics.REDUCE_FMUL:
         return _reduce_in_any_order(worklist, call) or _reduce_splat(worklist, call) or _reduce_booleans(worklist, call)
