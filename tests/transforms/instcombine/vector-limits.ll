@@ -119,3 +119,25 @@ define <2 x i8> @plain_part(<4 x i8> %v) {
   %r = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> %v, i64 2)
   ret <2 x i8> %r
 }
+
+; CHECK-LABEL: @rough_twin(
+; CHECK: fdiv <2 x float> %a, %b{{$}}
+define <2 x float> @rough_twin(<2 x float> %a, <2 x float> %b, ptr %p) {
+  %first = shufflevector <2 x float> %a, <2 x float> poison, <2 x i32> zeroinitializer
+  %twin = fdiv <2 x float> %first, %b, !fpmath !{float 2.5}
+  store <2 x float> %twin, ptr %p
+  %exact = fdiv <2 x float> %a, %b
+  %r = shufflevector <2 x float> %exact, <2 x float> poison, <2 x i32> zeroinitializer
+  ret <2 x float> %r
+}
+
+; CHECK-LABEL: @exact_twin(
+; CHECK: %r = shufflevector <2 x float> %twin
+define <2 x float> @exact_twin(<2 x float> %a, <2 x float> %b, ptr %p) {
+  %first = shufflevector <2 x float> %a, <2 x float> poison, <2 x i32> zeroinitializer
+  %twin = fdiv <2 x float> %first, %b
+  store <2 x float> %twin, ptr %p
+  %exact = fdiv <2 x float> %a, %b
+  %r = shufflevector <2 x float> %exact, <2 x float> poison, <2 x i32> zeroinitializer
+  ret <2 x float> %r
+}

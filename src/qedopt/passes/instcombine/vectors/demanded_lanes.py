@@ -72,7 +72,12 @@ def _twin_on_splat(value: Value, user: Instruction) -> Value | None:
     for side in range(2):
         shared = value.inputs[1 - side]
         for twin in shared.users() if shared.use_count <= _MAX_USES else []:
-            if twin.opcode != value.opcode or twin.flags & ~value.flags or twin is value:
+            if (
+                twin.opcode != value.opcode
+                or twin.flags & ~value.flags
+                or twin is value
+                or twin.attachments is not None
+            ):
                 continue
             for place in range(2):
                 splat = as_operation(twin.inputs[place], op.SHUFFLEVECTOR)
