@@ -141,3 +141,29 @@ define <2 x float> @exact_twin(<2 x float> %a, <2 x float> %b, ptr %p) {
   %r = shufflevector <2 x float> %exact, <2 x float> poison, <2 x i32> zeroinitializer
   ret <2 x float> %r
 }
+
+; CHECK-LABEL: @index_may_be_undef(
+; CHECK: sub <2 x i8>
+define i8 @index_may_be_undef(ptr %p, <2 x i8> %b, i1 %i) {
+  %a = load <2 x i8>, ptr %p
+  %v = sub <2 x i8> %a, %b
+  %r = extractelement <2 x i8> %v, i1 %i
+  ret i8 %r
+}
+
+; CHECK-LABEL: @index_is_defined(
+; CHECK: sub i8
+define i8 @index_is_defined(ptr %p, <2 x i8> %b, i1 noundef %i) {
+  %a = load <2 x i8>, ptr %p
+  %v = sub <2 x i8> %a, %b
+  %r = extractelement <2 x i8> %v, i1 %i
+  ret i8 %r
+}
+
+; CHECK-LABEL: @index_is_read_once(
+; CHECK: sub i8 9,
+define i8 @index_is_read_once(<2 x i8> %b, i1 %i) {
+  %v = sub <2 x i8> splat (i8 9), %b
+  %r = extractelement <2 x i8> %v, i1 %i
+  ret i8 %r
+}

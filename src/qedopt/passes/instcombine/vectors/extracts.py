@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.demanded import demanded_lanes
 from qedopt.analysis.patterns import as_operation
 from qedopt.ir import constants, intrinsics, types
@@ -93,8 +94,12 @@ def _scalarize(worklist: Worklist, extract: Instruction, vector: Instruction) ->
         return None
     if vector.opcode == op.BITCAST and not _is_cheap(vector.inputs[0], lane_index(extract), _MAX_DEPTH + 1):
         return None
-    builder = worklist.builder(extract)
     index = extract.inputs[1]
+    # Each read of an undef index may pick another lane, which only a splat does not show.
+    varying = [part for part in inputs(vector) if part.type.is_vector and splat_scalar(part) is None]
+    if len(varying) > 1 and not never_undef(index, extract):
+        return None
+    builder = worklist.builder(extract)
     lanes = [builder.extract_element(part, index) if part.type.is_vector else part for part in inputs(vector)]
     return worklist.did("compute one lane", redo(builder, vector, lanes))
 
