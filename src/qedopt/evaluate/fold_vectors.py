@@ -13,16 +13,27 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantExpression, ConstantInt, Poison, Undef
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
+from qedopt.ir.values import Value
 
 _MAX_DEPTH: Final = 64
 
 
+def is_out_of_range(type: Type, index: Value) -> bool:
+    """Does an access to that lane of a vector give poison? An undef index may be taken to miss, if it can."""
+    if isinstance(index, ConstantInt):
+        return not type.scalable and index.value >= type.count
+    if isinstance(index, Undef):
+        # No vector has 2^32 lanes.
+        return index.type.width >= 32 if type.scalable else type.count >> index.type.width == 0
+    return isinstance(index, Poison)
+
+
 def fold_extractelement(vector: Constant, index: Constant) -> Constant | None:
     type = vector.type
-    if constants.is_undef_or_poison(index):
+    if is_out_of_range(type, index):
         return constants.poison(type.element)
-    if isinstance(index, ConstantInt) and index.value >= type.count and not type.scalable:
-        return constants.poison(type.element)
+    if isinstance(index, Undef):
+        index = constants.zero(index.type)
     while isinstance(vector, ConstantExpression) and vector.opcode == op.INSERTELEMENT:
         place = vector.operands[2]
         if not isinstance(place, ConstantInt) or not isinstance(index, ConstantInt):
@@ -37,10 +48,10 @@ def fold_extractelement(vector: Constant, index: Constant) -> Constant | None:
 
 def fold_insertelement(vector: Constant, lane: Constant, index: Constant) -> Constant | None:
     type = vector.type
-    if constants.is_undef_or_poison(index):
+    if is_out_of_range(type, index):
         return constants.poison(type)
-    if isinstance(index, ConstantInt) and index.value >= type.count and not type.scalable:
-        return constants.poison(type)
+    if isinstance(index, Undef):
+        index = constants.zero(index.type)
     if splat_of(vector) is lane:
         return vector
     lanes = short_lanes(vector)

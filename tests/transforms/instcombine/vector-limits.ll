@@ -167,3 +167,25 @@ define i8 @index_is_read_once(<2 x i8> %b, i1 %i) {
   %r = extractelement <2 x i8> %v, i1 %i
   ret i8 %r
 }
+
+; CHECK-LABEL: @undef_index_cannot_miss(
+; CHECK-NEXT: ret <2 x i8> <i8 1, i8 4>
+define <2 x i8> @undef_index_cannot_miss() {
+  %lane = extractelement <2 x i8> <i8 1, i8 2>, i1 undef
+  %r = insertelement <2 x i8> <i8 3, i8 4>, i8 %lane, i1 undef
+  ret <2 x i8> %r
+}
+
+; CHECK-LABEL: @undef_index_into_unknown_length(
+; CHECK-NEXT: extractelement
+define i8 @undef_index_into_unknown_length(<vscale x 1 x i8> %v) {
+  %r = extractelement <vscale x 1 x i8> %v, i1 undef
+  ret i8 %r
+}
+
+; CHECK-LABEL: @undef_index_can_miss(
+; CHECK-NEXT: ret i8 poison
+define i8 @undef_index_can_miss() {
+  %r = extractelement <3 x i8> <i8 1, i8 2, i8 3>, i2 undef
+  ret i8 %r
+}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.patterns import as_operation
+from qedopt.evaluate.fold_vectors import is_out_of_range
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import shuffle_indices
@@ -98,17 +99,9 @@ def is_full_splat(vector: Value) -> bool:
     return splat_scalar(vector) is not None
 
 
-def _is_out_of_range(access: Instruction) -> bool:
-    index = access.inputs[-1]
-    type = access.inputs[0].type
-    if isinstance(index, ConstantInt):
-        return not type.scalable and index.value >= type.count
-    return constants.is_undef_or_poison(index) and (isinstance(index, Poison) or type.count >> index.type.width == 0)
-
-
 def simplify_extractelement(extract: Instruction) -> Value | None:
     vector = extract.inputs[0]
-    if _is_out_of_range(extract):
+    if is_out_of_range(vector.type, extract.inputs[1]):
         return constants.poison(extract.type)
     if lane_index(extract) >= 0:
         return find_lane(vector, lane_index(extract))
@@ -121,7 +114,7 @@ def simplify_extractelement(extract: Instruction) -> Value | None:
 def simplify_insertelement(insert: Instruction) -> Value | None:
     vector = insert.inputs[0]
     scalar = insert.inputs[1]
-    if _is_out_of_range(insert):
+    if is_out_of_range(vector.type, insert.inputs[2]):
         return constants.poison(insert.type)
     if may_stand_for(vector, scalar) or (is_full_splat(vector) and splat_scalar(vector) is scalar):
         return vector
