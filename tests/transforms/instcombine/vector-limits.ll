@@ -189,3 +189,41 @@ define i8 @undef_index_can_miss() {
   %r = extractelement <3 x i8> <i8 1, i8 2, i8 3>, i2 undef
   ret i8 %r
 }
+
+; CHECK-LABEL: @nan_in_two_lanes(
+; CHECK: shufflevector <3 x float>
+define <3 x float> @nan_in_two_lanes(<3 x half> %a, <3 x half> %b) {
+  %x = fpext <3 x half> %a to <3 x float>
+  %y = fpext <3 x half> %b to <3 x float>
+  %r = shufflevector <3 x float> %x, <3 x float> %y, <3 x i32> <i32 0, i32 0, i32 4>
+  ret <3 x float> %r
+}
+
+; CHECK-LABEL: @each_nan_in_one_lane(
+; CHECK-NEXT: shufflevector <3 x half>
+define <3 x float> @each_nan_in_one_lane(<3 x half> %a, <3 x half> %b) {
+  %x = fpext <3 x half> %a to <3 x float>
+  %y = fpext <3 x half> %b to <3 x float>
+  %r = shufflevector <3 x float> %x, <3 x float> %y, <3 x i32> <i32 2, i32 0, i32 4>
+  ret <3 x float> %r
+}
+
+; CHECK-LABEL: @zero_in_two_lanes(
+; CHECK: shufflevector
+define <3 x half> @zero_in_two_lanes(half %a) {
+  %v = insertelement <3 x half> zeroinitializer, half %a, i64 0
+  %product = fmul nsz <3 x half> %v, <half 3.0, half 5.0, half 7.0>
+  %r = shufflevector <3 x half> %product, <3 x half> poison, <3 x i32> <i32 1, i32 1, i32 0>
+  ret <3 x half> %r
+}
+
+; CHECK-LABEL: @each_zero_in_one_lane(
+; CHECK-NEXT: half %a, i64 2
+; CHECK-NEXT: fmul
+; CHECK-NEXT: ret
+define <3 x half> @each_zero_in_one_lane(half %a) {
+  %v = insertelement <3 x half> zeroinitializer, half %a, i64 0
+  %product = fmul nsz <3 x half> %v, <half 3.0, half 5.0, half 7.0>
+  %r = shufflevector <3 x half> %product, <3 x half> poison, <3 x i32> <i32 1, i32 2, i32 0>
+  ret <3 x half> %r
+}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.patterns import as_operation
-from qedopt.analysis.sign_choices import is_shared_choice
+from qedopt.analysis.sign_choices import chooses_a_sign, is_shared_choice
 from qedopt.domains.bits import mask
 from qedopt.evaluate.fold_vectors import fold_shufflevector
 from qedopt.ir import constants, intrinsics
@@ -151,6 +151,12 @@ def _is_no_harder(merged: list[int], count: int, outer: Instruction, inner: list
     return only_resize or merged == outer_indices
 
 
+def _repeats_a_lane(indices: list[int]) -> bool:
+    """Computed apart, the copies could choose different NaNs or zeros."""
+    used = [lane for lane in indices if lane >= 0]
+    return len(set(used)) < len(used)
+
+
 def _shuffle_before_operation(worklist: Worklist, shuffle: Instruction, indices: list[int]) -> Value | None:
     """Both operands are the same cast, negation or absolute value."""
     first = shuffle.inputs[0]
@@ -167,6 +173,8 @@ def _shuffle_before_operation(worklist: Worklist, shuffle: Instruction, indices:
     if source is not second.inputs[0].type or source.width > first.type.width:
         return None
     if op.is_cast(first.opcode) and len(indices) > source.count:
+        return None
+    if _repeats_a_lane(indices) and (chooses_a_sign(first) or chooses_a_sign(second)):
         return None
     builder = worklist.builder(shuffle)
     result = redo(builder, first, [builder.shuffle(first.inputs[0], second.inputs[0], indices)])
@@ -233,6 +241,8 @@ def _can_reorder(value: Value, indices: list[int], depth: int) -> bool:
     if op.is_division(value.opcode) and POISON_LANE in indices:
         return False
     if value.opcode == op.GETELEMENTPTR and len(value.inputs) > 2 and POISON_LANE in indices:
+        return False
+    if _repeats_a_lane(indices) and (value.opcode == op.CALL or chooses_a_sign(value)):
         return False
     return all(_can_reorder(operand, indices, depth + 1) for operand in inputs(value))
 
