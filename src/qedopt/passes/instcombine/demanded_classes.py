@@ -47,6 +47,8 @@ def _only_member(like: Value, classes: int) -> Value | None:
 
 def _simpler(worklist: Worklist, value: Value, user: Instruction, demanded: int, depth: int) -> Value | None:
     """A replacement for this use, or the value itself if it was changed in place."""
+    if isinstance(value, Instruction) and value.flags & fl.MUSTTAIL:
+        return None
     only = _only_member(value, possible_classes(value, user) & demanded)
     if only is not None:
         return None if only is value else only
