@@ -120,6 +120,8 @@ def _forward(worklist: Worklist, load: Instruction) -> Value | None:
             if earlier.flags & fl.ATOMIC or not load.flags & fl.ATOMIC:
                 value = earlier if opcode == op.LOAD else earlier.inputs[0]
                 if is_same_address(earlier.inputs[-1], pointer) and _can_convert(value.type, load):
+                    if value is earlier and _may_spread_poison(earlier, load.type):
+                        return None
                     return _reuse(worklist, load, value, earlier) if _is_unchanged_since(earlier, load) else None
         if (opcode == op.STORE and earlier.inputs[0].is_constant) or opcode == op.CALL:
             known = None if load.flags & fl.ATOMIC else _constant_written(earlier, load)
@@ -155,11 +157,18 @@ def _can_convert(type: Type, load: Instruction) -> bool:
     return not wanted.is_pointer and (not type.is_pointer or (wanted.kind == types.INTEGER and not type.is_vector))
 
 
+def _may_spread_poison(earlier: Instruction, wanted: Type) -> bool:
+    """One poison byte spoils all of a lane that is loaded, which may be more than a lane of the wanted type."""
+    if earlier.type is wanted or not wanted.is_vector or earlier.metadata("noundef") is not None:
+        return False
+    return wanted.width % earlier.type.width != 0
+
+
 def _reuse(worklist: Worklist, load: Instruction, value: Value, access: Instruction) -> Value:
     if value is access and access.attachments is not None and access.metadata("noundef") is None:
         # The later load's users must not meet poison that only the earlier one's promises make.
         for kind in [*POISON_GENERATING_METADATA, "nofpclass"]:
-            if access.metadata(kind) is not load.metadata(kind):
+            if access.type is not load.type or access.metadata(kind) is not load.metadata(kind):
                 access.set_metadata(kind, None)
     if value.type is load.type:
         return value
