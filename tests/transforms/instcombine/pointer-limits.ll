@@ -69,5 +69,26 @@ define half @class_of_the_same_format(ptr %p, ptr %out) {
   ret half %second
 }
 
+; CHECK-LABEL: @members_with_padding(
+; CHECK-NEXT: store [2 x i24] %odd
+; CHECK-NOT: store [2 x i32]
+; CHECK: ret void
+define void @members_with_padding(ptr %p, ptr %q, [2 x i24] %odd, [2 x i32] %even) {
+  store [2 x i24] %odd, ptr %p
+  store [2 x i32] %even, ptr %q
+  ret void
+}
+
+; CHECK-LABEL: @padding_written_back(
+; CHECK: store [40 x { i8, i32 }]
+; CHECK-NEXT: ret void
+define void @padding_written_back(ptr %p, ptr %q) {
+  %padded = load [40 x { i8, i32 }], ptr %p
+  store [40 x { i8, i32 }] %padded, ptr %p
+  %dense = load [40 x { i32, i32 }], ptr %q
+  store [40 x { i32, i32 }] %dense, ptr %q
+  ret void
+}
+
 !0 = !{i32 3}
 !1 = !{!"amdgpu-synchronize-as", !"local"}
