@@ -90,5 +90,117 @@ define void @padding_written_back(ptr %p, ptr %q) {
   ret void
 }
 
+; CHECK-LABEL: @callee_relies_on_the_slot(
+; CHECK: call void @read(ptr %first)
+; CHECK-NEXT: call void @read(ptr @aligned)
+; CHECK-NEXT: call void @llvm.memcpy{{.*}}(ptr %out, ptr @unaligned,
+define void @callee_relies_on_the_slot(ptr %out) {
+  %first = alloca [16 x i8], align 16
+  %second = alloca [16 x i8], align 16
+  %third = alloca [16 x i8], align 16
+  call void @llvm.memcpy(ptr %first, ptr @unaligned, i64 16, i1 false)
+  call void @llvm.memcpy(ptr %second, ptr @aligned, i64 16, i1 false)
+  call void @llvm.memcpy(ptr %third, ptr @unaligned, i64 16, i1 false)
+  call void @read(ptr %first)
+  call void @read(ptr %second)
+  call void @llvm.memcpy(ptr %out, ptr %third, i64 16, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @volatile_copy_from_the_slot(
+; CHECK: (ptr %out, ptr %slot, i64 16, i1 true)
+define void @volatile_copy_from_the_slot(ptr %out) {
+  %slot = alloca [16 x i8]
+  call void @llvm.memcpy(ptr %slot, ptr @aligned, i64 16, i1 false)
+  call void @llvm.memcpy(ptr %out, ptr %slot, i64 16, i1 true)
+  ret void
+}
+
+; CHECK-LABEL: @slot_filled_in_part(
+; CHECK: call void @read(ptr %first)
+; CHECK-NEXT: call void @read(ptr %second)
+; CHECK-NEXT: call void @read(ptr @aligned)
+define void @slot_filled_in_part(ptr noalias readonly dereferenceable(8) %source) {
+  %first = alloca [8 x i8]
+  %second = alloca [8 x i8]
+  %third = alloca [8 x i8]
+  call void @llvm.memcpy(ptr %first, ptr %source, i64 3, i1 false)
+  call void @llvm.memcpy(ptr %second, ptr @holed, i64 3, i1 false)
+  call void @llvm.memcpy(ptr %third, ptr @aligned, i64 3, i1 false)
+  call void @read(ptr %first)
+  call void @read(ptr %second)
+  call void @read(ptr %third)
+  ret void
+}
+
+; CHECK-LABEL: @slot_read_while_empty(
+; CHECK: call void @read(ptr %early)
+; CHECK: call void @read(ptr %restarted)
+; CHECK-NEXT: call void @read(ptr %source)
+define void @slot_read_while_empty(ptr noalias readonly dereferenceable(12) %source) {
+  %early = alloca [12 x i8]
+  %restarted = alloca [12 x i8]
+  %filled = alloca [12 x i8]
+  call void @read(ptr %early)
+  call void @llvm.memcpy(ptr %early, ptr %source, i64 12, i1 false)
+  call void @llvm.lifetime.start(ptr %restarted)
+  call void @llvm.memcpy(ptr %restarted, ptr %source, i64 12, i1 false)
+  call void @llvm.lifetime.start(ptr %restarted)
+  call void @llvm.lifetime.start(ptr %filled)
+  call void @llvm.memcpy(ptr %filled, ptr %source, i64 12, i1 false)
+  call void @read(ptr %restarted)
+  call void @read(ptr %filled)
+  ret void
+}
+
+; CHECK-LABEL: @object_in_a_bundle(
+; CHECK: call void @llvm.memset{{.*}}(ptr %out,
+define void @object_in_a_bundle(ptr %out) {
+  %slot = alloca i32
+  call void @llvm.memset(ptr %out, i8 0, i64 16, i1 false) [ "deopt"(ptr %slot) ]
+  ret void
+}
+
+; CHECK-LABEL: @type_without_a_zero(
+; CHECK: load target("spirv.Image")
+; CHECK: ret i32 0
+define i32 @type_without_a_zero() {
+  %first = call ptr @calloc(i64 1, i64 64)
+  %image = load target("spirv.Image"), ptr %first
+  call void @draw(target("spirv.Image") %image)
+  %second = call ptr @calloc(i64 1, i64 64)
+  %number = load i32, ptr %second
+  ret i32 %number
+}
+
+; CHECK-LABEL: @growth_may_overflow(
+; CHECK: icmp eq ptr %grown, null
+define i1 @growth_may_overflow(i64 %count) {
+  %block = call ptr @malloc(i64 4)
+  %grown = call ptr @reallocarray(ptr %block, i64 %count, i64 8)
+  %failed = icmp eq ptr %grown, null
+  ret i1 %failed
+}
+
+; CHECK-LABEL: @growth_fits(
+; CHECK-NEXT: ret i1 false
+define i1 @growth_fits() {
+  %block = call ptr @malloc(i64 4)
+  %grown = call ptr @reallocarray(ptr %block, i64 3, i64 8)
+  %failed = icmp eq ptr %grown, null
+  ret i1 %failed
+}
+
+; CHECK-LABEL: @free_makes_a_claim(
+; CHECK: call void @free(ptr noundef nonnull %first)
+; CHECK-NEXT: call void @free(ptr noundef %q)
+define void @free_makes_a_claim(ptr %p, ptr %q) {
+  %first = call ptr @realloc(ptr %p, i64 64)
+  call void @free(ptr noundef nonnull %first)
+  %second = call ptr @realloc(ptr %q, i64 64)
+  call void @free(ptr noundef %second)
+  ret void
+}
+
 !0 = !{i32 3}
 !1 = !{!"amdgpu-synchronize-as", !"local"}

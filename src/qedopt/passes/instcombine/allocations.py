@@ -8,13 +8,16 @@ from qedopt.analysis import allocations
 from qedopt.analysis.alias.objects import hides_address, is_constant_memory, underlying_object
 from qedopt.analysis.bit_tracking import known_alignment
 from qedopt.analysis.declared import null_is_valid
+from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.speculation import is_dereferenceable
 from qedopt.domains import predicates
 from qedopt.ir import attributes, constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
+from qedopt.ir.dominators import dominators
 from qedopt.ir.effects import always_continues, memory_effects
+from qedopt.ir.globals import GlobalVariable
 from qedopt.ir.instruction import CallSite, Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -23,6 +26,7 @@ from qedopt.passes.simplify.pointers import is_group_barrier, known_object_size
 from qedopt.passes.worklist import Worklist
 
 _MAX_USES: Final = 4096
+_CLAIMS_ON_A_BLOCK: Final = ["nonnull", "align", "dereferenceable", "dereferenceable_or_null"]
 
 
 @final
@@ -34,6 +38,7 @@ class _Uses:
         self.users: list[Instruction] = []
         self.is_read = False
         self.is_written = False
+        self.may_fail_to_grow = False
 
     def collect(self) -> bool:
         pending = [self.site]
@@ -55,20 +60,24 @@ class _Uses:
             return False
         if self.site.opcode != op.ALLOCA and allocations.reallocated_pointer(user) is pointer:
             self.is_written = True
+            self.may_fail_to_grow |= not allocations.may_always_succeed(user)
             return allocations.family(user) == allocations.family(self.site)
-        return is_group_barrier(user)
+        return is_group_barrier(user) and not user.site.bundles
 
     def _note(self, user: Instruction, pointer: Instruction) -> bool:
         operation = user.operation
         operands = user.inputs
         if operation == op.LOAD:
             self.is_read = True
-            return is_unordered(user)
+            # Not every target type has a zero.
+            return is_unordered(user) and (user.type.kind <= types.STRUCT or self.site.opcode == op.ALLOCA)
         if operation == op.STORE:
             self.is_written = True
             return operands[1] is pointer and not user.flags & fl.VOLATILE
         if operation == op.ICMP:
             return self._is_never_equal(user, pointer)
+        if operation >= intrinsics.FIRST and user.site.bundles:
+            return False
         if intrinsics.is_memory_transfer_or_set(operation):
             self.is_written |= operands[0] is pointer
             self.is_read |= operands[0] is not pointer
@@ -85,7 +94,7 @@ class _Uses:
     def _is_never_equal(self, compare: Instruction, pointer: Instruction) -> bool:
         """An allocation that goes away may be taken to have succeeded, at an address that nobody guesses."""
         site = self.site
-        if site.opcode != op.ALLOCA and not allocations.may_always_succeed(site):
+        if self.may_fail_to_grow or (site.opcode != op.ALLOCA and not allocations.may_always_succeed(site)):
             return False
         return _is_guess(compare, pointer, site)
 
@@ -208,7 +217,7 @@ def combine_alloca(worklist: Worklist, alloca: Instruction) -> Value | None:
 
 def _only_reads(call: Instruction, pointer: Value) -> bool:
     """Does it neither write through the pointer, nor keep it, nor look at its address?"""
-    if call.site.bundles:
+    if call.site.bundles or (_is_copy(call) and not constants.is_zero(call.inputs[3])):
         return False
     for index in range(call.site.argument_count):
         if call.inputs[index] is pointer and call.parameter_attribute(index, "byval") is None:
@@ -220,20 +229,48 @@ def _only_reads(call: Instruction, pointer: Value) -> bool:
     return True
 
 
-def _alignment_needed(user: Instruction, pointer: Value) -> int:
+def _alignment_needed(user: Instruction, pointer: Value, alloca: Instruction) -> int:
+    """A copy relies only on what its arguments promise. Any other callee may rely on all that the slot has."""
     if user.opcode == op.LOAD:
         return user.align
     needed = 1
     for index in range(user.site.argument_count):
-        promised = user.parameter_attribute(index, "align") if user.inputs[index] is pointer else None
-        needed = needed if promised is None else max(needed, promised.number)
+        if user.inputs[index] is pointer:
+            promised = user.parameter_attribute(index, "align")
+            if not _is_copy(user) and (promised is None or user.parameter_attribute(index, "byval") is None):
+                return alloca.align
+            needed = needed if promised is None else max(needed, promised.number)
     return needed
+
+
+def _is_always_filled(
+    alloca: Instruction, copy: Instruction, markers: list[Instruction], readers: list[Instruction]
+) -> bool:
+    """Can no reader see a byte that the copy has not written?"""
+    length = copy.inputs[2]
+    if not isinstance(length, ConstantInt) or length.value != allocations.object_size(alloca):
+        return False
+    tree = dominators(alloca.function)
+    for marker in markers:
+        if marker.operation == intrinsics.LIFETIME_START and not tree.is_available_at(marker, copy):
+            return False
+    for reader in readers:
+        if not tree.is_available_at(copy, reader):
+            return False
+    return alloca.block is alloca.function.first_block
+
+
+def _holds_no_poison(pointer: Value) -> bool:
+    base = underlying_object(pointer)
+    contents = base.definitive_initializer() if isinstance(base, GlobalVariable) else None
+    return contents is not None and never_poison(contents)
 
 
 def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
     """A slot that is only written by one copy from constant memory is that memory."""
     copy: Instruction | None = None
     markers: list[Instruction] = []
+    readers: list[Instruction] = []
     pending = [alloca]
     merges: set[Instruction] = set()
     seen = 0
@@ -258,7 +295,8 @@ def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
                     return None
                 copy = user
             elif user.is_simple if operation == op.LOAD else op.is_call(user.opcode) and _only_reads(user, pointer):
-                align = max(align, _alignment_needed(user, pointer))
+                readers.append(user)
+                align = max(align, _alignment_needed(user, pointer, alloca))
             else:
                 return None
     size = allocations.object_size(alloca)
@@ -268,6 +306,9 @@ def _use_original(worklist: Worklist, alloca: Instruction) -> Value | None:
     if isinstance(source, Instruction) or source.type is not alloca.type:
         return None
     if known_alignment(source, copy) < min(align, alloca.align) or not is_dereferenceable(source, size, 1, copy):
+        return None
+    # Bytes that were not copied are undef, for which poison cannot stand.
+    if not _is_always_filled(alloca, copy, markers, readers) and not _holds_no_poison(source):
         return None
     worklist.replace(alloca, source)
     for marker in markers:
@@ -282,6 +323,9 @@ def combine_free(worklist: Worklist, call: Instruction, pointer: Value) -> Value
     if isinstance(pointer, Instruction) and pointer.opcode == op.CALL and pointer.use_count == 1:
         original = allocations.reallocated_pointer(pointer)
         if original is not None and original.type is pointer.type and call.site.argument_count == 1:
+            for claim in _CLAIMS_ON_A_BLOCK:
+                if call.parameter_attribute(0, claim) is not None:
+                    return None
             worklist.replace(pointer, original)
             worklist.erase(pointer)
             return worklist.did("free of realloc", call)
