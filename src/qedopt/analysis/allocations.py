@@ -113,14 +113,15 @@ def may_always_succeed(call: Instruction) -> bool:
         return True
     if not isinstance(alignment, ConstantInt) or alignment.value.bit_count() != 1:
         return False
-    size = object_size(call)
+    size = requested_size(call)
     return size is not None and size % alignment.value == 0
 
 
 def object_size(base: Value) -> int | None:
     """The exact number of bytes in the object that starts at `base`."""
     if isinstance(base, GlobalVariable):
-        return None if base.initializer is None or base.is_interposable else base.module.layout.size(base.value_type)
+        may_grow = base.initializer is None or base.is_interposable or base.linkage == "appending"
+        return None if may_grow else base.module.layout.size(base.value_type)
     if isinstance(base, Argument):
         copied = base.function.attributes.parameter(base.index).get("byval")
         return None if copied is None or copied.type is None else base.function.module.layout.size(copied.type)
@@ -131,7 +132,9 @@ def object_size(base: Value) -> int | None:
         if isinstance(count, ConstantInt) and not base.element_type.contains_scalable():
             return count.value * base.layout.size(base.element_type)
         return None
-    return _requested_size(base) if op.is_call(base.opcode) else None
+    # `allocsize` alone promises only so many bytes at least, as from a pool that is one larger object.
+    size = requested_size(base) if op.is_call(base.opcode) else None
+    return size if size is not None and (base.result_attribute("noalias") is not None or allocates(base)) else None
 
 
 def _size_indices(call: Instruction) -> list[int]:
@@ -143,7 +146,7 @@ def _size_indices(call: Instruction) -> list[int]:
     return [] if factors is None else factors.numbers
 
 
-def _requested_size(call: Instruction) -> int | None:
+def requested_size(call: Instruction) -> int | None:
     indices = _size_indices(call)
     if not indices:
         return None

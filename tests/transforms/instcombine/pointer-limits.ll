@@ -202,5 +202,44 @@ define void @free_makes_a_claim(ptr %p, ptr %q) {
   ret void
 }
 
+; CHECK-LABEL: @part_of_a_pool(
+; CHECK: ret i8 %byte
+define i8 @part_of_a_pool(i64 %i) {
+  %block = call ptr @from_pool(i64 16)
+  call void @llvm.memset(ptr %block, i8 0, i64 16, i1 false)
+  %place = getelementptr i8, ptr %block, i64 %i
+  %byte = load i8, ptr %place
+  ret i8 %byte
+}
+
+; CHECK-LABEL: @object_of_its_own(
+; CHECK: ret i8 0
+define i8 @object_of_its_own(i64 %i) {
+  %block = call ptr @fresh(i64 16)
+  call void @llvm.memset(ptr %block, i8 0, i64 16, i1 false)
+  %place = getelementptr i8, ptr %block, i64 %i
+  %byte = load i8, ptr %place
+  ret i8 %byte
+}
+
+; CHECK-LABEL: @size_asked_of_a_pool(
+; CHECK: ret i64 16
+define i64 @size_asked_of_a_pool() {
+  %block = call ptr @from_pool(i64 16)
+  %size = call i64 @llvm.objectsize.i64.p0(ptr %block, i1 false, i1 false, i1 false)
+  ret i64 %size
+}
+
+; CHECK-LABEL: @linker_appends(
+; CHECK: store i32 1, ptr %first
+; CHECK-NEXT: store i32 2, ptr @single
+define void @linker_appends(i64 %i) {
+  %first = getelementptr i32, ptr @growing, i64 %i
+  store i32 1, ptr %first
+  %second = getelementptr i32, ptr @single, i64 %i
+  store i32 2, ptr %second
+  ret void
+}
+
 !0 = !{i32 3}
 !1 = !{!"amdgpu-synchronize-as", !"local"}

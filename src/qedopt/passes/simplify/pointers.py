@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.alias.objects import underlying_object
-from qedopt.analysis.allocations import allocates, object_size
+from qedopt.analysis.allocations import allocates, object_size, requested_size
 from qedopt.analysis.bit_tracking import known_bits
 from qedopt.analysis.declared import null_is_valid
 from qedopt.analysis.patterns import as_integer, as_operation
@@ -254,7 +254,7 @@ def is_group_barrier(instruction: Instruction) -> bool:
 
 def _bytes_left(pointer: Value, wants_least: bool, layout: DataLayout, depth: int) -> int | None:
     base, offset = split_pointer(pointer, layout)
-    size = object_size(base)
+    size = requested_size(base) if isinstance(base, Instruction) and op.is_call(base.opcode) else object_size(base)
     if size is not None:
         return size - offset if 0 <= offset <= size else 0
     if not isinstance(base, Instruction) or base.opcode != op.SELECT or offset < 0 or depth > 2:
