@@ -198,7 +198,8 @@ def _possible_outcomes(left: Address, right: Address, right_is_null: bool, layou
         return unequal
     if right_is_null and _is_never_null(left.base) and _is_in_bounds(left, layout):
         return predicates.GREATER
-    if _is_exclusive(left, layout) and _is_exclusive(right, layout):
+    # Objects in two address spaces may have one number.
+    if left.base.type is right.base.type and _is_exclusive(left, layout) and _is_exclusive(right, layout):
         first = left.base
         second = right.base
         # Two blocks of one function may be empty, and so share an address.

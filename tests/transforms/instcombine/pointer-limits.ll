@@ -241,5 +241,19 @@ define void @linker_appends(i64 %i) {
   ret void
 }
 
+; CHECK-LABEL: @two_address_spaces(
+; CHECK-NEXT: icmp eq i64
+define i1 @two_address_spaces() {
+  %same = icmp eq i64 ptrtoint (ptr @near to i64), ptrtoint (ptr addrspace(1) @far to i64)
+  ret i1 %same
+}
+
+; CHECK-LABEL: @one_address_space(
+; CHECK-NEXT: ret i1 false
+define i1 @one_address_space() {
+  %same = icmp eq i64 ptrtoint (ptr @near to i64), ptrtoint (ptr @also_near to i64)
+  ret i1 %same
+}
+
 !0 = !{i32 3}
 !1 = !{!"amdgpu-synchronize-as", !"local"}
