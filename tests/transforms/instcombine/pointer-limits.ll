@@ -255,5 +255,19 @@ define i1 @one_address_space() {
   ret i1 %same
 }
 
+; CHECK-LABEL: @constants_wrap_together(
+; CHECK: getelementptr i8, ptr addrspace(2) %{{.*}}, i16 -25536
+define ptr addrspace(2) @constants_wrap_together(ptr addrspace(2) %p, i16 %i) {
+  %place = getelementptr nusw [1 x [1 x i8]], ptr addrspace(2) %p, i16 %i, i16 20000, i16 20000
+  ret ptr addrspace(2) %place
+}
+
+; CHECK-LABEL: @constants_fit_together(
+; CHECK: getelementptr nusw nuw i8, ptr addrspace(2) %{{.*}}, i16 4000
+define ptr addrspace(2) @constants_fit_together(ptr addrspace(2) %p, i16 %i) {
+  %place = getelementptr nusw [1 x [1 x i8]], ptr addrspace(2) %p, i16 %i, i16 2000, i16 2000
+  ret ptr addrspace(2) %place
+}
+
 !0 = !{i32 3}
 !1 = !{!"amdgpu-synchronize-as", !"local"}

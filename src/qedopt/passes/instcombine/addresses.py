@@ -11,6 +11,7 @@ from qedopt.domains.bits import wrap
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir.builder import Builder
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
@@ -171,9 +172,15 @@ def _split(worklist: Worklist, gep: Instruction) -> Value | None:
         if isinstance(index, ConstantInt):
             offset += index.signed * layout.size(type)
         else:
-            result = builder.getelementptr(type, builder.offset_pointer(result, offset, gep.flags), [index], gep.flags)
+            result = builder.getelementptr(type, _after_run(builder, gep, result, offset), [index], gep.flags)
             offset = 0
-    return worklist.did("split address", builder.offset_pointer(result, offset, gep.flags))
+    return worklist.did("split address", _after_run(builder, gep, result, offset))
+
+
+def _after_run(builder: Builder, gep: Instruction, pointer: Value, offset: int) -> Value:
+    """The constants of one run may add up to a wrap, which a variable index before them made up for."""
+    fits = wrap(offset, gep.layout.index_width(gep.type.address_space)) == offset
+    return builder.offset_pointer(pointer, offset, gep.flags if fits else 0)
 
 
 def is_only_an_address(pointer: Instruction) -> bool:
