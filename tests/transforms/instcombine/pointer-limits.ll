@@ -269,5 +269,34 @@ define ptr addrspace(2) @constants_fit_together(ptr addrspace(2) %p, i16 %i) {
   ret ptr addrspace(2) %place
 }
 
+; CHECK-LABEL: @narrowed_fence(
+; CHECK-NEXT: fence seq_cst{{$}}
+; CHECK-NEXT: ret void
+define void @narrowed_fence() {
+  fence seq_cst
+  fence seq_cst, !mmra !1
+  ret void
+}
+
+; CHECK-LABEL: @expected_may_be_undef(
+; CHECK: select
+define i32 @expected_may_be_undef(ptr %p, i32 %expected) {
+  %pair = cmpxchg ptr %p, i32 %expected, i32 1 seq_cst seq_cst
+  %read = extractvalue { i32, i1 } %pair, 0
+  %success = extractvalue { i32, i1 } %pair, 1
+  %chosen = select i1 %success, i32 %read, i32 %expected
+  ret i32 %chosen
+}
+
+; CHECK-LABEL: @expected_is_defined(
+; CHECK: ret i32 %expected
+define i32 @expected_is_defined(ptr %p, i32 noundef %expected) {
+  %pair = cmpxchg ptr %p, i32 %expected, i32 1 seq_cst seq_cst
+  %read = extractvalue { i32, i1 } %pair, 0
+  %success = extractvalue { i32, i1 } %pair, 1
+  %chosen = select i1 %success, i32 %read, i32 %expected
+  ret i32 %chosen
+}
+
 !0 = !{i32 3}
 !1 = !{!"amdgpu-synchronize-as", !"local"}

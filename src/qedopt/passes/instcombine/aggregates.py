@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -137,6 +138,6 @@ def select_exchanged(worklist: Worklist, select: Instruction) -> Value | None:
     for arm in range(1, 3):
         read = as_operation(select.inputs[arm], op.EXTRACTVALUE)
         if read is not None and read.inputs[0] is exchange and read.indices == [0]:
-            if select.inputs[3 - arm] is exchange.inputs[1]:
+            if select.inputs[3 - arm] is exchange.inputs[1] and (arm == 2 or never_undef(exchange.inputs[1], select)):
                 return worklist.did("select of exchanged value", select.inputs[2])
     return None

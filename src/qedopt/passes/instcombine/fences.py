@@ -12,6 +12,9 @@ from qedopt.passes.worklist import Worklist
 def combine_fence(worklist: Worklist, fence: Instruction) -> Value | None:
     for other in [fence.next, fence.previous]:
         if other is not None and other.opcode == op.FENCE and other.sync_scope == fence.sync_scope:
+            # `!mmra` narrows what a fence orders.
+            if other.metadata("mmra") is not None and other.metadata("mmra") is not fence.metadata("mmra"):
+                continue
             is_stronger = other.ordering >= fl.ACQ_REL and other.ordering > fence.ordering
             if other.ordering == fence.ordering or (is_stronger and fence.sync_scope in ("", "singlethread")):
                 worklist.erase(fence)
