@@ -14,6 +14,19 @@ from qedopt.ir.values import Value
 from qedopt.passes.worklist import Worklist
 
 _READERS: Final = ["strlen", "strchr", "memchr", "bcmp"]
+# Where a callee takes it that an `int` fills its 64-bit register.
+_EXTENDING_TARGETS: Final = (
+    "powerpc64",
+    "ppc64",
+    "s390x",
+    "systemz",
+    "riscv64",
+    "loongarch64",
+    "mips64",
+    "mipsisa64",
+    "sparcv9",
+    "sparc64",
+)
 
 
 def may_replace(call: Instruction) -> bool:
@@ -41,6 +54,11 @@ def declare(caller: Function, name: str, result: Type, parameters: list[Type]) -
         return found if found.value_type is signature else None
     made = Function(module, name, signature, module.layout.program_address_space)
     made.attributes = made.attributes.with_function(_attributes(name, result))
+    if module.triple.startswith(_EXTENDING_TARGETS):
+        extended = attributes.AttributeSet([attributes.plain("signext")])
+        for index in range(len(parameters)):
+            if parameters[index] is types.I32:
+                made.attributes = made.attributes.with_parameter(index, extended)
     module.add(made)
     return made
 

@@ -113,5 +113,11 @@ def _append(edit: Edit) -> Value | None:
     end = None if length < 0 or limit < length else edit.library("strlen", edit.size_type, [target])
     if end is None:
         return None
-    edit.copy(edit.past_value(target, end), edit.arguments[1], length + 1)
+    tail = edit.past_value(target, end)
+    if limit == length and len(edit.arguments) == 3:
+        # strncat reads no further, so the source need have no terminator.
+        edit.copy(tail, edit.arguments[1], length)
+        edit.store(0, tail, length)
+    else:
+        edit.copy(tail, edit.arguments[1], length + 1)
     return target

@@ -140,7 +140,9 @@ def _compare_words(edit: Edit) -> Value | None:
 
 
 def _as_bcmp(edit: Edit) -> Value | None:
-    if "linux" not in edit.call.function.module.triple or not edit.is_only_compared_with(edit.zero()):
+    """Only glibc and musl are sure to have it. Android's library does not."""
+    triple = edit.call.function.module.triple
+    if not ("linux-gnu" in triple or "linux-musl" in triple) or not edit.is_only_compared_with(edit.zero()):
         return None
     return edit.library("bcmp", edit.call.type, edit.arguments)
 
