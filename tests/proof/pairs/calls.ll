@@ -196,3 +196,12 @@ define void @tgt_refuted_writer_that_must_progress_returns() mustprogress willre
   call void @use(i8 0)
   ret void
 }
+
+define void @src_undecided_progress_in_a_callee_with_nothing_to_write() mustprogress {
+  call void @use(i8 0) memory(argmem: readwrite)
+  ret void
+}
+define void @tgt_undecided_progress_in_a_callee_with_nothing_to_write() mustprogress willreturn {
+  call void @use(i8 0) memory(argmem: readwrite)
+  ret void
+}

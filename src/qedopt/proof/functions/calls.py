@@ -261,6 +261,8 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
     elif not has_effect:
         with side.under(hangs):
             leave(side, state, HANG)
+    elif side.function.has_attribute("mustprogress") and not memory_effects(call) & _WRITES_OWN_STATE:
+        side.approximate("a callee that writes only through its arguments may make no progress", hangs)
     if call.has_function_attribute("noreturn"):
         side.undefined_if(returns, "a `noreturn` callee returns")
         returns = t.FALSE
