@@ -16,3 +16,19 @@ define nofpclass(nan inf norm sub nzero) float @zero_from_call(float %x) {
   %r = call float @opaque(float %x)
   ret float %r
 }
+
+; CHECK-LABEL: @short_exponents(
+; CHECK-NEXT: @llvm.ldexp.f64.i8(double %x, i8 %a)
+define double @short_exponents(double %x, i8 %a, i8 %b) {
+  %once = call reassoc double @llvm.ldexp.f64.i8(double %x, i8 %a)
+  %r = call reassoc double @llvm.ldexp.f64.i8(double %once, i8 %b)
+  ret double %r
+}
+
+; CHECK-LABEL: @long_enough_exponents(
+; CHECK-NEXT: @llvm.sadd.sat.i8
+define half @long_enough_exponents(half %x, i8 %a, i8 %b) {
+  %once = call reassoc half @llvm.ldexp.f16.i8(half %x, i8 %a)
+  %r = call reassoc half @llvm.ldexp.f16.i8(half %once, i8 %b)
+  ret half %r
+}

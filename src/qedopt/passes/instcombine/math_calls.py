@@ -263,6 +263,9 @@ def _ldexp(worklist: Worklist, call: Instruction, format: Format) -> Value | Non
         return None
     if not flags & inner.flags & fl.REASSOC:
         return None
+    # A sum that saturates must still take every number out of the format's range.
+    if (format.max_exponent - format.min_quantum + 2) >> (exponent.type.width - 1):
+        return None
     builder = worklist.builder(call)
     total = builder.intrinsic(intrinsics.SADD_SAT, exponent.type, [inner.inputs[1], exponent])
     return builder.intrinsic(intrinsics.LDEXP, call.type, [inner.inputs[0], total], flags & inner.flags)
