@@ -32,3 +32,20 @@ define half @long_enough_exponents(half %x, i8 %a, i8 %b) {
   %r = call reassoc half @llvm.ldexp.f16.i8(half %once, i8 %b)
   ret half %r
 }
+
+declare double @pow(double, double)
+
+; sqrt(-inf) would set errno.
+; CHECK-LABEL: @root_that_may_set_errno(
+; CHECK-NEXT: @pow(
+define double @root_that_may_set_errno(double %x) {
+  %r = call ninf double @pow(double %x, double 0.5)
+  ret double %r
+}
+
+; CHECK-LABEL: @root_that_ignores_errno(
+; CHECK-NEXT: @sqrt(
+define double @root_that_ignores_errno(double %x) {
+  %r = call nnan ninf afn double @pow(double %x, double 0.5)
+  ret double %r
+}
