@@ -49,3 +49,32 @@ define double @root_that_ignores_errno(double %x) {
   %r = call nnan ninf afn double @pow(double %x, double 0.5)
   ret double %r
 }
+
+declare double @nextafter(double, double)
+
+; CHECK-LABEL: @step_of_a_double(
+; CHECK: @nextafter(
+define float @step_of_a_double(float %x) {
+  %wide = fpext float %x to double
+  %next = call fast double @nextafter(double %wide, double 1.0)
+  %r = fptrunc double %next to float
+  ret float %r
+}
+
+; CHECK-LABEL: @only_floats_are_flushed(
+; CHECK: @llvm.sqrt.f64(
+define float @only_floats_are_flushed(bfloat %x) "denormal-fp-math-f32"="preserve-sign" {
+  %wide = fpext bfloat %x to double
+  %root = call double @llvm.sqrt.f64(double %wide)
+  %r = fptrunc double %root to float
+  ret float %r
+}
+
+; CHECK-LABEL: @result_may_underflow(
+; CHECK-NEXT: call afn float @llvm.exp.f32(float %x)
+define float @result_may_underflow(float %x) {
+  %wide = fpext float %x to double
+  %power = call nsz afn double @llvm.exp.f64(double %wide)
+  %r = fptrunc double %power to float
+  ret float %r
+}

@@ -21,7 +21,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.float_integers import as_conversion, integer_bounds
-from qedopt.passes.instcombine.float_widths import extended, narrow_sources
+from qedopt.passes.instcombine.float_widths import extended, is_plain_environment, narrow_sources
 from qedopt.passes.instcombine.library_calls import call_library, declare, may_replace, replace_call
 from qedopt.passes.simplify.floats import has_ieee_denormals, one
 from qedopt.passes.worklist import Worklist
@@ -275,6 +275,8 @@ def _narrowed(worklist: Worklist, call: Instruction, name: str) -> Value | None:
     """A double function of floats whose result is only wanted as a float: exact for sqrt, and else for afn."""
     if call.type is not types.DOUBLE or not (name == "sqrt" or call.flags & fl.AFN) or call.use_count == 0:
         return None
+    if name == "nextafter" or not is_plain_environment(call, types.FLOAT, types.DOUBLE):
+        return None
     for user in call.users():
         if user.opcode != op.FPTRUNC or user.type is not types.FLOAT:
             return None
@@ -291,5 +293,5 @@ def _narrowed(worklist: Worklist, call: Instruction, name: str) -> Value | None:
     builder = worklist.builder(call)
     made = _make(worklist, call, name, [extended(builder, source, types.FLOAT) for source in sources])
     for user in call.users():
-        made.flags &= user.flags | ~fl.NINF
+        made.flags &= user.flags | ~(fl.NINF if name == "sqrt" else fl.NINF | fl.NSZ)
     return builder.cast(op.FPEXT, made, types.DOUBLE)
