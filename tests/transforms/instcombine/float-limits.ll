@@ -78,3 +78,27 @@ define float @result_may_underflow(float %x) {
   %r = fptrunc double %power to float
   ret float %r
 }
+
+; CHECK-LABEL: @exponent_rounds_to_even(
+; CHECK: @llvm.pow.f32(
+define float @exponent_rounds_to_even(float %x, i32 %n) {
+  %e = sitofp i32 %n to float
+  %r = call afn float @llvm.pow.f32(float %x, float %e)
+  ret float %r
+}
+
+; CHECK-LABEL: @base_is_not_negative(
+; CHECK-NEXT: @llvm.powi.f32.i32(float %x, i32 %n)
+define float @base_is_not_negative(float nofpclass(ninf nnorm nsub nzero) %x, i32 %n) {
+  %e = sitofp i32 %n to float
+  %r = call afn float @llvm.pow.f32(float %x, float %e)
+  ret float %r
+}
+
+; CHECK-LABEL: @exponent_is_exact(
+; CHECK-NEXT: @llvm.powi.f64.i32(double %x, i32 %n)
+define double @exponent_is_exact(double %x, i32 %n) {
+  %e = sitofp i32 %n to double
+  %r = call afn double @llvm.pow.f64(double %x, double %e)
+  ret double %r
+}

@@ -186,8 +186,13 @@ def _integer_exponent(worklist: Worklist, call: Instruction, value: Value, name:
     if cast.inputs[0].type.width > type.width or greatest >> (type.width - 1) > 0:
         return None
     # An exponent that the conversion rounds is far beyond the range, unless the format is as coarse as bfloat.
-    is_exact = max(-least, greatest) <= 1 << format.precision or -format.min_quantum < 1 << format.precision
-    if not is_exact or not _can_make(call, name, call.type, [call.type, type]):
+    if max(-least, greatest) > 1 << format.precision:
+        if -format.min_quantum >= 1 << format.precision:
+            return None
+        # Rounding makes it even, which the power of a negative base shows.
+        if name == "powi" and not never_in(call.inputs[0], fc.NEGATIVE, call):
+            return None
+    if not _can_make(call, name, call.type, [call.type, type]):
         return None
     return worklist.builder(call).resize(cast.inputs[0], type, cast.opcode == op.SITOFP)
 
