@@ -227,3 +227,36 @@ define <3 x half> @each_zero_in_one_lane(half %a) {
   %r = shufflevector <3 x half> %product, <3 x half> poison, <3 x i32> <i32 1, i32 2, i32 0>
   ret <3 x half> %r
 }
+
+; CHECK-LABEL: @arm_may_be_nan(
+; CHECK: select
+define <2 x half> @arm_may_be_nan(ptr %p, <2 x i1> %m, <2 x half> %arm) {
+  %v = call nnan <2 x half> @llvm.masked.load.v2f16.p0(ptr %p, <2 x i1> %m, <2 x half> zeroinitializer)
+  %r = select <2 x i1> %m, <2 x half> %v, <2 x half> %arm
+  ret <2 x half> %r
+}
+
+; CHECK-LABEL: @arm_outside_range_of_result(
+; CHECK: select
+define <2 x i8> @arm_outside_range_of_result(ptr %p, <2 x i1> %m, <2 x i8> %arm) {
+  %v = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, <2 x i1> %m, <2 x i8> %arm), !range !{i8 0, i8 5}
+  %r = select <2 x i1> %m, <2 x i8> %v, <2 x i8> %arm
+  ret <2 x i8> %r
+}
+
+; CHECK-LABEL: @arm_outside_range_of_argument(
+; CHECK: select
+define <2 x i8> @arm_outside_range_of_argument(ptr %p, <2 x i1> %m, <2 x i8> %arm) {
+  %v = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, <2 x i1> %m, <2 x i8> range(i8 0, 5) zeroinitializer)
+  %r = select <2 x i1> %m, <2 x i8> %v, <2 x i8> %arm
+  ret <2 x i8> %r
+}
+
+; CHECK-LABEL: @arm_passes_through(
+; CHECK-NEXT: @llvm.masked.load{{.*}} %arm)
+; CHECK-NEXT: ret
+define <2 x i8> @arm_passes_through(ptr %p, <2 x i1> %m, <2 x i8> %arm) {
+  %v = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr align 2 %p, <2 x i1> %m, <2 x i8> zeroinitializer)
+  %r = select <2 x i1> %m, <2 x i8> %v, <2 x i8> %arm
+  ret <2 x i8> %r
+}

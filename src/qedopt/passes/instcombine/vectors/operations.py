@@ -6,12 +6,13 @@ from qedopt.analysis.definedness import never_poison
 from qedopt.analysis.patterns import as_operation, inverted_operand
 from qedopt.analysis.speculation import is_safe_to_speculate
 from qedopt.domains.bits import mask
-from qedopt.ir import constants, intrinsics
+from qedopt.ir import constants, intrinsics, metadata
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import shuffle_indices
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantInt, Poison
 from qedopt.ir.dominators import dominators
-from qedopt.ir.instruction import Instruction
+from qedopt.ir.instruction import POISON_GENERATING_METADATA, Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.vectors.building import (
@@ -261,6 +262,11 @@ def _select_masked_load(worklist: Worklist, select: Instruction, index: int) -> 
     enabled = load.inputs[1]
     condition = select.inputs[0]
     if (enabled if index == 1 else inverted_operand(enabled)) is not condition or load.site.attributes.result.items:
+        return None
+    # What the load claims of its lanes would now be claimed of the other arm.
+    if load.flags & fl.FAST or load.site.attributes.parameter(2).items:
+        return None
+    if metadata.only(load.attachments, POISON_GENERATING_METADATA) is not None:
         return None
     if load.inputs[2] is not other:
         if not (load.use_count == 1 or constants.is_undef_or_poison(load.inputs[2])) or load.attachments is not None:
