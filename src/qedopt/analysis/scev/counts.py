@@ -164,8 +164,8 @@ class _ConditionReader:
 
     def compared(self, staying: int, left: Value, right: Value, is_alone: bool) -> ExitCount:
         evolution = self.evolution
-        first = evolution.after_loops(evolution.of(left), self.place)
-        second = evolution.after_loops(evolution.of(right), self.place)
+        first = evolution.after_loops(evolution.of(left), self.place, False)
+        second = evolution.after_loops(evolution.of(right), self.place, False)
         test = ExitTest(evolution, self.loop, is_alone)
         test.left_flags = evolution.flags_unless_poison(left) if first.loop is evolution.of(left).loop else 0
         test.right_flags = evolution.flags_unless_poison(right) if second.loop is evolution.of(right).loop else 0

@@ -386,23 +386,37 @@ class ScalarEvolution:
         """None for a symbolic iteration of a recurrence of high degree."""
         return polynomials.at_iteration(self, recurrence, iteration) if recurrence.loop is not None else recurrence
 
-    def after_loops(self, expression: Expression, place: Loop | None) -> Expression:
-        """Its value as seen from `place`: loops that are not around it have ended, if their counts are known."""
+    def after_loops(self, expression: Expression, place: Loop | None, may_add_poison: bool = True) -> Expression:
+        """Its value as seen from `place`: loops that are not around it have ended, if their counts are known.
+
+        A closed form is poison with its step, even if that was never taken. What may be expanded must not add poison.
+        """
         scope = expression.scope
         if scope is None or (
             place is not None and scope is place.header and expression.size <= 3 and expression.loop is place
         ):
             return expression
-        result = FinalValues(self, place).rewrite(expression)
-        return expression if result is None or result.is_too_large else result
+        rewriter = FinalValues(self, place)
+        result = rewriter.rewrite(expression)
+        if result is None or result is expression or result.is_too_large:
+            return expression
+        return result if may_add_poison or not rewriter.added_poison(expression, result) else expression
 
-    def on_leaving(self, expression: Expression, loop: Loop, count: Expression) -> Expression | None:
-        """Its value when the loop has taken its backedge `count` times, if that is invariant."""
+    def on_leaving(
+        self, expression: Expression, loop: Loop, count: Expression, unsafe: list[Expression]
+    ) -> Expression | None:
+        """Its value when the loop has taken its backedge `count` times, if that is invariant.
+
+        `unsafe` gains the unknowns that must be frozen, lest the result be poison where the expression is not.
+        """
         rewriter = FinalValues(self, loop.parent)
         rewriter.stopped = loop
         rewriter.iteration = count
         result = rewriter.rewrite(expression)
-        return result if result is not None and result.is_invariant(loop) and not result.is_too_large else None
+        if result is None or not result.is_invariant(loop) or result.is_too_large:
+            return None
+        unsafe.extend(rewriter.added_poison(expression, result))
+        return result
 
     # Rewriting
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final, final
 from qedopt.analysis.loops import Loop
 from qedopt.analysis.scev import expressions as ex
 from qedopt.analysis.scev.expressions import Expression
+from qedopt.analysis.scev.operators import poison_sources
 from qedopt.analysis.scev.polynomials import at_iteration
 from qedopt.analysis.scev.rewriting import Rewriter
 from qedopt.analysis.scev.simulation import simulated_value
@@ -34,6 +35,26 @@ class FinalValues(Rewriter):
         self.stopped: Loop | None = None
         self.iteration: Expression | None = None
         self._budget = _MAX_VISITS
+        # The recurrences that gave way to closed forms, and the iteration of each.
+        self._closed: list[Expression] = []
+        self._iterations: list[Expression] = []
+
+    def added_poison(self, original: Expression, result: Expression) -> list[Expression]:
+        """The unknowns that may make the result poison where the original is not: those of steps never taken."""
+        evolution = self.evolution
+        found: list[Expression] = []
+        # The list may grow while it is walked.
+        for index, recurrence in enumerate(self._closed):
+            for degree in range(1, len(recurrence.operands)):
+                step = recurrence.operands[degree]
+                if step.is_constant or recurrence.loop is None:
+                    continue
+                if evolution.entry_ranges(recurrence.loop).of(self._iterations[index]).unsigned_min() < degree:
+                    found.extend([part for part in step.parts() + self.visit(step).parts() if part.value is not None])
+        if not found:
+            return found
+        sure = poison_sources(original)
+        return [part for part in result.parts() if part in found and part not in sure and evolution.may_be_poison(part)]
 
     def _last_iteration(self, loop: Loop | None) -> Expression | None:
         if loop is None or self._budget == 0 or (self.place is not None and loop.includes(self.place)):
@@ -54,6 +75,8 @@ class FinalValues(Rewriter):
         value = at_iteration(self.evolution, recurrence, iteration)
         if value is None or value.is_too_large:
             return recurrence
+        self._closed.append(recurrence)
+        self._iterations.append(iteration)
         return self.visit(value) if value.traits & ex.HAS_RECURRENCE else value
 
     def visit_unknown(self, unknown: Expression) -> Expression:

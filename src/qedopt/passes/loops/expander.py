@@ -46,6 +46,7 @@ class Expander:
         self.evolution = evolution
         self.created: list[Instruction] = []
         self._made: dict[Expression, list[Instruction]] = {}
+        self._frozen: dict[Value, Instruction] = {}
         self._unclosed: list[Instruction] = []
 
     def cost(self, expression: Expression, point: Instruction) -> int:
@@ -96,19 +97,35 @@ class Expander:
     def _poisonous_unknowns(self, expression: Expression) -> list[Expression]:
         return [part for part in expression.parts() if self.evolution.may_be_poison(part)]
 
-    def with_frozen_steps(self, closed: Expression, original: Expression, point: Instruction) -> Expression:
-        """For the closed form of a recurrence, which unlike it is poison with its step even in the first iteration."""
-        sure = poison_sources(original)
-        frozen: dict[Value, Expression] = {}
-        for part in original.parts():
-            for step in part.operands[1:] if part.loop is not None else []:
-                for unknown in self._poisonous_unknowns(step):
-                    value = unknown.value
-                    if value is not None and unknown not in sure and value not in frozen and unknown in closed.parts():
-                        builder = Builder(point)
-                        frozen[value] = self.evolution.of(builder.unary(op.FREEZE, value))
-                        self._note(builder)
-        return (self.evolution.substitute(closed, frozen) if frozen else None) or closed
+    def expand_frozen(self, expression: Expression, unknowns: list[Expression], point: Instruction) -> Value | None:
+        """As `expand`, with those of its unknowns frozen. None if it then cannot be expanded."""
+        if not unknowns:
+            return self.expand(expression, point)
+        evolution = self.evolution
+        replacements: dict[Value, Expression] = {}
+        for unknown in unknowns:
+            value = unknown.value
+            if value is None:
+                continue
+            # The recurrences of outer loops can only use what is frozen before those loops.
+            place = self._outside_loops(unknown, point)
+            frozen = self._frozen.get(value)
+            if frozen is None or not evolution.nest.tree.is_available_at(frozen, place):
+                builder = Builder(place)
+                frozen = builder.unary(op.FREEZE, value)
+                self._note(builder)
+                self._frozen[value] = frozen
+            replacements[value] = evolution.of(frozen)
+        safe = evolution.substitute(expression, replacements)
+        return None if safe is None or self.cost(safe, point) < 0 else self.expand(safe, point)
+
+    def _outside_loops(self, expression: Expression, point: Instruction) -> Instruction:
+        """The place before all the loops around `point` in which it is invariant."""
+        loop = self.evolution.loop_of(point.block)
+        while loop is not None and expression.is_invariant(loop) and loop.preheader is not None:
+            point = loop.entries[0].terminator
+            loop = loop.parent
+        return point
 
     def expand(self, expression: Expression, point: Instruction) -> Value:
         """A value that is available at `point`. Each part is computed outside the loops in which it is invariant."""
@@ -116,10 +133,7 @@ class Expander:
             return constants.integer(expression.type, expression.number)
         found = expression.value or self._existing(expression, point)
         if found is None:
-            loop = self.evolution.loop_of(point.block)
-            while loop is not None and expression.is_invariant(loop) and loop.preheader is not None:
-                point = loop.entries[0].terminator
-                loop = loop.parent
+            point = self._outside_loops(expression, point)
             builder = Builder(point)
             found = self._build(expression, point, builder)
             self._note(builder)

@@ -21,11 +21,15 @@ _WORTH_A_LOOP: Final = 40
 
 @final
 class _Candidate:
-    def __init__(self, phi: Instruction, index: int, value: Instruction, closed: Expression, cost: int) -> None:
+    def __init__(
+        self, phi: Instruction, index: int, value: Instruction, closed: Expression, unsafe: list[Expression], cost: int
+    ) -> None:
         self.phi = phi
         self.index = index
         self.value = value
         self.closed = closed
+        # The unknowns to freeze.
+        self.unsafe = unsafe
         self.cost = cost
 
 
@@ -39,14 +43,16 @@ def _is_needed_anyway(value: Instruction, loop: Loop) -> bool:
     return False
 
 
-def _closed_form(editor: Editor, loop: Loop, value: Instruction, source: Block) -> Expression | None:
+def _closed_form(
+    editor: Editor, loop: Loop, value: Instruction, source: Block, unsafe: list[Expression]
+) -> Expression | None:
     evolution = editor.evolution
     expression = evolution.of(value)
     counts = evolution.counts(loop)
     if expression.is_invariant(loop):
         return expression
     count = counts.exits[loop.exiting_blocks().index(source)].exact if counts.exits else None
-    return None if count is None else evolution.on_leaving(expression, loop, count)
+    return None if count is None else evolution.on_leaving(expression, loop, count, unsafe)
 
 
 def rewrite_exit_values(editor: Editor, loop: Loop) -> bool:
@@ -65,10 +71,11 @@ def rewrite_exit_values(editor: Editor, loop: Loop) -> bool:
                 source = phi.incoming[index]
                 if not isinstance(value, Instruction) or not loop.contains(value.block):
                     continue
-                closed = _closed_form(editor, loop, value, source) if is_tracked(phi.type) else None
+                unsafe: list[Expression] = []
+                closed = _closed_form(editor, loop, value, source, unsafe) if is_tracked(phi.type) else None
                 cost = -1 if closed is None else expander.cost(closed, entry)
                 if closed is not None and cost >= 0:
-                    candidates.append(_Candidate(phi, index, value, closed, cost))
+                    candidates.append(_Candidate(phi, index, value, closed, unsafe, cost))
                 elif not _take_first_value(editor, loop, phi, index, value):
                     frees_loop = False
     frees_loop = frees_loop and len(loop.exiting_blocks()) == 1
@@ -76,8 +83,9 @@ def rewrite_exit_values(editor: Editor, loop: Loop) -> bool:
     for each in candidates:
         if each.cost > (_WORTH_A_LOOP if frees_loop else CHEAP) or (each.cost and _is_needed_anyway(each.value, loop)):
             continue
-        closed = expander.with_frozen_steps(each.closed, evolution.of(each.value), entry)
-        result = expander.expand(closed, entry)
+        result = expander.expand_frozen(each.closed, each.unsafe, entry)
+        if result is None:
+            continue
         editor.set_operand(each.phi, each.index, result)
         editor.did("exit values computed")
         if len(each.phi.inputs) == 1:
