@@ -61,6 +61,7 @@ def check_alloca(alloca: Instruction) -> None:
     count = alloca.inputs[0]
     require(count.type.kind == types.INTEGER, "the count of an alloca must be an integer")
     require(alloca.element_type.is_sized(), "an alloca needs a type with a size")
+    require(alloca.element_type is not types.X86_AMX, "an alloca cannot hold x86_amx")
     check_alignment(alloca.align)
     if alloca.flags & fl.SWIFTERROR:
         is_single = isinstance(count, ConstantInt) and count.value == 1
