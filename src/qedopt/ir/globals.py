@@ -63,8 +63,11 @@ class GlobalValue(Constant):
 
     @property
     def is_interposable(self) -> bool:
-        """May the linker put a different definition in its place?"""
-        return self.linkage in ("weak", "linkonce", "common", "extern_weak")
+        """May the linker or the loader put a different definition in its place?"""
+        if self.linkage in ("weak", "linkonce", "common", "extern_weak"):
+            return True
+        stays_here = self.dso_local or self.is_local or self.visibility != ""
+        return not stays_here and self.module.flag("SemanticInterposition") != 0
 
 
 @final

@@ -47,6 +47,14 @@ class Module:
     def globals(self) -> list[GlobalValue]:
         return [*self.variables, *self.aliases, *self.functions]
 
+    def flag(self, name: str) -> int:
+        """The number that a module flag holds, or 0."""
+        for node in self.named_metadata.get("llvm.module.flags", []):
+            number = node.integer(2) if node.string(1) == name else None
+            if number is not None:
+                return number.value
+        return 0
+
     def add(self, value: GlobalValue) -> None:
         """Append a global. If its name is taken, it gets a suffix."""
         if value.name:

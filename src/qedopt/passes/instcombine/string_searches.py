@@ -12,7 +12,6 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.globals import GlobalVariable
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.metadata import MetadataNode, MetadataString, ValueMetadata
 from qedopt.ir.module import Module
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -37,14 +36,8 @@ def fold_search(edit: Edit, name: str) -> Value | None:
 
 
 def _wide_character(module: Module) -> Type | None:
-    for flag in module.named_metadata.get("llvm.module.flags", []):
-        parts = flag.operands if isinstance(flag, MetadataNode) else []
-        key = parts[1] if len(parts) == 3 else None
-        if isinstance(key, MetadataString) and key.text == "wchar_size":
-            size = parts[2]
-            if isinstance(size, ValueMetadata) and isinstance(size.value, ConstantInt) and 0 < size.value.value <= 8:
-                return types.integer(size.value.value * module.layout.byte_width)
-    return None
+    size = module.flag("wchar_size")
+    return types.integer(size * module.layout.byte_width) if 0 < size <= 8 else None
 
 
 def _length(edit: Edit, character: Type) -> Value | None:
