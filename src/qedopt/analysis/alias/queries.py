@@ -60,6 +60,10 @@ class AliasAnalysis:
         self._addresses.clear()
         self._captures.clear()
 
+    def forget_address(self, pointer: Value) -> None:
+        """The pointer takes over the users of another, for which its flags may not have held."""
+        self._addresses.pop(pointer, None)
+
     def forget_captures(self, pointer: Value) -> None:
         """The pointer has a new user."""
         for base in self.address(pointer).objects:

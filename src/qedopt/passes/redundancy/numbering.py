@@ -112,6 +112,8 @@ class Numbering:
     def replace(self, instruction: Instruction, value: Value, what: str) -> None:
         for user in instruction.users():
             self._touched.add(user)
+        if instruction.opcode != op.LOAD and value.type.is_pointer:
+            self.aliases.forget_address(value)
         instruction.replace_all_uses_with(self.facts.best(value, instruction.block))
         self._erase(instruction, what)
 
