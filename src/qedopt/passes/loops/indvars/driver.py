@@ -73,6 +73,8 @@ def run(function: Function, context: PassContext) -> bool:
             fold_exits(editor, loop)
             if editor.evolution.counts(loop).maximum != 0 and widen_variables(editor, loop):
                 merge_variables(editor, loop)
+            # New code may use values of loops that are yet to be rewritten, which must see that in their exit blocks.
+            editor.close_uses()
     for loop in everything:
         replace_exit_tests(editor, loop)
     # This changes how often loops run, so no question may follow it.
