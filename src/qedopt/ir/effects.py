@@ -61,13 +61,25 @@ def never_unwinds(call: Instruction) -> bool:
 
 
 def may_throw(instruction: Instruction) -> bool:
-    """May an exception leave the function from here? An invoke has an edge for that instead."""
+    """May an exception leave the function from here? That of an invoke takes the edge, if its pad wants it."""
     opcode = instruction.opcode
     if opcode == op.CALL:
         return not never_unwinds(instruction)
+    if opcode == op.INVOKE:
+        return not never_unwinds(instruction) and _may_be_skipped(instruction.block_operand(-2).first_non_phi())
     if opcode == op.CLEANUPRET or opcode == op.CATCHSWITCH:
         return instruction.flags & fl.UNWINDS_TO_BLOCK == 0
     return opcode == op.RESUME
+
+
+def _may_be_skipped(pad: Instruction) -> bool:
+    """A landingpad that is no cleanup is entered only for the exceptions that its clauses match."""
+    if pad.opcode != op.LANDINGPAD or pad.flags & fl.CLEANUP:
+        return False
+    for clause in pad.inputs:
+        if clause.type.length == 0 if clause.type.is_aggregate else constants.is_zero(clause):
+            return False
+    return True
 
 
 def will_return(instruction: Instruction) -> bool:
