@@ -49,6 +49,9 @@ class Hoister:
                 is_sure = goes_on and is_on_every_path
                 if self._can_move(instruction, loop, accesses, is_sure):
                     instruction.move_before(end)
+                    if _may_capture(instruction):
+                        # What is known of the first escape of an object may no longer hold.
+                        self.aliases.forget()
                     if not is_sure:
                         instruction.drop_undefined_behaviour_hints()
                     # Its line would make a debugger jump about, but a call needs one to be inlined.
@@ -95,6 +98,16 @@ class Hoister:
                 writers[0] = writer
                 return False
         return True
+
+
+def _may_capture(instruction: Instruction) -> bool:
+    opcode = instruction.opcode
+    if opcode in (op.LOAD, op.GETELEMENTPTR, op.ICMP, op.SELECT):
+        return False
+    for operand in instruction.inputs:
+        if operand.type.is_pointer and not operand.is_constant:
+            return True
+    return False
 
 
 def _is_invariant_call(call: Instruction, accesses: Accesses) -> bool:
