@@ -106,6 +106,9 @@ class CellPromoter:
         """A store that has run whichever way the loop is left, if the exits can stand in for all the stores."""
         if cell.is_observed or (accesses.may_stop and not is_alloca(underlying_object(cell.pointer))):
             return None
+        # A coroutine leaves the loop when it suspends, and its frame may be gone by then.
+        if accesses.may_stop and loop.header.function.has_attribute("presplitcoroutine"):
+            return None
         exiting = loop.exiting_blocks()
         if not 0 < len(exiting) <= _MAX_EXITS or not loop.is_simplified():
             return None
