@@ -12,7 +12,7 @@ from typing import Final, final
 from qedopt.analysis.loops import Loop, loop_nest
 from qedopt.analysis.scev.evolution import ScalarEvolution
 from qedopt.evaluate.folding import fold
-from qedopt.ir import intrinsics, metadata, types
+from qedopt.ir import metadata, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.cfg import delete_unreachable_blocks
@@ -33,7 +33,7 @@ _FEW_COPIES: Final = 10
 # The compare and the branch, which no copy needs.
 _TEST_SIZE: Final = 2
 _MAX_ROUNDS: Final = 3
-# These hold within one iteration, or mark the loop.
+# These hold within one iteration, or mark the loop. The declaration of a scope stays, for accesses after the loop.
 _NOT_COPIED: Final = ["alias.scope", "noalias", "llvm.loop", "llvm.access.group"]
 
 
@@ -157,7 +157,7 @@ class _Unroller:
         records: list[DebugRecord] = []
         for original in block.instructions:
             copy_records(original, values, records)
-            if original.opcode == op.PHI or original.operation == intrinsics.NOALIAS_SCOPE_DECL:
+            if original.opcode == op.PHI:
                 continue
             copy = self._copy_terminator(original, is_last) if original.next is None else copy_with(original, values)
             copy.attachments = metadata.without(copy.attachments, _NOT_COPIED)
