@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import final
 
+from qedopt.analysis.alias.objects import is_lifetime_marker
 from qedopt.analysis.loops import Loop, LoopNest, loop_nest
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
@@ -67,7 +68,8 @@ class _Closer:
 
 def _is_used_outside(value: Instruction, user: Instruction, loop: Loop) -> bool:
     if user.opcode != op.PHI:
-        return user.block is not value.block and not loop.contains(user.block)
+        # A lifetime marker must name its alloca, and not a phi.
+        return user.block is not value.block and not loop.contains(user.block) and not is_lifetime_marker(user)
     for index in range(len(user.inputs)):
         if user.inputs[index] is value and not loop.contains(user.incoming[index]):
             return True

@@ -1,12 +1,13 @@
 """loop-simplify: gives each loop a preheader, one backedge, and exit blocks that only the loop leads to.
 
-Edges of an indirectbr or callbr cannot be split, nor can those to a funclet pad: such loops stay as they are.
+Edges of an indirectbr or callbr cannot be split, nor can those to a pad of token type: such loops stay as they are.
 """
 
 from __future__ import annotations
 
 from qedopt.analysis.loops import Loop, LoopNest, loop_nest
 from qedopt.ir import opcodes as op
+from qedopt.ir import types
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.cfg import make_unreachable
@@ -91,7 +92,8 @@ def _dedicate(target: Block, nest: LoopNest) -> None:
             groups.setdefault(loop, []).append(source)
     pad = target.first_non_phi()
     is_landing = pad.opcode == op.LANDINGPAD
-    if (len(groups) == 1 and not others) or (op.is_exception_pad(pad.opcode) and not is_landing):
+    # No phi could join the copies of a pad that gives a token, as all do that start a funclet.
+    if (len(groups) == 1 and not others) or (op.is_exception_pad(pad.opcode) and pad.type is types.TOKEN):
         return
     made: list[Block] = []
     for group in groups.values():
