@@ -32,7 +32,7 @@ pad:
 ; CHECK-NOT: resume
 ; CHECK: ret i32 5
 ; CHECK: %outer = landingpad
-; CHECK: [[CAUGHT:%.*]] = phi { ptr, i32 } [ %outer, %handler ], [ %inner.i, %pad.i ]
+; CHECK: [[CAUGHT:%.*]] = phi { ptr, i32 } [ %inner.i, %pad.i ], [ %outer, %handler ]
 ; CHECK: extractvalue { ptr, i32 } [[CAUGHT]], 1
 define i32 @catches(i32 %x) personality ptr @personality {
 entry:

@@ -165,11 +165,14 @@ def _resume_after_pad(pad: Instruction, passed: list[Value], resumes: list[Instr
     handler = pad.block
     assert pad.next is not None
     body = cfg.split_block(pad.next)
-    for index, value in enumerate([*handler.phis(), pad]):
-        phi = Builder(body).phi(value.type)
-        value.replace_all_uses_with(phi)
-        phi.add_incoming(value, handler)
+    values = [*handler.phis(), pad]
+    phis = [Builder(body).phi(value.type) for value in values]
+    for index, phi in enumerate(phis):
         for resume in resumes:
-            phi.add_incoming(resume.inputs[0] if value is pad else passed[index], resume.block)
+            phi.add_incoming(resume.inputs[0] if values[index] is pad else passed[index], resume.block)
+    # Only now, since in a loop the invoke may pass the handler's own values back to it.
+    for index, phi in enumerate(phis):
+        values[index].replace_all_uses_with(phi)
+        phi.add_incoming(values[index], handler)
     for resume in resumes:
         cfg.replace_terminator(resume.block, Instruction(op.JUMP, types.VOID, [body]))
