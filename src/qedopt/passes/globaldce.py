@@ -8,7 +8,7 @@ from qedopt.analysis.references import add_block_mentions, add_mentions, add_out
 from qedopt.ir import constants
 from qedopt.ir.constants import Constant
 from qedopt.ir.function import Function
-from qedopt.ir.globals import Comdat, GlobalValue, GlobalVariable
+from qedopt.ir.globals import Comdat, GlobalAlias, GlobalValue, GlobalVariable
 from qedopt.ir.module import Module
 from qedopt.passes.context import PassContext
 
@@ -23,8 +23,9 @@ class _Search:
         self._pending: list[GlobalValue] = []
         self._groups: dict[Comdat, list[GlobalValue]] = {}
         for value in everything:
-            if value.comdat is not None:
-                self._groups.setdefault(value.comdat, []).append(value)
+            comdat = _comdat_of(value) if isinstance(value, GlobalAlias) else value.comdat
+            if comdat is not None:
+                self._groups.setdefault(comdat, []).append(value)
         self._reach([value for value in everything if not value.is_discardable and not _is_declaration(value)])
         self._reach(pinned(module))
         while self._pending and self.unreached:
@@ -57,6 +58,20 @@ def run(module: Module, context: PassContext) -> bool:
     return len(dead) > 0
 
 
+def _comdat_of(alias: GlobalAlias) -> Comdat | None:
+    """An alias that other files can name is a symbol of the comdat that its target lies in."""
+    pending: list[GlobalValue] = [] if alias.is_local else [alias]
+    seen: set[GlobalValue] = set()
+    while pending:
+        value = pending.pop()
+        if value.comdat is not None:
+            return value.comdat
+        if isinstance(value, GlobalAlias) and not value.is_ifunc and value not in seen:
+            seen.add(value)
+            add_mentions(value.target, pending)
+    return None
+
+
 def _is_declaration(value: GlobalValue) -> bool:
     if isinstance(value, Function):
         return value.is_declaration
@@ -71,6 +86,13 @@ def pinned(module: Module) -> list[GlobalValue]:
     return found
 
 
+def free_name(value: GlobalValue) -> None:
+    """From now on, a pass that adds a call of a library function with this name declares it anew."""
+    symbols = value.module.symbols
+    if symbols.get(value.name) is value:
+        del symbols[value.name]
+
+
 def delete_globals(module: Module, dead: set[GlobalValue]) -> None:
     """Debug info that mentions one of them gets poison."""
     for watcher in module.watchers:
@@ -79,7 +101,7 @@ def delete_globals(module: Module, dead: set[GlobalValue]) -> None:
         if not dead.isdisjoint(found):
             watcher.value = constants.poison(watcher.value.type)
     for value in dead:
-        module.symbols.pop(value.name, None)
+        free_name(value)
         if isinstance(value, Function):
             value.release_body()
             value.is_declaration = True

@@ -16,7 +16,7 @@ from qedopt.ir.globals import Comdat, GlobalValue
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.module import Module
 from qedopt.passes.context import PassContext
-from qedopt.passes.globaldce import delete_globals, pinned
+from qedopt.passes.globaldce import delete_globals, free_name, pinned
 from qedopt.passes.inline import cost
 from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call
 from qedopt.passes.inline.splicing import inline_call
@@ -66,6 +66,7 @@ class Inliner:
             is_alone = callee.comdat is None or self._group_sizes[callee.comdat] == 1
             if self._use_counts.get(callee, 0) == 0 and callee.is_discardable and is_alone and callee not in self.dead:
                 self.dead.add(callee)
+                free_name(callee)
                 self._surveys.pop(callee, None)
                 self._count(self._mentions.pop(callee), -1)
                 callee.release_body()
