@@ -75,7 +75,7 @@ class Copy:
         size = constants.integer(layout.index_type(slot.type), layout.size(by_value.type))
         builder.intrinsic(intrinsics.MEMCPY, types.VOID, [slot, passed, size, constants.boolean(types.I1, False)])
         self._keeps_tail_calls = False
-        return slot if slot.type is passed.type else builder.cast(op.ADDRSPACECAST, slot, passed.type)
+        return slot
 
     def _block(self, original: Block) -> Block:
         block = self.values[original]

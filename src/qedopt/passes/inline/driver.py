@@ -15,10 +15,12 @@ from qedopt.ir.function import Function
 from qedopt.ir.globals import Comdat, GlobalValue
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.module import Module
+from qedopt.ir.types import Type
+from qedopt.ir.verifier.exceptions import exception_type
 from qedopt.passes.context import PassContext
 from qedopt.passes.globaldce import delete_globals, free_name, pinned
 from qedopt.passes.inline import cost
-from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call
+from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call, must_stay_in_entry
 from qedopt.passes.inline.splicing import inline_call
 
 # Calls brought in by inlining are looked at in turn, but only so many times over: they may go round a cycle.
@@ -33,6 +35,8 @@ class Inliner:
         self._surveys: dict[Function, Survey] = {}
         self._finished: set[Function] = set()
         self._current: Function | None = None
+        # That of the current function's landing pads, which must all have the same.
+        self._exception_type: Type | None = None
         self._mentions: dict[GlobalValue, list[GlobalValue]] = {}
         self._use_counts: dict[GlobalValue, int] = dict.fromkeys(pinned(module), 1)
         self._group_sizes: dict[Comdat | None, int] = {}
@@ -81,14 +85,22 @@ class Inliner:
     def run(self, caller: Function, context: PassContext, only_demanded: bool) -> bool:
         self.leave()
         self._current = caller
+        self._exception_type = None
         instructions = cfg.reachable_instructions(caller)
         size = len(instructions)
         # Taken from the back, so that splitting a block moves no instruction twice.
         pending: list[tuple[Instruction, int]] = []
         for instruction in instructions:
-            callee = instruction.called_function if instruction.opcode != op.CALLBR else None
-            if callee is not None and not callee.is_declaration:
-                pending.append((instruction, 0))
+            opcode = instruction.opcode
+            if opcode == op.CALL or opcode == op.INVOKE:
+                callee = instruction.called_function
+                if callee is not None and not callee.is_declaration:
+                    pending.append((instruction, 0))
+                elif callee is not None and callee.is_reserved and must_stay_in_entry(callee):
+                    # Inlining a call before it may split the block.
+                    pending.clear()
+            elif opcode == op.LANDINGPAD or opcode == op.RESUME:
+                self._exception_type = exception_type(instruction)
         changed = False
         while pending:
             call, depth = pending.pop()
@@ -103,6 +115,7 @@ class Inliner:
             survey = self._survey(callee)
             brought = inline_call(call, callee, survey, specialization)
             self._note(caller, callee, brought)
+            self._exception_type = self._exception_type or survey.exception_type
             context.count("calls inlined")
             size += survey.size
             changed = True
@@ -122,12 +135,17 @@ class Inliner:
         survey = self._survey(callee)
         if not survey.can_move or callee.has_attribute("optnone"):
             return None
+        if call.opcode == op.INVOKE and survey.has_throwing_intrinsic:
+            return None
+        thrown = survey.exception_type
+        if thrown is not None and self._exception_type is not None and thrown is not self._exception_type:
+            return None
         if is_demanded:
             found: cost.Specialization | None = cost.whatever_it_costs(call, callee, survey)
         else:
             is_last_call = callee.is_local and self._use_counts.get(callee, 0) == 1
             found = cost.if_it_pays(call, callee, survey, is_last_call, caller_size)
-        return found if found is not None and are_compatible(call.function, callee) else None
+        return found if found is not None and are_compatible(call.function, callee, survey) else None
 
     def _note(self, caller: Function, callee: Function, brought: list[Instruction]) -> None:
         """Keep the counts near enough for the cost model. They are exact again before anything is freed."""

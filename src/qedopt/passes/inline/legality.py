@@ -4,17 +4,29 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.ir import attributes, cfg, intrinsics
+from qedopt.ir import attributes, cfg, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import InlineAssembly
+from qedopt.ir.verifier.exceptions import exception_type
 
 # These depend on being in a frame of their own.
 _FRAME_INTRINSICS: Final = ("llvm.localescape", "llvm.icall.branch.funnel", "llvm.experimental.deoptimize")
 _FRAME_FAMILIES: Final = ("llvm.experimental.convergence.", "llvm.coro.", "llvm.gcroot", "llvm.seh.")
 _FRAME_PARAMETERS: Final = ["inalloca", "preallocated", "swifterror"]
+_FRAME_ATTRIBUTES: Final = ["naked", "presplitcoroutine", '"aarch64_new_za', '"aarch64_new_zt0']
+_THROWING_INTRINSICS: Final = (
+    "llvm.experimental.gc.statepoint",
+    "llvm.experimental.patchpoint",
+    "llvm.wasm.throw",
+    "llvm.wasm.rethrow",
+)
+_ENTRY_INTRINSICS: Final = ("llvm.localescape", "llvm.gcroot", "llvm.experimental.convergence.entry")
+# These features change how code is made, where others only allow more instructions.
+_MODES: Final = ["+thumb-mode", "+soft-float"]
 # The caller and the callee must agree on these. A quote starts the name of a string attribute.
 _AGREED: Final = (
     'strictfp safestack shadowcallstack noprofile "denormal-fp-math "denormal-fp-math-f32 "use-sample-profile '
@@ -39,22 +51,36 @@ def is_static_alloca(instruction: Instruction) -> bool:
     return instruction.block.previous is None and isinstance(instruction.inputs[0], ConstantInt)
 
 
+def must_stay_in_entry(intrinsic: Function) -> bool:
+    return intrinsic.intrinsic == 0 and intrinsic.name.startswith(_ENTRY_INTRINSICS)
+
+
 @final
 class Survey:
     """What holds of a callee at every call."""
 
     def __init__(self, callee: Function) -> None:
         self.blocks = cfg.reverse_post_order(callee)
-        self.can_move = not callee.has_attribute("naked") and not callee.has_attribute("presplitcoroutine")
+        self.can_move = True
         self.can_copy = True
         self.has_dynamic_alloca = False
+        self.has_throwing_intrinsic = False
+        # Where a call passes these depends on the features of the function that it is in.
+        self.may_pass_vectors = False
+        self.exception_type: types.Type | None = None
         self.stack_bytes = 0
         self.size = 0
         # It costs at least this much where nothing is known of the arguments.
         self.least_cost = 0
-        for parameter in callee.attributes.parameters:
+        for name in _FRAME_ATTRIBUTES:
+            self.can_move = self.can_move and not callee.has_attribute(name)
+        for argument in callee.arguments:
+            parameter = callee.attributes.parameter(argument.index)
             for name in _FRAME_PARAMETERS:
                 self.can_move = self.can_move and not parameter.has(name)
+            # The copy would be an alloca.
+            if parameter.has("byval") and argument.type.address_space != callee.module.layout.alloca_address_space:
+                self.can_move = False
         for block in self.blocks:
             self.can_move = self.can_move and block.address is None
             instruction = block.first
@@ -74,8 +100,25 @@ class Survey:
         elif opcode == op.CALL or opcode == op.INVOKE:
             self.can_move = self.can_move and _can_move_call(instruction, callee)
             self.can_copy = self.can_copy and not instruction.has_function_attribute("noduplicate")
+            target = instruction.callee
+            if not isinstance(target, Function) or not target.is_reserved:
+                self.may_pass_vectors = self.may_pass_vectors or _may_pass_vectors(instruction)
+            elif target.intrinsic == 0 and target.name.startswith(_THROWING_INTRINSICS):
+                self.has_throwing_intrinsic = True
+        elif opcode == op.LANDINGPAD or opcode == op.RESUME:
+            self.exception_type = exception_type(instruction)
+            self.can_move = self.can_move and exception_type(instruction) is not types.TOKEN
         elif opcode in (op.INDIRECTBR, op.CALLBR, op.CATCHSWITCH, op.CATCHPAD, op.CLEANUPPAD):
             self.can_move = False
+
+
+def _may_pass_vectors(call: Instruction) -> bool:
+    if isinstance(call.callee, InlineAssembly):
+        return False
+    for operand in call.inputs:
+        if operand.type.is_vector or operand.type.is_aggregate:
+            return True
+    return call.type.is_vector or call.type.is_aggregate
 
 
 def _can_move_call(call: Instruction, owner: Function) -> bool:
@@ -103,7 +146,7 @@ def is_plain_call(call: Instruction, callee: Function) -> bool:
     return not call.site.attributes.function.has("noinline")
 
 
-def are_compatible(caller: Function, callee: Function) -> bool:
+def are_compatible(caller: Function, callee: Function, survey: Survey) -> bool:
     if callee.collector and callee.collector != caller.collector:
         return False
     if callee.personality is not None and caller.personality not in (None, callee.personality):
@@ -119,9 +162,18 @@ def are_compatible(caller: Function, callee: Function) -> bool:
                 return False
         elif name.startswith('"no-builtin') and not ours.has(name) and not ours.has('"no-builtins'):
             return False
-    # The callee may use no feature of the processor that the caller lacks.
-    features = (ours.string("target-features") or "").split(",")
-    return all(f in features for f in (theirs.string("target-features") or "").split(",") if f.startswith("+"))
+    return _features_suit(ours.string("target-features") or "", theirs.string("target-features") or "", survey)
+
+
+def _features_suit(ours: str, theirs: str, survey: Survey) -> bool:
+    """The callee may use no feature of the processor that the caller lacks."""
+    if ours == theirs:
+        return True
+    present = ours.split(",")
+    wanted = theirs.split(",")
+    if survey.may_pass_vectors or any(mode in present and mode not in wanted for mode in _MODES):
+        return False
+    return all(feature in present for feature in wanted if feature.startswith("+"))
 
 
 def _text(among: attributes.AttributeSet, name: str) -> str:
