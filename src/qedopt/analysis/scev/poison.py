@@ -11,6 +11,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.effects import always_continues
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.values import Value
 
 if TYPE_CHECKING:
     from qedopt.analysis.scev.evolution import ScalarEvolution
@@ -44,6 +45,16 @@ def _passes_on(user: Instruction, value: Instruction) -> bool:
     if user.type.is_vector:
         return False
     return user.opcode == op.EXTRACTVALUE or propagates_poison(user, user.index_of(value))
+
+
+def is_poison_with(user: Instruction, value: Value) -> bool:
+    """Is the value an operand whose poison reaches the result?"""
+    if not user.uses(value):
+        return False
+    index = user.index_of(value)
+    if user.operation == op.CALL:
+        return index < user.site.argument_count and user.parameter_attribute(index, "returned") is not None
+    return propagates_poison(user, index)
 
 
 def _leads_to(start: Instruction | None, targets: list[Instruction]) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from qedopt.analysis.definedness import implies_poison
 from qedopt.analysis.loops import Loop
+from qedopt.analysis.scev.evolution import ScalarEvolution
 from qedopt.analysis.scev.expressions import Expression
+from qedopt.analysis.scev.poison import is_poison_with
 from qedopt.analysis.scev.values import is_tracked
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
@@ -45,6 +47,16 @@ def merge_variables(editor: Editor, loop: Loop) -> None:
                         kept.setdefault(evolution.resize(recurrence, narrow), phi)
 
 
+def _wrap_alike(evolution: ScalarEvolution, first: Instruction, second: Instruction) -> bool:
+    """Two increments by one step may take different ways there: `i - -1` and `(2 * i + 1) - i`, or other indices."""
+    if first.opcode == op.ADD or first.opcode == op.OR:
+        return True
+    for index in range(len(first.inputs)):
+        if evolution.of(first.inputs[index]) is not evolution.of(second.inputs[index]):
+            return False
+    return True
+
+
 def _merge(editor: Editor, loop: Loop, phi: Instruction, model: Instruction) -> bool:
     """Replace `phi` by `model`, which may then be poison only where `phi` was."""
     evolution = editor.evolution
@@ -61,11 +73,15 @@ def _merge(editor: Editor, loop: Loop, phi: Instruction, model: Instruction) -> 
         return False
     step = evolution.recurrence(evolution.of(phi).operands[1:], loop)
     for operand in increment.inputs:
-        if operand is not model and not operand.is_constant and not (other.uses(operand) and other.uses(phi)):
+        if (
+            operand is not model
+            and not operand.is_constant
+            and not (is_poison_with(other, operand) and other.uses(phi))
+        ):
             if not editor.expander.stands_for(operand, step, increment):
                 return False
     is_alike = increment.same_operation(other) and other.uses(phi)
-    flags = increment.flags & other.flags if is_alike else 0
+    flags = increment.flags & other.flags if is_alike and _wrap_alike(evolution, increment, other) else 0
     if increment.flags != flags:
         if increment.opcode == op.OR:
             return False

@@ -10,6 +10,7 @@ from qedopt.analysis.patterns import as_operation, checked_opcode
 from qedopt.analysis.scev.compares import prover_at, sum_fits_at
 from qedopt.analysis.scev.expressions import HAS_RECURRENCE, HAS_UNDEF, NSW, NUW, Expression, wrap_flag
 from qedopt.analysis.scev.induction import relevant_leaves
+from qedopt.analysis.scev.poison import is_poison_with
 from qedopt.analysis.scev.values import is_tracked
 from qedopt.domains import predicates, regions
 from qedopt.domains.bits import bit
@@ -164,12 +165,9 @@ class _Simplifier:
         if expression.is_invariant(self.loop) and expander.is_cheap(expression, self.entry):
             return expander.expand(expression, self.entry)
         if expression is evolution.of(source) and evolution.nest.tree.is_available_at(source, user):
-            if (
-                operation != op.PHI
-                and user.uses(source)
-                and (operation != op.SELECT or expander.stands_for(source, expression, user))
-            ):
-                return source
+            if operation != op.PHI and user.uses(source):
+                if is_poison_with(user, source) or expander.stands_for(source, expression, user):
+                    return source
             if user.uses_of(source) == len(operands):
                 return source
         if operation == op.SELECT and isinstance(operands[0], ConstantInt):
