@@ -44,13 +44,22 @@ def _common(first: AttributeSet, second: AttributeSet) -> AttributeSet:
     return AttributeSet([attribute for attribute in first.items if attribute.text in texts])
 
 
+def _keep_common_attributes(kept: Instruction, other: Instruction) -> None:
+    ours = kept.site.attributes
+    theirs = other.site.attributes
+    is_commuted = kept.inputs[0] is not other.inputs[0] and kept.inputs[0] is other.inputs[1]
+    if is_commuted or not ours.same_as(theirs):
+        parameters = [
+            _common(parameter, theirs.parameter(1 - index if is_commuted and index < 2 else index))
+            for index, parameter in enumerate(ours.parameters)
+        ]
+        kept.set_attributes(AttributeList(ours.function, _common(ours.result, theirs.result), parameters))
+
+
 def stand_for(kept: Instruction, other: Instruction) -> None:
     kept.flags &= other.flags | ~fl.OPTIONAL
-    if kept.opcode == op.CALL and not kept.site.attributes.same_as(other.site.attributes):
-        ours = kept.site.attributes
-        theirs = other.site.attributes
-        parameters = [_common(parameter, theirs.parameter(index)) for index, parameter in enumerate(ours.parameters)]
-        kept.set_attributes(AttributeList(ours.function, _common(ours.result, theirs.result), parameters))
+    if kept.opcode == op.CALL:
+        _keep_common_attributes(kept, other)
     if kept.attachments is None:
         return
     if kept.metadata("fpmath") is not other.metadata("fpmath"):
