@@ -205,3 +205,12 @@ define void @tgt_undecided_progress_in_a_callee_with_nothing_to_write() mustprog
   call void @use(i8 0) memory(argmem: readwrite)
   ret void
 }
+
+define void @src_undecided_poison_address_for_a_callee_that_writes_its_arguments(ptr dereferenceable(4) %p) {
+  call void @take(ptr nonnull null) memory(argmem: readwrite)
+  ret void
+}
+define void @tgt_undecided_poison_address_for_a_callee_that_writes_its_arguments(ptr dereferenceable(4) %p) {
+  call void @take(ptr nonnull %p) memory(argmem: readwrite)
+  ret void
+}

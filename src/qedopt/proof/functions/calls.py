@@ -205,6 +205,9 @@ def call_unknown(side: Side, state: State, call: Instruction, arguments: Sequenc
     caveat = _caveat(side, call, event.effects)
     if caveat:
         side.approximate(caveat)
+    if side.is_source and event.effects.memory != attributes.ANY_MEMORY:
+        used = (lane.poison for lane, allowed in zip(lanes, event.effects.accesses, strict=True) if allowed)
+        side.approximate("a callee that uses a poison address is undefined", t.or_(*used))
     if "tail" in event.effects.promises:
         side.approximate("a `tail` call may reach a local object", t.boolean(state.escaped or state.pointees(lanes)))
     has_effect = event.effects.memory & attributes.ANY_WRITE or call.has_function_attribute("convergent")
