@@ -51,6 +51,8 @@ class LoadSearch:
         # Addresses that were built to ask about, and that go again unless a load needs them.
         self._trials: list[Instruction] = []
         self._budget = 0
+        # Has a merge that believed the load's scopes been met again in an earlier round of a loop?
+        self._has_outlived_scopes = False
         self.new_phis: list[Instruction] = []
 
     def find(self, load: Instruction) -> Value | None:
@@ -63,15 +65,22 @@ class LoadSearch:
         self._file(load)
         if state.writer is not None or state.parent is None:
             return None
-        self._budget = _MAX_EDGES
-        self._merges.clear()
-        merge = self._merge(state, load, location, True)
+        merge = self._search(state, load, location)
+        if self._has_outlived_scopes:
+            location.tags = metadata.only(location.tags, ["tbaa"])
+            merge = self._search(state, load, location)
         found = None if merge is None or not self._complete(merge, load) else self._build(load)
         while self._trials:
             trial = self._trials.pop()
             if trial.use_count == 0:
                 trial.erase()
         return found
+
+    def _search(self, state: State, load: Instruction, location: Location) -> _Merge | None:
+        self._budget = _MAX_EDGES
+        self._merges.clear()
+        self._has_outlived_scopes = False
+        return self._merge(state, load, location, True)
 
     def _neighbours(self, pointer: Value) -> list[Instruction]:
         address = self._aliases.address(pointer)
@@ -107,6 +116,8 @@ class LoadSearch:
         block = state.block
         merge = self._merges.get(state)
         if merge is not None:
+            if not state.is_on_cycle and merge.location.tags is not location.tags:
+                self._has_outlived_scopes = True
             return merge if self._aliases.distance(merge.location.pointer, location.pointer) == 0 else None
         self._budget -= int(block.use_count)
         is_fixed = self._aliases.address(location.pointer).is_fixed_at(block)
