@@ -9,6 +9,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantExpression, is_zero
+from qedopt.ir.effects import may_write_memory
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalVariable
 from qedopt.ir.instruction import Instruction
@@ -143,6 +144,14 @@ def comes_from_outside(base: Instruction) -> bool:
     if opcode == op.EXTRACTVALUE or opcode == op.LOAD or opcode == op.INTTOPTR:
         return True
     return op.is_call(opcode) and base.type.kind == types.POINTER and passed_through(base) is None
+
+
+def may_pass_a_capture(base: Instruction) -> bool:
+    """Of one that comes from outside: may it have been moved above a ptrtoint that it takes its object from?"""
+    if base.opcode == op.EXTRACTVALUE:
+        whole = base.inputs[0]
+        return isinstance(whole, Instruction) and op.is_call(whole.opcode) and not may_write_memory(whole)
+    return base.opcode == op.INTTOPTR or (op.is_call(base.opcode) and not may_write_memory(base))
 
 
 def hides_address(user: Instruction, pointer: Value) -> bool:

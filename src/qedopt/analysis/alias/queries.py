@@ -19,6 +19,7 @@ from qedopt.analysis.alias.objects import (
     is_global_object,
     is_local_object,
     is_same_address,
+    may_pass_a_capture,
 )
 from qedopt.analysis.alias.tags import tags_keep_apart, tags_say_constant
 from qedopt.analysis.allocations import object_size
@@ -231,7 +232,9 @@ class AliasAnalysis:
     def _is_other_than(self, local: Value, other: Value) -> bool:
         if isinstance(other, Argument) or is_global_object(other) or is_local_object(other):
             return True
-        return isinstance(other, Instruction) and comes_from_outside(other) and not self._is_captured_by(local, other)
+        if not isinstance(other, Instruction) or not comes_from_outside(other):
+            return False
+        return self.captures(local).is_private if may_pass_a_capture(other) else not self._is_captured_by(local, other)
 
     def _has_no_room(self, base: Value, size: int) -> bool:
         if isinstance(base, ConstantZero):
