@@ -24,7 +24,7 @@ from qedopt.analysis.alias.objects import (
 from qedopt.analysis.alias.tags import tags_keep_apart, tags_say_constant
 from qedopt.analysis.allocations import object_size
 from qedopt.analysis.declared import null_is_valid
-from qedopt.ir import attributes, intrinsics, metadata
+from qedopt.ir import attributes, cfg, intrinsics, metadata
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE
@@ -56,6 +56,7 @@ class AliasAnalysis:
         self._addresses: dict[Value, Address] = {}
         self._captures: dict[Value, Captures] = {}
         self._order: BlockOrder | None = None
+        self._calls_setjmp: bool | None = None
 
     def forget(self) -> None:
         self._addresses.clear()
@@ -197,6 +198,14 @@ class AliasAnalysis:
             self._captures.clear()
         return order
 
+    def calls_setjmp(self) -> bool:
+        """Then any call that does not return may lead back into the function, by no edge."""
+        found = self._calls_setjmp
+        if found is None:
+            found = _calls_setjmp(self.function)
+            self._calls_setjmp = found
+        return found
+
     def is_hidden(self, pointer: Value, point: Instruction) -> bool:
         """Does it lead into local objects that nothing has captured by the time that `point` has run?"""
         for base in self.address(pointer).objects:
@@ -216,7 +225,9 @@ class AliasAnalysis:
                 if order.is_dead(earliest) or (not order.is_dead(escape) and order.is_listed_before(escape, earliest)):
                     earliest = escape
             captures.earliest = earliest
-        return earliest is point or (not order.is_dead(earliest) and order.may_precede(earliest, point))
+        if earliest is point:
+            return True
+        return not order.is_dead(earliest) and (order.may_precede(earliest, point) or self.calls_setjmp())
 
     def _are_distinct(self, first: Value, first_size: int, second: Value, second_size: int) -> bool:
         if first is second:
@@ -241,6 +252,13 @@ class AliasAnalysis:
             return not null_is_valid(base, self.function.entry.first)
         room = object_size(base) if size > 1 else None
         return room is not None and room < size
+
+
+def _calls_setjmp(function: Function) -> bool:
+    for instruction in cfg.reachable_instructions(function):
+        if op.is_call(instruction.opcode) and instruction.has_function_attribute("returns_twice"):
+            return True
+    return False
 
 
 def _copies_argument(call: Instruction) -> bool:
