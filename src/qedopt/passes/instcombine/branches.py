@@ -142,7 +142,7 @@ def combine_switch(worklist: Worklist, switch: Instruction) -> Value | None:
         return _switch_on_flag(worklist, switch, condition)
     if condition.opcode not in (op.ADD, op.SUB, op.XOR, op.SHL, op.ZEXT, op.SEXT) or len(switch.inputs) == 2:
         return None
-    source = condition.inputs[-1 if condition.inputs[0].is_constant else 0]
+    source = condition.inputs[0 if isinstance(condition.inputs[-1], ConstantInt) else -1]
     cases: list[Value] = []
     for index in range(2, len(switch.inputs), 2):
         case = switch.inputs[index]
