@@ -32,3 +32,87 @@ hit:
 other:
   ret i8 0
 }
+
+; CHECK-LABEL: @fixed_quotient_keeps_its_divisor(
+; CHECK: @llvm.sdiv.fix.i8(i8 %x, i8 %y, i32 2)
+define i8 @fixed_quotient_keeps_its_divisor(i8 %x, i8 %y, i8 %z) {
+  %known = icmp eq i8 %y, -1
+  %quotient = call i8 @llvm.sdiv.fix.i8(i8 %x, i8 %y, i32 2)
+  %r = select i1 %known, i8 %quotient, i8 %z
+  ret i8 %r
+}
+
+; CHECK-LABEL: @fixed_product_keeps_its_factor(
+; CHECK: @llvm.smul.fix.i8(i8 %x, i8 %y, i32 2)
+define i8 @fixed_product_keeps_its_factor(i8 %x, i8 %y, i8 %z) {
+  %known = icmp eq i8 %y, 100
+  %product = call i8 @llvm.smul.fix.i8(i8 %x, i8 %y, i32 2)
+  %r = select i1 %known, i8 %product, i8 %z
+  ret i8 %r
+}
+
+; CHECK-LABEL: @saturating_product_takes_the_constant(
+; CHECK: @llvm.smul.fix.sat.i8(i8 %x, i8 100, i32 2)
+define i8 @saturating_product_takes_the_constant(i8 %x, i8 %y, i8 %z) {
+  %known = icmp eq i8 %y, 100
+  %product = call i8 @llvm.smul.fix.sat.i8(i8 %x, i8 %y, i32 2)
+  %r = select i1 %known, i8 %product, i8 %z
+  ret i8 %r
+}
+
+; CHECK-LABEL: @fixed_product_stays_after_select(
+; CHECK: @llvm.smul.fix.i8(i8 %chosen, i8 100, i32 2)
+define i8 @fixed_product_stays_after_select(i1 %c, i8 %y) {
+  %chosen = select i1 %c, i8 0, i8 %y
+  %r = call i8 @llvm.smul.fix.i8(i8 %chosen, i8 100, i32 2)
+  ret i8 %r
+}
+
+; CHECK-LABEL: @saturating_product_sinks_into_select(
+; CHECK: @llvm.smul.fix.sat.i8(i8 %y, i8 100, i32 2)
+define i8 @saturating_product_sinks_into_select(i1 %c, i8 %y) {
+  %chosen = select i1 %c, i8 0, i8 %y
+  %r = call i8 @llvm.smul.fix.sat.i8(i8 %chosen, i8 100, i32 2)
+  ret i8 %r
+}
+
+; CHECK-LABEL: @fixed_product_stays_after_call(
+; CHECK: @may_throw()
+; CHECK-NEXT: @llvm.umul.fix.i8(i8 %merged, i8 100, i32 2)
+define i8 @fixed_product_stays_after_call(i1 %c, i8 %y) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  br label %join
+join:
+  %merged = phi i8 [ 0, %entry ], [ %y, %arm ]
+  call void @may_throw()
+  %r = call i8 @llvm.umul.fix.i8(i8 %merged, i8 100, i32 2)
+  ret i8 %r
+}
+
+; CHECK-LABEL: @musttail_stays(
+; CHECK: musttail call i8 @llvm.umin.i8(i8 %merged, i8 %y)
+define i8 @musttail_stays(i1 %c, i8 %x, i8 %y) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  br label %join
+join:
+  %merged = phi i8 [ %y, %entry ], [ %x, %arm ]
+  %r = musttail call i8 @llvm.umin.i8(i8 %merged, i8 %y)
+  ret i8 %r
+}
+
+; CHECK-LABEL: @tail_moves(
+; CHECK: tail call i8 @llvm.umin.i8(i8 %x, i8 %y)
+define i8 @tail_moves(i1 %c, i8 %x, i8 %y) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  br label %join
+join:
+  %merged = phi i8 [ %y, %entry ], [ %x, %arm ]
+  %r = tail call i8 @llvm.umin.i8(i8 %merged, i8 %y)
+  ret i8 %r
+}

@@ -16,6 +16,7 @@ from qedopt.ir.constants import ConstantExpression
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.inversion import absorbs_not, swap_sides
+from qedopt.passes.instcombine.trial import is_partial
 from qedopt.passes.simplify.equalities import Equality, equalities_of
 from qedopt.passes.simplify.guards import value_under
 from qedopt.passes.simplify.selects import covering_arm, operands_where, value_where
@@ -132,7 +133,7 @@ def _substitute(worklist: Worklist, value: Value, equality: Equality, depth: int
     """Put the constant into instructions that only the arm uses."""
     if depth >= 2 or not isinstance(value, Instruction) or value.use_count != 1 or not is_lane_wise(value):
         return False
-    if op.is_division(value.opcode) or equality.old.type.is_pointer or isinstance(equality.new, ConstantExpression):
+    if is_partial(value.operation) or equality.old.type.is_pointer or isinstance(equality.new, ConstantExpression):
         return False
     changed = False
     for index, operand in enumerate(value.inputs):
@@ -196,7 +197,7 @@ def _sink_into(worklist: Worklist, instruction: Instruction, select: Instruction
         copy = instruction.clone()
         copy.set_operands(true_operands if if_true is None else false_operands)
         copy.insert_before(instruction)
-        is_safe = is_safe_to_speculate(copy)
+        is_safe = is_safe_to_speculate(copy) and not (copy.opcode == op.CALL and is_partial(copy.operation))
         if not is_safe:
             copy.erase()
             return None

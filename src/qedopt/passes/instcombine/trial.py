@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from qedopt.evaluate.folding import fold_with
+from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
+from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
@@ -11,12 +13,19 @@ from qedopt.ir.values import Value
 from qedopt.passes.instsimplify import simplify
 
 
+def is_partial(operation: int) -> bool:
+    """Is this arithmetic undefined for some operands? Divisions are, and fixed-point products that do not saturate."""
+    if operation == intrinsics.SMUL_FIX or operation == intrinsics.UMUL_FIX:
+        return True
+    return op.is_division(operation) or (operation >= intrinsics.SDIV_FIX and operation <= intrinsics.UDIV_FIX_SAT)
+
+
 def is_arithmetic_call(instruction: Instruction) -> bool:
-    """Is it an intrinsic that only computes on numbers, lane by lane, and is never undefined?"""
+    """Is it an intrinsic that only computes on numbers, lane by lane, is never undefined, and may stand anywhere?"""
     operation = instruction.operation
-    if operation >= intrinsics.SDIV_FIX and operation <= intrinsics.UDIV_FIX_SAT:
+    if operation < intrinsics.ABS or operation > intrinsics.IS_FPCLASS or is_partial(operation):
         return False
-    return operation >= intrinsics.ABS and operation <= intrinsics.IS_FPCLASS and not instruction.site.bundles
+    return not instruction.site.bundles and instruction.flags & fl.MUSTTAIL == 0
 
 
 def copy_with(instruction: Instruction, operands: list[Value], type: Type) -> Instruction:
