@@ -116,3 +116,98 @@ join:
   %r = tail call i8 @llvm.umin.i8(i8 %merged, i8 %y)
   ret i8 %r
 }
+
+; CHECK-LABEL: @argument_of_pad_stays(
+; CHECK-NEXT: %sum = add
+define void @argument_of_pad_stays(i8 %x) personality ptr @__CxxFrameHandler3 {
+  %sum = add i8 %x, 7
+  invoke void @may_throw() to label %done unwind label %cleanup
+done:
+  ret void
+cleanup:
+  %pad = cleanuppad within none [i8 %sum]
+  cleanupret from %pad unwind to caller
+}
+
+; CHECK-LABEL: @sinks_below_pad(
+; CHECK: cleanuppad
+; CHECK-NEXT: %sum = add
+define void @sinks_below_pad(i8 %x) personality ptr @__CxxFrameHandler3 {
+  %sum = add i8 %x, 7
+  invoke void @may_throw() to label %done unwind label %cleanup
+done:
+  ret void
+cleanup:
+  %pad = cleanuppad within none []
+  call void @use(i8 %sum) [ "funclet"(token %pad) ]
+  cleanupret from %pad unwind to caller
+}
+
+; CHECK-LABEL: @phi_that_pad_uses_stays(
+; CHECK: %merged = phi i8 [ %first, %entry ], [ %second, %next ]
+define void @phi_that_pad_uses_stays(i8 %x, i8 %y) personality ptr @__CxxFrameHandler3 {
+entry:
+  %first = add i8 %x, 7
+  invoke void @may_throw() to label %next unwind label %cleanup
+next:
+  %second = add i8 %y, 7
+  invoke void @may_throw() to label %done unwind label %cleanup
+done:
+  ret void
+cleanup:
+  %merged = phi i8 [ %first, %entry ], [ %second, %next ]
+  %pad = cleanuppad within none [i8 %merged]
+  cleanupret from %pad unwind to caller
+}
+
+; CHECK-LABEL: @common_sum_sinks_below_pad(
+; CHECK: cleanuppad
+; CHECK-NEXT: %merged = add
+define void @common_sum_sinks_below_pad(i8 %x, i8 %y) personality ptr @__CxxFrameHandler3 {
+entry:
+  %first = add i8 %x, 7
+  invoke void @may_throw() to label %next unwind label %cleanup
+next:
+  %second = add i8 %y, 7
+  invoke void @may_throw() to label %done unwind label %cleanup
+done:
+  ret void
+cleanup:
+  %merged = phi i8 [ %first, %entry ], [ %second, %next ]
+  %pad = cleanuppad within none []
+  call void @use(i8 %merged) [ "funclet"(token %pad) ]
+  cleanupret from %pad unwind to caller
+}
+
+; CHECK-LABEL: @boolean_product_follows_counter(
+; CHECK: %follower = and i1 %counter, %start
+; CHECK: @more(i1 %follower, i1 %counter)
+define void @boolean_product_follows_counter(i1 %start, i1 %step) {
+entry:
+  br label %loop
+loop:
+  %follower = phi i1 [ %start, %entry ], [ %product, %loop ]
+  %counter = phi i1 [ true, %entry ], [ %next, %loop ]
+  %again = call i1 @more(i1 %follower, i1 %counter)
+  %next = xor i1 %counter, %step
+  %product = mul nsw i1 %start, %next
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @wider_product_keeps_its_flag(
+; CHECK: %follower = mul nsw i8 %counter, %start
+define void @wider_product_keeps_its_flag(i8 %start, i8 %step, i1 %again) {
+entry:
+  br label %loop
+loop:
+  %follower = phi i8 [ %start, %entry ], [ %product, %loop ]
+  %counter = phi i8 [ 1, %entry ], [ %next, %loop ]
+  call void @use(i8 %follower)
+  %next = add i8 %counter, %step
+  %product = mul nsw i8 %start, %next
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

@@ -52,6 +52,12 @@ def make_phi(worklist: Worklist, like: Instruction, values: list[Value]) -> Inst
     return worklist.builder(like).insert(phi)
 
 
+def place_to_replace(phi: Instruction) -> Instruction | None:
+    """Where an instruction may stand that takes over its uses. Nowhere, if the exception pad of its block is one."""
+    first = phi.block.first_non_phi()
+    return None if op.is_exception_pad(first.opcode) and first.uses(phi) else phi.block.insertion_point()
+
+
 def may_change_type(old: Type, new: Type, layout: DataLayout) -> bool:
     return old.kind != types.INTEGER or new.kind != types.INTEGER or may_retype(old, new, layout)
 
@@ -171,7 +177,7 @@ def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None
         if opcode == op.LOAD and not _can_sink_load(value, phi.incoming[len(arms)]):
             return None
         arms.append(value)
-    place = phi.block.insertion_point()
+    place = place_to_replace(phi)
     if place is None or arms.count(first) == len(arms):
         return None
     columns: list[list[Value]] = []
@@ -208,7 +214,7 @@ def _narrow_extensions(worklist: Worklist, phi: Instruction) -> Value | None:
             sources.append(value.inputs[0])
         elif not isinstance(value, ConstantInt):
             return None
-    place = phi.block.insertion_point()
+    place = place_to_replace(phi)
     if len(sources) < 2 or len(sources) == len(phi.inputs) or place is None:
         return None
     narrow = sources[0].type
@@ -258,7 +264,7 @@ def _mirror_condition(worklist: Worklist, phi: Instruction) -> Value | None:
             return None
     dominators(phi.function)
     above = phi.block.idom
-    place = phi.block.insertion_point()
+    place = place_to_replace(phi)
     if above is None or place is None:
         return None
     terminator = above.terminator

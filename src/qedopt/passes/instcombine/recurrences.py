@@ -5,12 +5,13 @@ from __future__ import annotations
 from qedopt.analysis.patterns import other_operand
 from qedopt.evaluate.folding import fold_binary
 from qedopt.ir import constants
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.dominators import dominators
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.instcombine.phis import make_phi
+from qedopt.passes.instcombine.phis import make_phi, place_to_replace
 from qedopt.passes.instcombine.trial import copy_with, simplify_with
 from qedopt.passes.worklist import Worklist
 
@@ -53,7 +54,7 @@ def _follow(worklist: Worklist, phi: Instruction, index: int, step: Instruction)
         return None
     update = other_operand(step, start)
     counter = None if update is None else _counter_of(update)
-    place = phi.block.insertion_point()
+    place = place_to_replace(phi)
     if counter is None or counter is phi or counter.block is not phi.block or place is None:
         return None
     neutral = constants.integer(counter.type, -1 if step.opcode == op.AND else 1 if step.opcode == op.MUL else 0)
@@ -65,7 +66,11 @@ def _follow(worklist: Worklist, phi: Instruction, index: int, step: Instruction)
         if start.block is phi.block or not dominators(phi.function).is_available_in(start, phi.block):
             return None
     operands: list[Value] = [start, counter] if is_address else [counter, start]
-    return worklist.did("follow the counter", worklist.builder(place).insert(copy_with(step, operands, step.type)))
+    follower = copy_with(step, operands, step.type)
+    if step.opcode == op.MUL and step.type.is_boolean:
+        # It now runs on the first round too, and in one bit the neutral 1 is -1, whose square overflows.
+        follower.flags &= ~fl.NSW
+    return worklist.did("follow the counter", worklist.builder(place).insert(follower))
 
 
 def _is_private_count(update: Instruction, opcode: int) -> bool:

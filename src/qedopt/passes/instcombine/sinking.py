@@ -63,7 +63,8 @@ def sink(worklist: Worklist, instruction: Instruction) -> Value | None:
         if may_read_memory(instruction) and not (is_next and _memory_stays(instruction)):
             return None
     place = target.insertion_point()
-    if place is None or (opcode == op.CALL and op.is_exception_pad(target.first_non_phi().opcode)):
+    first = target.first_non_phi()
+    if place is None or (op.is_exception_pad(first.opcode) and (opcode == op.CALL or first.uses(instruction))):
         return None
     if instruction.watchers is not None:
         salvage_debug_uses(instruction)
