@@ -211,3 +211,37 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: @error_slot_stays(
+; CHECK-NEXT: %slot = alloca swifterror ptr
+; CHECK-NEXT: store i1 true, ptr poison
+; CHECK-NEXT: %later = alloca swifterror ptr
+; CHECK-NEXT: invoke void @may_fail(ptr swifterror %slot)
+define void @error_slot_stays() personality ptr @__CxxFrameHandler3 {
+  %slot = alloca swifterror ptr
+  store i1 true, ptr poison
+  %later = alloca swifterror ptr
+  call void @may_throw()
+  invoke void @may_fail(ptr swifterror %slot) to label %next unwind label %cleanup
+next:
+  invoke void @may_fail(ptr swifterror %later) to label %done unwind label %cleanup
+done:
+  ret void
+cleanup:
+  %pad = cleanuppad within none []
+  cleanupret from %pad unwind to caller
+}
+
+; CHECK-LABEL: @escape_stays(
+; CHECK-NEXT: store i1 true, ptr poison
+; CHECK-NEXT: %slot = alloca i32
+; CHECK-NEXT: @llvm.localescape(ptr %slot)
+; CHECK-NEXT: ret void
+define void @escape_stays() {
+  store i1 true, ptr poison
+  %slot = alloca i32
+  %plain = alloca ptr
+  call void (...) @llvm.localescape(ptr %slot)
+  store volatile ptr %slot, ptr %plain
+  ret void
+}

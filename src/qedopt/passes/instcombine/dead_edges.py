@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.ir import constants, types
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantInt
@@ -43,13 +44,28 @@ def only_way_out(terminator: Instruction) -> Value | None:
     return operands[1]
 
 
+def _escapes_frame(instruction: Instruction) -> bool:
+    callee = instruction.called_function
+    return callee is not None and callee.name == "llvm.localescape"
+
+
+def _must_stay(instruction: Instruction) -> bool:
+    """Is the IR invalid without it, even where it never runs?"""
+    if instruction.opcode != op.ALLOCA:
+        return instruction.type is types.TOKEN or op.is_exception_pad(instruction.opcode) or _escapes_frame(instruction)
+    for user in instruction.users():
+        if _escapes_frame(user):
+            return True
+    return instruction.flags & fl.SWIFTERROR != 0
+
+
 def empty_after(worklist: Worklist, block: Block, last_kept: Instruction | None) -> None:
     """Erase what follows an instruction, or the whole block, but for what holds the graph together."""
     terminator = block.terminator
     doomed: list[Instruction] = []
     instruction = block.last
     while instruction is not None and instruction is not last_kept:
-        if instruction.type is not types.TOKEN and not op.is_exception_pad(instruction.opcode):
+        if not _must_stay(instruction):
             doomed.append(instruction)
         instruction = instruction.previous
     for dead in doomed:
@@ -108,9 +124,7 @@ def erase_leading_to(worklist: Worklist, end: Instruction) -> bool:
     changed = False
     while True:
         previous = end.previous
-        if previous is None or op.is_exception_pad(previous.opcode) or previous.type is types.TOKEN:
-            return changed
-        if not always_continues(previous):
+        if previous is None or _must_stay(previous) or not always_continues(previous):
             return changed
         worklist.push_users(previous)
         previous.replace_all_uses_with(constants.poison(previous.type))
