@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.definedness import can_create_poison, never_undef_or_poison
+from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.sources import update_index
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
@@ -38,9 +39,19 @@ def combine_freeze(worklist: Worklist, freeze: Instruction) -> Value | None:
     if value.opcode == op.CALL and can_create_poison(value):
         return None
     if doubtful is not None:
-        value.replace_operand(doubtful, worklist.builder(value).unary(op.FREEZE, doubtful))
+        _freeze_operand(worklist, value, doubtful)
     worklist.push(value)
     return worklist.did("freeze the operand", value)
+
+
+def _freeze_operand(worklist: Worklist, user: Instruction, operand: Value) -> None:
+    """Under a mask, which may be what keeps a shift amount or a lane index in range. Frozen, it would not."""
+    masked = as_operation(operand, op.AND)
+    if masked is not None and masked.inputs[1].is_constant and never_undef_or_poison(masked.inputs[1]):
+        worklist.set_operand(masked, 0, worklist.builder(masked).unary(op.FREEZE, masked.inputs[0]))
+        worklist.push_users(masked)
+    else:
+        user.replace_operand(operand, worklist.builder(user).unary(op.FREEZE, operand))
 
 
 def _freeze_start(worklist: Worklist, freeze: Instruction) -> Value | None:
