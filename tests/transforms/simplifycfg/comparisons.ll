@@ -87,7 +87,7 @@ end:
 ; CHECK-NEXT:   ret void
 ; CHECK-NEXT: }
 
-define void @masked(i32 %x, i1 %e) {
+define void @masked(i32 noundef %x, i1 %e) {
 entry:
   %m = and i32 %x, -33
   %a = icmp eq i32 %m, 65
@@ -198,3 +198,21 @@ end:
 ; CHECK-NEXT:   %r = phi i1 [ false, %b ], [ true, %switch.edge ], [ false, %entry ]
 ; CHECK-NEXT:   ret i1 %r
 ; CHECK-NEXT: }
+
+; CHECK-LABEL: @masked_bit_may_be_undef(
+; CHECK-NEXT: entry:
+; CHECK-NEXT:   %0 = freeze i32 %x
+; CHECK-NEXT:   switch i32 %0, label %end [
+define void @masked_bit_may_be_undef(i32 %x) {
+entry:
+  %m = and i32 %x, -33
+  %a = icmp eq i32 %m, 65
+  %b = icmp eq i32 %m, 70
+  %all = or i1 %a, %b
+  br i1 %all, label %hit, label %end
+hit:
+  call void @use(i32 1)
+  br label %end
+end:
+  ret void
+}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.analysis.definedness import never_undef_or_poison
+from qedopt.analysis.definedness import never_undef, never_undef_or_poison
 from qedopt.analysis.patterns import second_condition
 from qedopt.domains import bits, predicates, regions
 from qedopt.ir import opcodes as op
@@ -26,10 +26,12 @@ _MAX_RANGE: Final = 8
 class _Leaf:
     """A condition that decides the chain exactly when `subject` is one of `numbers`."""
 
-    def __init__(self, condition: Value, subject: Value, numbers: list[int]) -> None:
+    def __init__(self, condition: Value, subject: Value, numbers: list[int], is_masked: bool = False) -> None:
         self.condition = condition
         self.subject = subject
         self.numbers = numbers
+        # It does not look at one bit of the subject.
+        self.is_masked = is_masked
 
 
 def convert_chain(editor: Editor, block: Block, branch: Instruction) -> bool:
@@ -41,11 +43,13 @@ def convert_chain(editor: Editor, block: Block, branch: Instruction) -> bool:
     value: Value | None = None
     numbers: list[int] = []
     extras: list[Value] = []
+    is_masked = False
     for subject, leaves in _group_leaves(root, truth).items():
         if len(leaves) > 1 and value is None:
             value = subject
             for leaf in leaves:
                 numbers.extend(leaf.numbers)
+                is_masked = is_masked or leaf.is_masked
         else:
             extras.extend([leaf.condition for leaf in leaves])
     if value is None or len(extras) > 1 or (extras and editor.function.has_attribute("sanitize_memory")):
@@ -55,6 +59,9 @@ def convert_chain(editor: Editor, block: Block, branch: Instruction) -> bool:
     cases.targets = dict.fromkeys(sorted(numbers), hit)
     if len(cases.targets) < 2:
         return False
+    # The bit that a mask hid may be undef, as beside a bit-field, and a switch looks at them all.
+    if is_masked and not never_undef(value, branch):
+        cases.value = Builder(branch).unary(op.FREEZE, value)
     found = weights.read(branch)
     if found:
         cases.is_weighted = True
@@ -109,7 +116,7 @@ def _as_compare(leaf: Value, truth: bool) -> _Leaf | None:
         ignored = operand ^ bits.mask(width) if value.opcode == op.AND else operand
         if predicate == predicates.EQ and value.opcode in (op.AND, op.OR) and bits.is_power_of_two(ignored):
             if number & ignored == (ignored if value.opcode == op.OR else 0):
-                return _Leaf(leaf, value.inputs[0], [number, number ^ ignored])
+                return _Leaf(leaf, value.inputs[0], [number, number ^ ignored], True)
         if value.opcode == op.ADD and predicate != predicates.EQ:
             offset = operand
             value = value.inputs[0]
