@@ -24,6 +24,8 @@ from qedopt.passes.simplifycfg.editor import Editor, discard, edge_counts, stays
 _MAX_NEW_ENTRIES: Final = 1000
 # More edges than this move down a chain of empty blocks only to join a greater number, or chains would be quadratic.
 _MANY_EDGES: Final = 32
+# It must be the first convergent call of its block, even once its loop has gone.
+_HEART: Final = "llvm.experimental.convergence.loop"
 
 
 def simplify_phis(editor: Editor, block: Block) -> bool:
@@ -73,9 +75,18 @@ def absorb_successor(editor: Editor, block: Block, target: Block) -> bool:
     """Join a block that ends in a jump with its target, if nothing else leads there."""
     if target.use_count != 1 or target is block or target.address is not None:
         return False
+    if _HEART in editor.function.module.symbols and _has_heart(target):
+        return False
     editor.fold_single_entry_phis(target)
     editor.append_block(block, target)
     return True
+
+
+def _has_heart(block: Block) -> bool:
+    for instruction in block.instructions:
+        if instruction.opcode == op.CALL and instruction.callee.name == _HEART:
+            return True
+    return False
 
 
 def bypass_empty(editor: Editor, block: Block, target: Block) -> bool:
@@ -99,12 +110,15 @@ def bypass(editor: Editor, block: Block, target: Block) -> bool:
         if not stays_local(editor, phi):
             return False
     loop = block.terminator.metadata("llvm.loop")
+    if loop is not None and not editor.goes_back(block, target):
+        loop = None
     sources = edge_counts(block.predecessors())
     movable: list[Block] = []
     for source in sources:
         terminator = source.terminator
         other_loop = terminator.metadata("llvm.loop")
-        if loop is not None and other_loop is not None and other_loop is not loop:
+        # What is promised of one loop, such as that it ends, must not pass to the loop around it.
+        if other_loop is not None and other_loop is not loop and editor.goes_back(block, target):
             return False
         if _can_bypass(editor, source, block, phis):
             movable.append(source)

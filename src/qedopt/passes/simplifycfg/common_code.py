@@ -19,6 +19,8 @@ from qedopt.passes.simplifycfg.speculation import choose
 _MAX_SELECTS: Final = 3
 _MAX_SINKING_BLOCKS: Final = 32
 _PINNED_ATTRIBUTES: Final = ["immarg", "swifterror", "inalloca", "preallocated"]
+# No phi may hold a DirectX handle.
+_TOKEN_LIKE_TYPES: Final = "dx."
 
 
 def hoist_common(editor: Editor, block: Block, terminator: Instruction) -> bool:
@@ -81,8 +83,9 @@ def _same_operands(first: Instruction, second: Instruction, twins: dict[Value, V
 
 
 def _before_pinned_call(rows: list[list[Instruction]]) -> list[list[Instruction]]:
+    """A token may allow only one user of a kind, and each arm would keep its own."""
     for index in range(len(rows)):
-        if is_tied_to_return(rows[index][0]):
+        if is_tied_to_return(rows[index][0]) or rows[index][0].type is types.TOKEN:
             return rows[:index]
     return rows
 
@@ -191,6 +194,8 @@ def differing_operands(row: list[Instruction]) -> list[int] | None:
 def _takes_variable(instruction: Instruction, index: int) -> bool:
     operand = instruction.inputs[index]
     if operand.type.kind == types.SPECIAL or isinstance(operand, InlineAssembly) or _is_swift_error(operand):
+        return False
+    if operand.type.kind == types.TARGET and operand.type.name.startswith(_TOKEN_LIKE_TYPES):
         return False
     if not op.is_call(instruction.opcode):
         is_index = instruction.opcode == op.GETELEMENTPTR and index > 1

@@ -81,6 +81,7 @@ def _survey(editor: Editor) -> int:
         rewrites += 1
     editor.headers = set(walk.headers)
     editor.queue = walk.order
+    editor.places.clear()
     editor.settle()
     return rewrites
 

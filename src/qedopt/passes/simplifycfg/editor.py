@@ -28,6 +28,8 @@ class Editor:
         self.queue: list[Block] = []
         # The targets of back edges, so every cycle has one.
         self.headers: set[Block] = set()
+        # Where each block first stood in the queue of the last survey. Filled in when it is needed.
+        self.places: dict[Block, int] = {}
         # The returns and resumes that the last survey met.
         self.exit_count = 0
         # A landing pad of each form that has been seen.
@@ -91,6 +93,15 @@ class Editor:
         return block
 
     # Edges
+
+    def goes_back(self, source: Block, target: Block) -> bool:
+        """May an edge between these close a loop, so that `!llvm.loop` on its terminator would speak of that loop?"""
+        if target not in self.headers:
+            return False
+        if not self.places:
+            for place in range(len(self.queue)):
+                self.places.setdefault(self.queue[place], place)
+        return self.places.get(source, len(self.queue)) >= self.places.get(target, 0)
 
     def value_through(self, phi: Instruction, via: Block, source: Block) -> Value:
         """What the phi takes from `via`, when that was entered from `source`."""
@@ -170,8 +181,8 @@ class Editor:
             if count:
                 spare[target] = count - 1
                 self.drop_entries(target, block)
-        if new.opcode != op.UNREACHABLE and old.attachments is not None and new.metadata("llvm.loop") is None:
-            new.set_metadata("llvm.loop", old.metadata("llvm.loop"))
+        if new.opcode != op.UNREACHABLE and (old.attachments is not None or new.attachments is not None):
+            self._pass_on_loop(old, new, before if models is None else [*before, *models.values()])
         if old.opcode == op.INDIRECTBR:
             self.has_dropped_indirect_branch = True
         condition = old.inputs[0] if old.opcode >= op.BR and old.opcode <= op.INDIRECTBR else None
@@ -179,6 +190,19 @@ class Editor:
         self.touch(block)
         if condition is not None:
             self.erase_if_dead(condition)
+
+    def _pass_on_loop(self, old: Instruction, new: Instruction, merged: list[Block]) -> None:
+        """`new` gets `!llvm.loop` only if each back edge that it takes over, from `old` or `merged`, had the same."""
+        loop = new.metadata("llvm.loop") or old.metadata("llvm.loop")
+        if loop is None:
+            return
+        new.set_metadata("llvm.loop", loop)
+        for target in edge_counts(new.successors()):
+            if self.goes_back(old.block, target):
+                for source in edge_counts([old.block, *merged]):
+                    if source.terminator.metadata("llvm.loop") is not loop and source.terminator.uses(target):
+                        new.set_metadata("llvm.loop", None)
+                        return
 
     def end_with_jump(self, block: Block, target: Block) -> None:
         self.set_terminator(block, Instruction(op.JUMP, types.VOID, [target]))
