@@ -148,3 +148,75 @@ define void @later_allocas_stay_in_the_entry_block(i1 noundef %c, ptr %p) {
   store ptr %late, ptr %p
   ret void
 }
+
+; CHECK-LABEL: @entry_intrinsics_stay_in_the_entry_block(
+; CHECK: call token @llvm.experimental.convergence.entry()
+; CHECK-NEXT: call void (...) @llvm.localescape(ptr %late)
+; BRANCH-NEXT: br i1 %c
+define void @entry_intrinsics_stay_in_the_entry_block(i1 noundef %c, ptr %p) convergent {
+  %a = alloca i32
+  %at = select i1 %c, ptr %a, ptr %p
+  store i32 2, ptr %at
+  %late = alloca i32
+  %token = call token @llvm.experimental.convergence.entry()
+  call void (...) @llvm.localescape(ptr %late)
+  ret void
+}
+
+declare void @takes_frame(ptr inalloca(i32))
+
+; CHECK-LABEL: @argument_memory_keeps_its_place(
+; CHECK: call ptr @llvm.stacksave
+; CHECK-NEXT: alloca inalloca i32
+define void @argument_memory_keeps_its_place(i1 noundef %c, ptr %p) {
+  %a = alloca i32
+  %at = select i1 %c, ptr %a, ptr %p
+  store i32 2, ptr %at
+  %top = call ptr @llvm.stacksave.p0()
+  %frame = alloca inalloca i32
+  call void @takes_frame(ptr inalloca(i32) %frame)
+  call void @llvm.stackrestore.p0(ptr %top)
+  ret void
+}
+
+; CHECK-LABEL: @empty_store_allows_poison(
+; BRANCH: freeze i1 %c
+define void @empty_store_allows_poison(i8 noundef %x, ptr %p, i1 noundef %d) {
+  %a = alloca i8
+  %y = add nsw i8 %x, 1
+  %c = icmp eq i8 %y, 0
+  %at = select i1 %c, ptr %a, ptr %p
+  store {} zeroinitializer, ptr %at
+  br i1 %d, label %write, label %end
+write:
+  store i8 1, ptr %at
+  br label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: @group_goes_with_the_launder(
+; CHECK: store i8 0, ptr %p, align 1, !invariant.group
+; BRANCH: store i8 1, ptr %p, align 1{{$}}
+define void @group_goes_with_the_launder(i1 noundef %c, ptr %p) {
+  %a = alloca i8
+  store i8 0, ptr %p, !invariant.group !{}
+  %at = select i1 %c, ptr %a, ptr %p
+  %fresh = call ptr @llvm.launder.invariant.group.p0(ptr %at)
+  store i8 1, ptr %fresh, !invariant.group !{}
+  ret void
+}
+
+; CHECK-LABEL: @groups_of_a_part_that_stays_in_memory(
+; CHECK: store volatile i8 1, ptr %first, align 1{{$}}
+; CHECK: store volatile i8 2, ptr %second, align 1{{$}}
+define void @groups_of_a_part_that_stays_in_memory(i1 %c, ptr %p, ptr %q) {
+  %a = alloca [2 x i8]
+  %old = call ptr @llvm.launder.invariant.group.p0(ptr %a)
+  %first = select i1 %c, ptr %old, ptr %p
+  store volatile i8 1, ptr %first, !invariant.group !{}
+  %new = call ptr @llvm.launder.invariant.group.p0(ptr %a)
+  %second = select i1 %c, ptr %new, ptr %q
+  store volatile i8 2, ptr %second, !invariant.group !{}
+  ret void
+}

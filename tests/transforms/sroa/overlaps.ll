@@ -134,3 +134,24 @@ define i1 @copy_keeps_the_bits_beside_a_boolean(ptr %in, ptr %out) {
   %result = load i1, ptr %s
   ret i1 %result
 }
+
+; CHECK-LABEL: @padding_hides_older_poison(
+; CHECK: ret i8 undef
+define i8 @padding_hides_older_poison(i32 %x, { i8, i16 } %pair) {
+  %a = alloca i32
+  store i32 %x, ptr %a
+  store { i8, i16 } %pair, ptr %a
+  %padding = getelementptr i8, ptr %a, i64 1
+  %byte = load i8, ptr %padding
+  ret i8 %byte
+}
+
+; CHECK-LABEL: @untouched_padding_needs_no_store(
+; CHECK-NOT: undef
+; CHECK: ret i32
+define i32 @untouched_padding_needs_no_store({ i8, i16 } %pair) {
+  %a = alloca i32
+  store { i8, i16 } %pair, ptr %a
+  %whole = load volatile i32, ptr %a
+  ret i32 %whole
+}

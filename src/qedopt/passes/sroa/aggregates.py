@@ -13,8 +13,10 @@ from qedopt.ir.layout import DataLayout, common_alignment
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.sroa.emitter import WRITE_METADATA, Emitter
+from qedopt.passes.sroa.survey import Access, Survey
 
 _MAX_MEMBERS: Final = 2048
+_MAX_SEARCHED_ACCESSES: Final = 256
 
 
 @final
@@ -67,7 +69,34 @@ def known_member(aggregate: Value, indices: list[int]) -> Value | None:
     return None
 
 
-def split_aggregate(access: Instruction, created: list[Instruction]) -> bool:
+def _may_hold_poison(survey: Survey, store: Access, begin: int, end: int) -> bool:
+    """May anything but a store like this one have written to these bytes of its padding?"""
+    if len(survey.accesses) > _MAX_SEARCHED_ACCESSES:
+        return True
+    for other in survey.accesses:
+        if other.begin < end and begin < other.end and not other.is_read:
+            if other.type is not store.type or other.begin != store.begin:
+                return True
+    return False
+
+
+def _clear_padding(emitter: Emitter, survey: Survey, store: Access, members: list[_Member]) -> None:
+    """The store of the whole leaves undef between the members, which old poison cannot stand for."""
+    instruction = store.instruction
+    builder = emitter.builder
+    begin = 0
+    for index in range(len(members) + 1):
+        end = members[index].offset if index < len(members) else store.end - store.begin
+        if begin < end and _may_hold_poison(survey, store, store.begin + begin, store.begin + end):
+            pointer = builder.offset_pointer(instruction.inputs[1], begin, fl.INBOUNDS | fl.NUSW)
+            padding = constants.undef(emitter.integer_type(end - begin))
+            builder.store(padding, pointer, common_alignment(instruction.align, begin))
+        if index < len(members):
+            begin = end + survey.layout.store_size(members[index].type)
+
+
+def split_aggregate(typed: Access, survey: Survey, created: list[Instruction]) -> bool:
+    access = typed.instruction
     is_load = access.opcode == op.LOAD
     whole = access if is_load else access.inputs[0]
     members = _scalars(whole.type, access.layout)
@@ -92,5 +121,7 @@ def split_aggregate(access: Instruction, created: list[Instruction]) -> bool:
         made.attachments = metadata.only(access.attachments, WRITE_METADATA)
     if is_load:
         access.replace_all_uses_with(loaded)
+    else:
+        _clear_padding(emitter, survey, typed, members)
     access.erase()
     return True

@@ -9,10 +9,11 @@ from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.speculation import is_safe_to_speculate
 from qedopt.evaluate.folding import fold
 from qedopt.ir import cfg, intrinsics, metadata
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
-from qedopt.ir.effects import always_continues, may_write_memory
+from qedopt.ir.effects import always_continues, is_empty_access, may_write_memory
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -23,6 +24,7 @@ from qedopt.passes.sroa.survey import Fork
 
 _MAX_CHOICES: Final = 32
 _MAX_LOOK_BACK: Final = 32
+_ENTRY_INTRINSICS: Final = ["llvm.localescape", "llvm.experimental.convergence.entry"]
 
 
 def address_in(alloca: Instruction, offset: int) -> Value:
@@ -146,14 +148,20 @@ def _sink_select(select: Instruction, reach: Reach, may_branch: bool) -> bool:
     return True
 
 
+def _belongs_in_entry(instruction: Instruction) -> bool:
+    """Elsewhere an alloca would not be part of the fixed frame. One for `inalloca` never is, and keeps its order."""
+    if instruction.opcode == op.ALLOCA:
+        return instruction.inputs[0].is_constant and instruction.flags & fl.INALLOCA == 0
+    return instruction.opcode == op.CALL and instruction.callee.name in _ENTRY_INTRINSICS
+
+
 def _branch_around(select: Instruction, access: Instruction, offset: int, safe: list[bool]) -> None:
     """Give each side of the select that cannot be accessed regardless a block of its own."""
     head = access.block
     tail = cfg.split_block(access, suffixed(head, ".cont"))
     if head is head.function.first_block:
-        # Outside the entry block they would no longer be part of the fixed frame.
         for instruction in tail.instructions:
-            if instruction.opcode == op.ALLOCA and instruction.inputs[0].is_constant:
+            if _belongs_in_entry(instruction):
                 instruction.move_before(head.terminator)
     phi = Builder(access).phi(access.type, access.name) if access.opcode == op.LOAD else None
     targets: list[Value] = []
@@ -171,10 +179,13 @@ def _branch_around(select: Instruction, access: Instruction, offset: int, safe: 
             phi.add_incoming(value, block)
         else:
             moved = _moved(builder, pointer, offset)
-            builder.insert(access.clone()).set_operand(1, moved)
+            store = builder.insert(access.clone())
+            store.set_operand(1, moved)
+            # The old address may have been laundered.
+            store.set_metadata("invariant.group", None)
     condition = select.inputs[0]
-    if not never_undef(condition):
-        # A select may choose on undef, but a branch may not.
+    if not never_undef(condition) or is_empty_access(access):
+        # A select may choose on undef, but a branch may not. Nor on poison, which an access of no bytes allows.
         condition = Builder(head.terminator).unary(op.FREEZE, condition)
     branch = Instruction(op.BR, head.terminator.type, [condition, *targets])
     branch.set_metadata("prof", select.metadata("prof"))

@@ -21,6 +21,7 @@ def prepare(survey: Survey, may_branch: bool, created: list[Instruction]) -> boo
         return True
     if survey.forks:
         for fork in survey.forks:
+            survey.reach(fork.pointer).drop_invariant_groups()
             unfold(fork, survey.alloca)
         return True
     has_changed = False
@@ -29,7 +30,7 @@ def prepare(survey: Survey, may_branch: bool, created: list[Instruction]) -> boo
             _fix_length(access, created)
             has_changed = True
         elif access.type.is_aggregate and not access.is_pinned:
-            has_changed = split_aggregate(access.instruction, created) or has_changed
+            has_changed = split_aggregate(access, survey, created) or has_changed
     return has_changed or _resolve_inner_copies(survey, created) or _sink_merges(survey, may_branch)
 
 
@@ -100,6 +101,7 @@ def _bypass_merges(survey: Survey, merges: list[Access]) -> bool:
         count = counts.get((merge, access.begin), 0) + 1
         counts[merge, access.begin] = count
         if count == (len(merge.inputs) if merge.opcode == op.PHI else 2) and merge.type is survey.alloca.type:
+            survey.reach(merge).drop_invariant_groups()
             merge.replace_and_erase(address_in(survey.alloca, access.begin))
             has_changed = True
     return has_changed

@@ -76,6 +76,11 @@ class Reach:
                 if not self._visit(user, pointer, self._seen[pointer]):
                     self.blocker = user
 
+    def drop_invariant_groups(self) -> None:
+        """For when the accesses get their address afresh, with no launder on the way to tell their groups apart."""
+        for access in self.accesses:
+            access.set_metadata("invariant.group", None)
+
     def _visit(self, user: Instruction, pointer: Instruction, offset: int) -> bool:
         type = accessed_type(user, pointer)
         if type is not None and not type.contains_scalable():

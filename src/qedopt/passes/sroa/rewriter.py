@@ -149,6 +149,7 @@ class Rewriter:
             self._moved[old] = self._address(Emitter(self.survey.alloca, self.created), cell, access.begin, old.type)
         merge.set_operand(access.operand, self._moved[old])
         reach = self.survey.reach(merge)
+        reach.drop_invariant_groups()
         for user, offset in zip(reach.accesses, reach.offsets, strict=True):
             known = common_alignment(self.allocas[cell].align, access.begin + offset - cell.begin)
             user.align = min(user.align, known)
