@@ -16,7 +16,7 @@ from qedopt.ir import attributes, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
-from qedopt.ir.effects import may_throw
+from qedopt.ir.effects import may_throw, will_return
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
@@ -138,7 +138,7 @@ class Liveness:
                 return
         if effects_of(instruction) and self._aliases.may_read(instruction, path.location):
             self._need(path, self._all)
-        elif may_throw(instruction) and not self._is_lost_on_unwind(instruction):
+        elif self._is_seen_on_leaving(instruction):
             self._need(path, self._all)
 
     def _visit_known_call(self, call: Instruction, path: _Path) -> bool:
@@ -182,7 +182,7 @@ class Liveness:
         aliases = self._aliases
         if call.parameter_attribute(index, "byval") is not None or call.site.bundles:
             return False
-        if may_throw(call) and not self._is_lost_on_unwind(call):
+        if self._is_seen_on_leaving(call):
             return False
         if call_effects(call) & attributes.OTHER_MEMORY and not aliases.is_hidden(path.location.pointer, call):
             return False
@@ -234,6 +234,18 @@ class Liveness:
             if not captures.is_private or captures.is_returned:
                 return False
         return True
+
+    def _is_seen_on_leaving(self, point: Instruction) -> bool:
+        """May it unwind, or call longjmp, to where the object can still be read?"""
+        if not op.is_call(point.opcode) or will_return(point) or not call_effects(point) & attributes.OTHER_MEMORY:
+            return may_throw(point) and not self._is_lost_on_unwind(point)
+        if not self._is_lost_on_unwind(point):
+            return True
+        # A stack slot that was changed after the setjmp holds nothing after the jump.
+        for base in self._objects:
+            if not is_alloca(base):
+                return self._aliases.calls_setjmp()
+        return False
 
     def _is_lost_on_unwind(self, point: Instruction) -> bool:
         for base in self._objects:
