@@ -147,7 +147,7 @@ def _can_write_early(editor: Editor, call: Instruction, transfer: Transfer, star
             break
         if current is not start and editor.aliases.may_touch(current, target):
             return False
-        if not always_continues(current) and not is_hidden_on_unwind(base):
+        if not always_continues(current) and (not is_hidden_on_unwind(base) or editor.aliases.calls_setjmp()):
             return False
         if is_lifetime_marker(current) and current.inputs[0] is transfer.source.pointer:
             if current.comes_before(transfer.reader):
@@ -211,6 +211,9 @@ def share_slot(editor: Editor, transfer: Transfer) -> bool:
         return False
     # A call that takes both may have been promised that they differ.
     if not set(ours.users).isdisjoint([user for user in theirs.users if user is not transfer.writer]):
+        return False
+    # After a longjmp, any user may follow any other.
+    if aliases.calls_setjmp():
         return False
     transfer.erase()
     for user in ours.users + theirs.users:
