@@ -286,3 +286,44 @@ pad:
 ; CHECK-NEXT:           cleanup
 ; CHECK-NEXT:   ret void
 ; CHECK-NEXT: }
+
+declare i32 @next(i32)
+declare i1 @wants_more(i32)
+
+; CHECK-LABEL: @first_result_is_used_in_every_round(
+; CHECK: %r = invoke i32 @next(i32 0)
+; CHECK: call i1 @wants_more(i32 %r)
+; CHECK: invoke i32 @next(i32 1)
+define void @first_result_is_used_in_every_round() personality ptr null {
+entry:
+  %r = invoke i32 @next(i32 0) to label %loop unwind label %pad
+loop:
+  %more = call i1 @wants_more(i32 %r)
+  br i1 %more, label %again, label %end
+again:
+  %s = invoke i32 @next(i32 1) to label %loop unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  br label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: @latest_result_is_used_in_each_round(
+; CHECK: invoke i32 @next(i32 %
+; CHECK-NOT: invoke i32
+define void @latest_result_is_used_in_each_round() personality ptr null {
+entry:
+  %r = invoke i32 @next(i32 0) to label %loop unwind label %pad
+loop:
+  %latest = phi i32 [ %r, %entry ], [ %s, %again ]
+  %more = call i1 @wants_more(i32 %latest)
+  br i1 %more, label %again, label %end
+again:
+  %s = invoke i32 @next(i32 1) to label %loop unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  br label %end
+end:
+  ret void
+}

@@ -14,7 +14,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.passes.simplifycfg.blocks import bypass
 from qedopt.passes.simplifycfg.combining import can_combine, combine
 from qedopt.passes.simplifycfg.common_code import differing_operands, gather_operands
-from qedopt.passes.simplifycfg.editor import Editor, has_phis, is_dead_end
+from qedopt.passes.simplifycfg.editor import Editor, has_phis, is_dead_end, stays_local
 
 # These catch hardware faults too, which `nounwind` does not rule out.
 _ASYNCHRONOUS_PERSONALITIES: Final = ["_except_handler3", "_except_handler4", "__C_specific_handler"]
@@ -194,7 +194,8 @@ def merge_invokes(editor: Editor, pad: Block) -> bool:
     rows: dict[object, list[Instruction]] = {}
     for invoke in pad.users():
         normal = invoke.block_operand(len(invoke.inputs) - 3)
-        if is_dead_end(normal) or normal.use_count > 1:
+        # A result that is used past the phis there must outlast the other invokes, which run in a loop.
+        if (is_dead_end(normal) or normal.use_count > 1) and stays_local(editor, invoke):
             callee = invoke.callee if invoke.callee.is_constant else None
             row = rows.setdefault((callee, None if is_dead_end(normal) else normal), [])
             if not row or _can_join(editor, row[0], invoke):
