@@ -172,3 +172,30 @@ end:
 ; CHECK:      end:
 ; CHECK-NEXT:   ret void
 ; CHECK-NEXT: }
+
+; CHECK-LABEL: @frozen_poison_with_another_user(
+; CHECK: br i1 %c
+define i1 @frozen_poison_with_another_user() {
+entry:
+  %c = freeze i1 poison
+  br i1 %c, label %a, label %end
+a:
+  call void @use(i32 1)
+  br label %end
+end:
+  ret i1 %c
+}
+
+; CHECK-LABEL: @frozen_poison_alone(
+; CHECK-NOT: br
+; CHECK: ret void
+define void @frozen_poison_alone() {
+entry:
+  %c = freeze i1 poison
+  br i1 %c, label %a, label %end
+a:
+  call void @use(i32 1)
+  br label %end
+end:
+  ret void
+}

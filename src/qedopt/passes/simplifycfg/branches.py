@@ -30,6 +30,9 @@ def _folded(value: Value) -> Value:
     """The constant that an instruction gives, if its operands have become constants."""
     if not isinstance(value, Instruction) or not op.is_pure(value.opcode) or not value.inputs[0].is_constant:
         return value
+    # Of undef, it may give any constant, but must give its other users the same.
+    if value.opcode == op.FREEZE and value.use_count > 1 and not isinstance(value.inputs[0], ConstantInt):
+        return value
     return fold(value) or value
 
 
