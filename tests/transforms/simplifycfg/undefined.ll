@@ -183,3 +183,10 @@ b:
 ; CHECK-NEXT:   call void @take(ptr nonnull %q)
 ; CHECK-NEXT:   ret void
 ; CHECK-NEXT: }
+
+; CHECK-LABEL: @deoptimization_keeps_its_return(
+; CHECK: ret i32 %r
+define i32 @deoptimization_keeps_its_return() {
+  %r = call i32 (...) @llvm.experimental.deoptimize.i32() noreturn [ "deopt"() ]
+  ret i32 %r
+}
