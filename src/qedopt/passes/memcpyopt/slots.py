@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.analysis.alias.calls import argument_captures
+from qedopt.analysis.alias.calls import ADDRESS, argument_captures
 from qedopt.analysis.alias.locations import WHOLE_OBJECT, Location, length_size
 from qedopt.analysis.alias.objects import is_alloca, is_hidden_on_unwind, is_lifetime_marker, underlying_object
 from qedopt.analysis.alias.tags import drop_aliasing_metadata
@@ -158,11 +158,17 @@ def _can_write_early(editor: Editor, call: Instruction, transfer: Transfer, star
 
 def _is_unobserved(editor: Editor, call: Instruction, slot: Instruction, transfer: Transfer) -> bool:
     """If the call may keep the pointer or compare it, can nothing tell that it is now the target?"""
-    is_captured = False
+    captured = 0
     for index in range(call.site.argument_count):
-        is_captured = is_captured or (call.inputs[index] is slot and argument_captures(call, index) != 0)
-    if not is_captured:
+        if call.inputs[index] is slot:
+            captured |= argument_captures(call, index)
+    if not captured:
         return True
+    base = underlying_object(transfer.target.pointer)
+    if captured & ADDRESS:
+        # The two addresses differed, and a caller knows that of its own object.
+        if not (is_alloca(base) or attribute_of(base, "byval")) or editor.aliases.captures(base).shows_address:
+            return False
     if not editor.aliases.is_hidden(transfer.target.pointer, call):
         return False
     current = call.next
