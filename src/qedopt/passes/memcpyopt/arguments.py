@@ -17,7 +17,7 @@ def pass_original(editor: Editor, call: Instruction, index: int) -> None:
     """For an argument that is an alloca."""
     slot = call.inputs[index]
     copied = call.parameter_attribute(index, "byval")
-    if not isinstance(slot, Instruction) or call.flags & (fl.TAIL | fl.MUSTTAIL):
+    if not isinstance(slot, Instruction) or slot.flags & fl.INALLOCA or call.flags & (fl.TAIL | fl.MUSTTAIL):
         return
     if copied is not None and copied.type is not None:
         size = editor.layout.size(copied.type)

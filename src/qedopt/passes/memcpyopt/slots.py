@@ -141,11 +141,15 @@ def _can_write_early(editor: Editor, call: Instruction, transfer: Transfer, star
         return False
     if not is_dereferenceable(target.pointer, target.size, 1, call):
         return False
+    # The marker moves up to the call, and wipes all of the object.
+    watched = target if start is None else Location(base, WHOLE_OBJECT)
     current: Instruction | None = call
     for _ in range(_MAX_DISTANCE):
         if current is None or current is transfer.writer:
             break
-        if current is not start and editor.aliases.may_touch(current, target):
+        if current is start:
+            watched = target
+        elif editor.aliases.may_touch(current, watched):
             return False
         if not always_continues(current) and (not is_hidden_on_unwind(base) or editor.aliases.calls_setjmp()):
             return False
@@ -211,7 +215,8 @@ def share_slot(editor: Editor, transfer: Transfer) -> bool:
     of_source = READ if order.is_on_cycle(transfer.reader.block) else 0
     for user in ours.users:
         if user.is_attached and user is not transfer.reader and not is_lifetime_marker(user):
-            if order.may_precede(transfer.reader, user):
+            # An invariant lasts, so the source counts as read from there on.
+            if user.operation == intrinsics.INVARIANT_START or order.may_precede(transfer.reader, user):
                 of_source |= aliases.access(user, Location(source, WHOLE_OBJECT), READ | WRITE)
     if (of_target & WRITE and of_source & READ) or (of_target & READ and of_source & WRITE):
         return False
