@@ -24,6 +24,8 @@ _MAX_MARKERS: Final = 8
 def simplify_copy(editor: Editor, copy: Instruction) -> Instruction | None:
     """For a memcpy or memmove that is not volatile. Returns a call that took its place, and may go further."""
     target = location_of(copy)
+    # Its own tags say nothing of what was written before it.
+    target.tags = None
     source = source_of(copy)
     if target.size == 0 or editor.aliases.distance(target.pointer, source.pointer) == 0:
         return _erase(editor, copy, "copies of nothing")
@@ -42,7 +44,7 @@ def simplify_copy(editor: Editor, copy: Instruction) -> Instruction | None:
         if is_plain_copy(writer) and _can_bypass(editor, writer, copy):
             return _bypass(editor, writer, copy)
     if copy.operation == intrinsics.MEMMOVE:
-        if editor.aliases.may_alias(Location(target.pointer, target.size), source):
+        if editor.aliases.may_alias(target, source):
             if not is_constant_memory(source.pointer):
                 return None
         aligns = [alignment_of(copy, 0), alignment_of(copy, 1)]

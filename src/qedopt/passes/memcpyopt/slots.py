@@ -33,8 +33,9 @@ class Transfer:
     ) -> None:
         self.reader = reader
         self.writer = writer
-        self.source = source
-        self.target = target
+        # Without their tags, which hold only for the transfer itself.
+        self.source = Location(source.pointer, source.size)
+        self.target = Location(target.pointer, target.size)
         self.target_align = align
 
     def whole_slot(self, pointer: Value) -> Instruction | None:
@@ -135,7 +136,7 @@ def _lifetime_start_between(call: Instruction, end: Instruction, base: Value) ->
 
 def _can_write_early(editor: Editor, call: Instruction, transfer: Transfer, start: Instruction | None) -> bool:
     """Is the target there at the call, and does nothing notice a write to it from then until the transfer?"""
-    target = Location(transfer.target.pointer, transfer.target.size)
+    target = transfer.target
     base = underlying_object(target.pointer)
     if not is_alloca(base) and attribute_of(base, "writable") is None and attribute_of(base, "byval") is None:
         return False
