@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from qedopt.ir import attributes, constants, intrinsics
+from typing import Final
+
+from qedopt.ir import attributes, constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataString, MetadataValue
+
+# The flag is the third argument of the one that loads, and the fourth of those that store.
+_MAY_BE_VOLATILE: Final = (
+    "llvm.matrix.column.major.load.",
+    "llvm.matrix.column.major.store.",
+    "llvm.experimental.memset.pattern.",
+)
 
 
 def is_empty_access(access: Instruction) -> bool:
@@ -44,6 +53,9 @@ def _call_effects(call: Instruction) -> int:
                 declared |= attributes.ANY_READ if bundle.tag in ("deopt", "funclet") else attributes.ANY_MEMORY
     if intrinsics.is_memory_transfer_or_set(callee.intrinsic) and not constants.is_zero(call.inputs[3]):
         return attributes.ANY_MEMORY
+    if callee.intrinsic == 0 and callee.is_reserved and callee.name.startswith(_MAY_BE_VOLATILE):
+        if not constants.is_zero(call.inputs[3 if call.type is types.VOID else 2]):
+            return attributes.ANY_MEMORY
     return effects & declared
 
 
