@@ -22,7 +22,9 @@ def _exit_before(user: Instruction, value: Instruction, loop: Loop, exits: list[
         places = [user.incoming[index] for index in range(len(user.inputs)) if user.inputs[index] is value]
     for exit in exits:
         if tree.dominates(value.block, exit) and dominates_all(exit, places):
-            is_blocked = exit.insertion_point() is None or (user.block is exit and op.is_exception_pad(user.opcode))
+            pad = exit.first_non_phi()
+            # The copy would follow the pad, which may use the value or the phi that passes it on.
+            is_blocked = op.is_exception_pad(pad.opcode) and (pad.next is None or pad is user or pad.uses(user))
             return None if is_blocked else exit
     return None
 
