@@ -148,3 +148,25 @@ define void @passes_copies(ptr %p, ptr addrspace(3) %q) {
   call void @copy_elsewhere(ptr addrspace(3) byval(i32) %q)
   ret void
 }
+
+declare void @barrier() convergent
+define void @waits() {
+  call void @barrier()
+  ret void
+}
+
+; CHECK-LABEL: @has_tokens(
+; CHECK: call void @waits()
+define void @has_tokens() convergent {
+  %token = call token @llvm.experimental.convergence.anchor()
+  call void @waits()
+  call void @barrier() [ "convergencectrl"(token %token) ]
+  ret void
+}
+
+; CHECK-LABEL: @has_no_tokens(
+; CHECK-NEXT: call void @barrier()
+define void @has_no_tokens() convergent {
+  call void @waits()
+  ret void
+}

@@ -37,6 +37,8 @@ class Inliner:
         self._current: Function | None = None
         # That of the current function's landing pads, which must all have the same.
         self._exception_type: Type | None = None
+        # Has it convergence tokens? Then each of its convergent calls needs one.
+        self._controls_convergence = False
         self._mentions: dict[GlobalValue, list[GlobalValue]] = {}
         self._use_counts: dict[GlobalValue, int] = dict.fromkeys(pinned(module), 1)
         self._group_sizes: dict[Comdat | None, int] = {}
@@ -86,6 +88,7 @@ class Inliner:
         self.leave()
         self._current = caller
         self._exception_type = None
+        self._controls_convergence = False
         instructions = cfg.reachable_instructions(caller)
         size = len(instructions)
         # Taken from the back, so that splitting a block moves no instruction twice.
@@ -96,9 +99,11 @@ class Inliner:
                 callee = instruction.called_function
                 if callee is not None and not callee.is_declaration:
                     pending.append((instruction, 0))
-                elif callee is not None and callee.is_reserved and must_stay_in_entry(callee):
+                elif callee is not None and callee.is_reserved and callee.intrinsic == 0:
+                    self._controls_convergence |= callee.name.startswith("llvm.experimental.convergence.")
                     # Inlining a call before it may split the block.
-                    pending.clear()
+                    if must_stay_in_entry(callee):
+                        pending.clear()
             elif opcode == op.LANDINGPAD or opcode == op.RESUME:
                 self._exception_type = exception_type(instruction)
         changed = False
@@ -136,6 +141,8 @@ class Inliner:
         if not survey.can_move or callee.has_attribute("optnone"):
             return None
         if call.opcode == op.INVOKE and survey.has_throwing_intrinsic:
+            return None
+        if self._controls_convergence and survey.has_convergent_call:
             return None
         thrown = survey.exception_type
         if thrown is not None and self._exception_type is not None and thrown is not self._exception_type:

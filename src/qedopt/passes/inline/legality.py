@@ -52,7 +52,7 @@ def is_static_alloca(instruction: Instruction) -> bool:
 
 
 def must_stay_in_entry(intrinsic: Function) -> bool:
-    return intrinsic.intrinsic == 0 and intrinsic.name.startswith(_ENTRY_INTRINSICS)
+    return intrinsic.name.startswith(_ENTRY_INTRINSICS)
 
 
 @final
@@ -65,6 +65,7 @@ class Survey:
         self.can_copy = True
         self.has_dynamic_alloca = False
         self.has_throwing_intrinsic = False
+        self.has_convergent_call = False
         # Where a call passes these depends on the features of the function that it is in.
         self.may_pass_vectors = False
         self.exception_type: types.Type | None = None
@@ -100,6 +101,7 @@ class Survey:
         elif opcode == op.CALL or opcode == op.INVOKE:
             self.can_move = self.can_move and _can_move_call(instruction, callee)
             self.can_copy = self.can_copy and not instruction.has_function_attribute("noduplicate")
+            self.has_convergent_call = self.has_convergent_call or instruction.has_function_attribute("convergent")
             target = instruction.callee
             if not isinstance(target, Function) or not target.is_reserved:
                 self.may_pass_vectors = self.may_pass_vectors or _may_pass_vectors(instruction)
