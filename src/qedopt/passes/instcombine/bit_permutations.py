@@ -13,8 +13,6 @@ from qedopt.passes.worklist import Worklist
 
 _MAX_WIDTH: Final = 128
 _MAX_DEPTH: Final = 48
-# llvm.bswap exchanges octets, whatever the layout's byte is.
-_OCTET: Final = 8
 _ZERO: Final = -1
 
 
@@ -34,8 +32,8 @@ def _moved_operands(value: Value) -> int:
     return 0
 
 
-def _swapped(bit: int, width: int) -> int:
-    return width - _OCTET - bit + 2 * (bit % _OCTET)
+def _swapped(bit: int, width: int, byte_width: int) -> int:
+    return width - byte_width - bit + 2 * (bit % byte_width)
 
 
 @final
@@ -84,7 +82,8 @@ class _Tracer:
         if operation == intrinsics.BITREVERSE:
             return bits[::-1]
         if operation == intrinsics.BSWAP:
-            return [bits[_swapped(bit, width)] for bit in range(width)]
+            byte_width = step.layout.byte_width
+            return [bits[_swapped(bit, width, byte_width)] for bit in range(width)]
         constant = as_integer(step.inputs[2 if operation == intrinsics.FSHL else 1])
         number = 0 if constant is None else constant.value
         if operation == op.AND:
@@ -120,13 +119,14 @@ def recognize_reversal(worklist: Worklist, root: Instruction) -> Value | None:
     while bits and bits[-1] == _ZERO:
         bits = bits[:-1]
     width = len(bits)
-    is_swap = width % (2 * _OCTET) == 0
+    byte_width = worklist.layout.byte_width
+    is_swap = width % (2 * byte_width) == 0
     is_reversal = True
     mask = 0
     for index, bit in enumerate(bits):
         if bit != _ZERO:
             mask |= 1 << index
-            is_swap = is_swap and bit == _swapped(index, width)
+            is_swap = is_swap and bit == _swapped(index, width, byte_width)
             is_reversal = is_reversal and bit == width - 1 - index
     is_masked = mask != (1 << width) - 1
     needed = 1 + int(width != source.type.width) + int(width != root.type.width) + int(is_masked)
