@@ -141,11 +141,11 @@ def _arithmetic_bits(
         case op.ADD:
             return transfer.add(left, right, nuw, nsw)
         case op.AND:
-            return _with_idioms(kb.and_(left, right), instruction, left, right, context)
+            return _with_idioms(kb.and_(left, right), instruction, left, right, context, depth)
         case op.OR:
-            return _with_idioms(kb.or_(left, right), instruction, left, right, context)
+            return _with_idioms(kb.or_(left, right), instruction, left, right, context, depth)
         case op.XOR:
-            return _with_idioms(kb.xor(left, right), instruction, left, right, context)
+            return _with_idioms(kb.xor(left, right), instruction, left, right, context, depth)
         case op.SUB:
             return transfer.sub(left, right, nuw, nsw)
         case op.SHL:
@@ -173,7 +173,7 @@ def bits_if_uses_agree(instruction: Instruction, context: Instruction) -> KnownB
     if instruction.opcode == op.MUL:
         return transfer.square(left)
     right = known_bits(instruction.inputs[1], context)
-    return _with_idioms(known_bits(instruction, context), instruction, left, right, context, True)
+    return _with_idioms(known_bits(instruction, context), instruction, left, right, context, 1, True)
 
 
 def _with_idioms(
@@ -182,6 +182,7 @@ def _with_idioms(
     left: KnownBits,
     right: KnownBits,
     context: Instruction | None,
+    depth: int,
     uses_agree: bool = False,
 ) -> KnownBits:
     """Bitwise operations on x and -x, or on x and x plus or minus an odd number."""
@@ -189,8 +190,8 @@ def _with_idioms(
     second = instruction.inputs[1]
     if second.is_constant:
         return known
-    known = _with_idiom(known, instruction.opcode, first, left, second, context, uses_agree)
-    return _with_idiom(known, instruction.opcode, second, right, first, context, uses_agree)
+    known = _with_idiom(known, instruction.opcode, first, left, second, context, depth, uses_agree)
+    return _with_idiom(known, instruction.opcode, second, right, first, context, depth, uses_agree)
 
 
 def _with_idiom(
@@ -200,6 +201,7 @@ def _with_idiom(
     bits: KnownBits,
     other: Value,
     context: Instruction | None,
+    depth: int,
     uses_agree: bool,
 ) -> KnownBits:
     if opcode == op.AND and negated_operand(other) is value and (uses_agree or never_undef(value, context)):
@@ -207,7 +209,7 @@ def _with_idiom(
     if not isinstance(other, Instruction) or (other.opcode != op.ADD and other.opcode != op.SUB) or known.width == 1:
         return known
     change = other_operand(other, value)
-    if change is None or not bits_of(change, known.width, ALL_LANES, context, MAX_DEPTH - 1).on & 1:
+    if change is None or not bits_of(change, known.width, ALL_LANES, context, max(depth, MAX_DEPTH - 1)).on & 1:
         return known
     if not uses_agree and not never_undef(value, context):
         return known
