@@ -171,6 +171,9 @@ def _result_is_non_zero(
         is_rotation = operands[0] is operands[1] and never_undef(operands[0], context)
         return is_rotation and non_zero(operands[0], width, lanes, context, depth)
     if operation in (op.SUB, op.XOR, intrinsics.SSUB_SAT, intrinsics.SCMP, intrinsics.UCMP):
+        # The greatest signed i1 is zero, and 0 - -1 saturates to it.
+        if operation == intrinsics.SSUB_SAT and width == 1:
+            return False
         if constants.is_zero(operands[0]):
             return non_zero(operands[1], operands[1].type.width, lanes, context, depth)
         if _flags_zero(operands[0], operands[1]) or _flags_zero(operands[1], operands[0]):

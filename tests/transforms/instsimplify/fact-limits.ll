@@ -27,3 +27,23 @@ define i1 @parity_of_an_odd_step(i8 %x, i8 %y) {
   %r = icmp eq i8 %v, 6
   ret i1 %r
 }
+
+; CHECK-LABEL: @saturates_to_zero(
+; CHECK: icmp eq i8 %wide, 0
+define i1 @saturates_to_zero(i1 noundef %x) {
+  %other = xor i1 %x, true
+  %gap = call i1 @llvm.ssub.sat.i1(i1 %x, i1 %other)
+  %wide = zext i1 %gap to i8
+  %r = icmp eq i8 %wide, 0
+  ret i1 %r
+}
+
+; CHECK-LABEL: @saturates_to_one(
+; CHECK-NEXT: ret i1 false
+define i1 @saturates_to_one(i2 noundef %x) {
+  %other = xor i2 %x, -1
+  %gap = call i2 @llvm.ssub.sat.i2(i2 %x, i2 %other)
+  %wide = zext i2 %gap to i8
+  %r = icmp eq i8 %wide, 0
+  ret i1 %r
+}
