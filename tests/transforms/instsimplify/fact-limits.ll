@@ -47,3 +47,33 @@ define i1 @saturates_to_one(i2 noundef %x) {
   %r = icmp eq i8 %wide, 0
   ret i1 %r
 }
+
+; CHECK-LABEL: @guard_hides_two_readings(
+; CHECK: and i1 %moves, %rose
+define i1 @guard_hides_two_readings(i8 %step, i8 %x) {
+  %moves = icmp ne i8 %step, 0
+  %sum = add i8 %x, %step
+  %rose = icmp ugt i8 %sum, %x
+  %r = and i1 %moves, %rose
+  ret i1 %r
+}
+
+; CHECK-LABEL: @guard_of_a_defined_value(
+; CHECK: ret i1 %rose
+define i1 @guard_of_a_defined_value(i8 %step, i8 noundef %x) {
+  %moves = icmp ne i8 %step, 0
+  %sum = add i8 %x, %step
+  %rose = icmp ugt i8 %sum, %x
+  %r = and i1 %moves, %rose
+  ret i1 %r
+}
+
+; CHECK-LABEL: @guard_of_one_reading(
+; CHECK: ret i1 %above
+define i1 @guard_of_one_reading(i8 %factor, i8 %x, i8 %y) {
+  %counts = icmp ne i8 %factor, 0
+  %product = mul i8 %x, %factor
+  %above = icmp ugt i8 %product, %y
+  %r = and i1 %counts, %above
+  ret i1 %r
+}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
+from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.fp_tracking import never_in
 from qedopt.analysis.patterns import as_integer, as_operation, second_condition
 from qedopt.domains import fp_classes, predicates
@@ -13,7 +14,9 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantFloat, ConstantZero
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.simplify.supposing import equal_replacing, has_gaps, refine_replacing
+from qedopt.passes.simplify.supposing import equal_replacing, has_gaps, is_lane_wise, refine_replacing
+
+_MAX_PARTS: Final = 32
 
 
 @final
@@ -107,6 +110,29 @@ def simplify_guarded_logic(logic: Instruction) -> Value | None:
             decides = (outcome.value == 0) == is_and
             if equality.truth == is_and:
                 return constants.boolean(logic.type, not is_and) if decides else compare
-            if decides:
+            if decides and not _offers_a_choice(other, equality):
                 return other
     return None
+
+
+def _offers_a_choice(value: Value, equality: Equality) -> bool:
+    """May it come to a constant for some readings of undef only? That takes a literal undef, or two uses of one."""
+    pending = [value]
+    leaves: list[Value] = []
+    for _ in range(_MAX_PARTS):
+        if not pending:
+            return False
+        part = pending.pop()
+        # If these two can be read as unequal, the guard lets every reading through.
+        if part is equality.old or part is equality.new or never_undef(part):
+            continue
+        if isinstance(part, Instruction) and (op.is_pure(part.opcode) or is_lane_wise(part)):
+            for operand in part.inputs:
+                pending.append(operand)
+            continue
+        # The phis of one block may be made from the same value.
+        leaf: Value = part.block if isinstance(part, Instruction) and part.opcode == op.PHI else part
+        if leaf.is_constant or leaf in leaves:
+            return True
+        leaves.append(leaf)
+    return True
