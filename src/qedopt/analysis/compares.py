@@ -10,6 +10,7 @@ from typing import Final
 from qedopt.analysis.bit_tracking import bits_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about, truth_at, with_fact
 from qedopt.analysis.declared import common_width
+from qedopt.analysis.definedness import never_undef, propagates_poison
 from qedopt.analysis.narrowing import bits_given, compared_width
 from qedopt.analysis.non_zero import differ_by_shape, is_non_zero, non_zero_by_shape, reads_alike
 from qedopt.analysis.patterns import (
@@ -37,6 +38,7 @@ _ANY_OUTCOME: Final = LESS | EQUAL | GREATER
 _MAX_ORDER_DEPTH: Final = 2
 _MAX_NESTING: Final = 4
 _INNER_DEPTH: Final = 3
+_MAX_REREAD_DEPTH: Final = _MAX_NESTING + _MAX_ORDER_DEPTH + 2
 
 
 def decide_icmp(
@@ -390,11 +392,38 @@ def _readings(compare: Instruction, truth: bool) -> list[int]:
     return [predicate]
 
 
-def implied_condition(premise: Value, conclusion: Value, truth: bool = True, same_undef: bool = False) -> bool | None:
-    """The value of `conclusion`, unless it is poison, in each lane in which `premise` is `truth`."""
+def rereads_undef(value: Value, depth: int = 0) -> bool:
+    """May `same_undef` make two uses within this one value agree? A fold that keeps the value cannot choose that."""
+    if not isinstance(value, Instruction) or depth > _MAX_REREAD_DEPTH or not propagates_poison(value, 0):
+        return False
+    if value.opcode == op.SELECT and extreme_of_select(value) != 0 and not never_undef(value.inputs[0]):
+        return True
+    if value.opcode == op.ICMP:
+        for index in range(2):
+            total = as_operation(value.inputs[index], op.ADD)
+            addend = value.inputs[1 - index]
+            if total is not None and total.uses(addend) and not never_undef(addend):
+                return True
+    depth = depth + 1 if value.type.is_boolean else max(depth, _MAX_REREAD_DEPTH - _MAX_ORDER_DEPTH) + 1
+    for operand in value.inputs:
+        if rereads_undef(operand, depth):
+            return True
+    return False
+
+
+def implied_condition(
+    premise: Value, conclusion: Value, truth: bool = True, same_undef: bool = False, keeps_premise: bool = True
+) -> bool | None:
+    """The value of `conclusion`, unless it is poison, in each lane in which `premise` is `truth`.
+
+    `same_undef` reaches further without `keeps_premise`, which is for a fold of both conditions to a constant.
+    """
     if premise.type is not conclusion.type:
         return None
-    return _implied(premise, truth, conclusion, None, 0, same_undef)
+    answer = _implied(premise, truth, conclusion, None, 0, same_undef)
+    if answer is not None and same_undef and keeps_premise and rereads_undef(premise):
+        return _implied(premise, truth, conclusion, None, 0, False)
+    return answer
 
 
 def implied_by_branches(condition: Value, context: Instruction) -> bool | None:

@@ -77,3 +77,72 @@ define i1 @guard_of_one_reading(i8 %factor, i8 %x, i8 %y) {
   %r = and i1 %counts, %above
   ret i1 %r
 }
+
+; CHECK-LABEL: @maximum_of_a_guarded_arm(
+; CHECK: call i8 @llvm.smax.i8(i8 %arm, i8 5)
+define i8 @maximum_of_a_guarded_arm(i8 %x) {
+  %large = icmp sgt i8 %x, 5
+  %arm = select i1 %large, i8 %x, i8 7
+  %r = call i8 @llvm.smax.i8(i8 %arm, i8 5)
+  ret i8 %r
+}
+
+; CHECK-LABEL: @maximum_of_a_defined_arm(
+; CHECK: ret i8 %arm
+define i8 @maximum_of_a_defined_arm(i8 noundef %x) {
+  %large = icmp sgt i8 %x, 5
+  %arm = select i1 %large, i8 %x, i8 7
+  %r = call i8 @llvm.smax.i8(i8 %arm, i8 5)
+  ret i8 %r
+}
+
+; CHECK-LABEL: @compare_of_a_guarded_arm(
+; CHECK-NEXT: ret i1 true
+define i1 @compare_of_a_guarded_arm(i8 %x) {
+  %large = icmp sgt i8 %x, 5
+  %arm = select i1 %large, i8 %x, i8 7
+  %r = icmp sgt i8 %arm, 5
+  ret i1 %r
+}
+
+; CHECK-LABEL: @premise_orders_its_arms(
+; CHECK: and i1 %both, %one
+define i1 @premise_orders_its_arms(i8 %a, i8 %b, i8 %limit) {
+  %order = icmp sgt i8 %a, %b
+  %greater = select i1 %order, i8 %a, i8 %b
+  %both = icmp slt i8 %greater, %limit
+  %one = icmp slt i8 %b, %limit
+  %r = and i1 %both, %one
+  ret i1 %r
+}
+
+; CHECK-LABEL: @premise_orders_defined_arms(
+; CHECK: ret i1 %both
+define i1 @premise_orders_defined_arms(i8 noundef %a, i8 noundef %b, i8 %limit) {
+  %order = icmp sgt i8 %a, %b
+  %greater = select i1 %order, i8 %a, i8 %b
+  %both = icmp slt i8 %greater, %limit
+  %one = icmp slt i8 %b, %limit
+  %r = and i1 %both, %one
+  ret i1 %r
+}
+
+; CHECK-LABEL: @two_tests_of_a_carry(
+; CHECK: and i1 %first, %second
+define i1 @two_tests_of_a_carry(i8 %a, i8 %b) {
+  %sum = add i8 %a, %b
+  %first = icmp ult i8 %sum, %a
+  %second = icmp ult i8 %sum, %b
+  %r = and i1 %first, %second
+  ret i1 %r
+}
+
+; CHECK-LABEL: @keeps_the_defined_test_of_a_carry(
+; CHECK: ret i1 %second
+define i1 @keeps_the_defined_test_of_a_carry(i8 %a, i8 noundef %b) {
+  %sum = add i8 %a, %b
+  %first = icmp ult i8 %sum, %a
+  %second = icmp ult i8 %sum, %b
+  %r = and i1 %first, %second
+  ret i1 %r
+}

@@ -5,7 +5,7 @@ These are code because they read an undef operand the same way at each use, whic
 
 from __future__ import annotations
 
-from qedopt.analysis.compares import decide_icmp, implied_condition
+from qedopt.analysis.compares import decide_icmp, implied_condition, rereads_undef
 from qedopt.analysis.definedness import BEING_DECIDED
 from qedopt.analysis.patterns import second_condition
 from qedopt.analysis.range_tracking import constant_range
@@ -59,9 +59,9 @@ def _decide(compare: Instruction, left: Value, right: Value) -> bool | None:
         return answer
     if left.type.is_boolean:
         # Where one implies the other, they are in order. True is the greater, unless it is signed.
-        if implied_condition(left, right, True, True):
+        if implied_condition(left, right, True, True, False):
             return _at_most(predicate, not predicates.is_signed(predicate))
-        if implied_condition(right, left, True, True):
+        if implied_condition(right, left, True, True, False):
             return _at_most(predicate, predicates.is_signed(predicate))
     elif compare.flags & fl.SAMESIGN and predicates.is_unsigned(predicate) and _may_differ_if_signed(right):
         return decide_icmp(predicates.to_signed(predicate), left, right, compare, True)
@@ -88,13 +88,18 @@ def simplify_junction(junction: Instruction) -> Value | None:
     if second is None:
         return None
     first = junction.inputs[0]
-    implied = implied_condition(first, second, is_and, True)
-    if implied is not None:
-        return first if implied == is_and else constants.boolean(junction.type, implied)
-    implied = implied_condition(second, first, is_and, True)
+    found = _decided_by(first, second, is_and)
+    if found is not None:
+        return found
+    found = _decided_by(second, first, is_and)
+    # A select hides the poison of its second condition.
+    return None if found is second and junction.opcode == op.SELECT else found
+
+
+def _decided_by(premise: Value, other: Value, is_and: bool) -> Value | None:
+    implied = implied_condition(premise, other, is_and, True, False)
     if implied is None:
         return None
     if implied != is_and:
-        return constants.boolean(junction.type, implied)
-    # A select hides the poison of its second condition.
-    return None if junction.opcode == op.SELECT else second
+        return constants.boolean(premise.type, implied)
+    return premise if not rereads_undef(premise) or implied_condition(premise, other, is_and) == is_and else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.compares import implied_condition
+from qedopt.analysis.compares import implied_condition, rereads_undef
 from qedopt.analysis.conditions import facts_if
 from qedopt.analysis.definedness import has_poisoning_hint, implies_poison
 from qedopt.analysis.narrowing import bits_given, compared_width
@@ -63,6 +63,8 @@ def _chosen_operand(call: Instruction, condition: Value, truth: bool) -> Value |
         question = Instruction(op.ICMP, condition.type, [kept, dropped])
         question.predicate = TAKES_FIRST[call.operation]
         answer = implied_condition(condition, question, truth, True)
+        if answer and (rereads_undef(kept) or rereads_undef(dropped)):
+            answer = implied_condition(condition, question, truth)
         question.erase()
         if answer and not has_gaps(dropped) and not has_gaps(kept) and implies_poison(dropped, condition):
             return kept

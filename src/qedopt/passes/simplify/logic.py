@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from qedopt.analysis.bit_tracking import known_bits
-from qedopt.analysis.compares import decide_icmp
+from qedopt.analysis.compares import decide_icmp, rereads_undef
+from qedopt.analysis.definedness import never_undef
+from qedopt.analysis.patterns import as_operation
 from qedopt.domains import predicates
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import opcodes as op
@@ -36,8 +38,20 @@ def _decide_min_max(call: Instruction) -> Value | None:
     right = call.inputs[1]
     if constants.is_undef_or_poison(left) or constants.is_undef_or_poison(right):
         return None
+    kept = _kept_operand(call, left, right, True)
+    if kept is None:
+        return None
+    # The arms of a select need not read undef as its compare does.
+    select = as_operation(kept, op.SELECT)
+    guard = None if select is None else as_operation(select.inputs[0], op.ICMP)
+    if (guard is not None and not never_undef(guard)) or rereads_undef(kept):
+        return _kept_operand(call, left, right, False)
+    return kept
+
+
+def _kept_operand(call: Instruction, left: Value, right: Value, same_undef: bool) -> Value | None:
     predicate = TAKES_FIRST[call.operation]
-    takes_first = decide_icmp(predicate, left, right, call, True)
+    takes_first = decide_icmp(predicate, left, right, call, same_undef)
     if takes_first is not None:
         return left if takes_first else right
-    return right if decide_icmp(predicates.swapped(predicate), left, right, call, True) else None
+    return right if decide_icmp(predicates.swapped(predicate), left, right, call, same_undef) else None
