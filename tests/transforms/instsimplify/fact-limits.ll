@@ -146,3 +146,30 @@ define i1 @keeps_the_defined_test_of_a_carry(i8 %a, i8 noundef %b) {
   %r = and i1 %first, %second
   ret i1 %r
 }
+
+; CHECK-LABEL: @address_may_not_fit(
+; CHECK: select
+define i8 @address_may_not_fit(i64 %x) {
+  %same = icmp eq i64 %x, ptrtoint (ptr @g to i64)
+  %low = trunc nuw i64 %x to i8
+  %r = select i1 %same, i8 ptrtoint (ptr @g to i8), i8 %low
+  ret i8 %r
+}
+
+; CHECK-LABEL: @address_may_be_negative(
+; CHECK: select
+define i1 @address_may_be_negative(i64 %x) {
+  %same = icmp eq i64 %x, ptrtoint (ptr @g to i64)
+  %set = icmp samesign ne i64 %x, 0
+  %r = select i1 %same, i1 true, i1 %set
+  ret i1 %r
+}
+
+; CHECK-LABEL: @address_with_no_flag(
+; CHECK: ret i8 %low
+define i8 @address_with_no_flag(i64 %x) {
+  %same = icmp eq i64 %x, ptrtoint (ptr @g to i64)
+  %low = trunc i64 %x to i8
+  %r = select i1 %same, i8 ptrtoint (ptr @g to i8), i8 %low
+  ret i8 %r
+}

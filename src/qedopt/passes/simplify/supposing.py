@@ -21,7 +21,7 @@ from qedopt.evaluate.folding import fold_with
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import Constant, ConstantAggregate, Poison, Undef
+from qedopt.ir.constants import Constant, ConstantAggregate, ConstantFloat, ConstantInt, ConstantZero, Poison, Undef
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.simplify.conditions import simplify_compare
@@ -139,16 +139,28 @@ def has_gaps(value: Value) -> bool:
     return isinstance(value, (Undef, Poison))
 
 
+def _is_number(value: Value) -> bool:
+    if isinstance(value, ConstantAggregate):
+        return all(_is_number(lane) for lane in value.elements)
+    return isinstance(value, (ConstantInt, ConstantFloat, ConstantZero))
+
+
 def fold_exactly(instruction: Instruction, operands: list[Value], flagged: list[Instruction]) -> Value | None:
     """A constant with no poison in it. The instruction joins `flagged` if that takes dropping its flags."""
+    has_address = False
     for operand in operands:
         if not operand.is_constant or has_gaps(operand):
             return None
+        if not _is_number(operand) and (instruction.opcode != op.CALL or operand is not instruction.callee):
+            # The folder may give a number for what is poison at some addresses.
+            if not never_poison(operand) or can_create_poison(instruction, False):
+                return None
+            has_address = True
     flags = instruction.flags
     found = _fold_constants(instruction, operands)
     if found is not None and not has_gaps(found):
         # The folder does not look at a call's attributes, nor at all the flags of an address.
-        if has_poisoning_hint(instruction) or (instruction.opcode == op.GETELEMENTPTR and flags):
+        if has_poisoning_hint(instruction) or (flags and (has_address or instruction.opcode == op.GETELEMENTPTR)):
             flagged.append(instruction)
         return found
     instruction.flags &= ~fl.POISON_GENERATING
