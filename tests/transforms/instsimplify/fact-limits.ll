@@ -173,3 +173,19 @@ define i8 @address_with_no_flag(i64 %x) {
   %r = select i1 %same, i8 ptrtoint (ptr @g to i8), i8 %low
   ret i8 %r
 }
+
+; CHECK-LABEL: @tail_call_that_stays(
+; CHECK: ret i8 %r
+define i8 @tail_call_that_stays(i8 %x, i8 %y) {
+  %more = or i8 %x, %y
+  %r = musttail call i8 @llvm.umax.i8(i8 %more, i8 %x) [ "note"() ]
+  ret i8 %r
+}
+
+; CHECK-LABEL: @tail_call_that_goes(
+; CHECK: ret i8 %more
+define i8 @tail_call_that_goes(i8 %x, i8 %y) {
+  %more = or i8 %x, %y
+  %r = musttail call i8 @llvm.umax.i8(i8 %more, i8 %x)
+  ret i8 %r
+}

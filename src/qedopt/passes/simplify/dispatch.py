@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from qedopt.analysis.definedness import never_undef_or_poison
+from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
@@ -46,6 +47,9 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
             return pointers.simplify_pointer_compare(instruction) or simplify_compare(instruction)
         case op.AND | op.OR | op.SELECT:
             return simplify_junction(instruction) or simplify_logic(instruction)
+        case op.CALL if instruction.flags & fl.MUSTTAIL and instruction.site.bundles:
+            # The bundles may keep it alive, and then it must be returned.
+            return None
         case op.CALL if instruction.operation == intrinsics.PTRMASK:
             return pointers.simplify_ptrmask(instruction)
         case op.CALL if intrinsics.VECTOR_REVERSE <= instruction.operation <= intrinsics.MASKED_GATHER:
