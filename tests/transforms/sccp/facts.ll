@@ -22,6 +22,35 @@ exit:
   ret i32 %y
 }
 
+; The folder takes the undef lane for zero, but the zext stays and may give up to 255.
+; CHECK-LABEL: @two_choices_for_undef(
+; CHECK: %r = add <2 x i16> %wide
+define <2 x i16> @two_choices_for_undef(i1 %again) {
+entry:
+  br label %loop
+loop:
+  %p = phi <2 x i8> [ undef, %entry ], [ <i8 undef, i8 3>, %loop ]
+  %wide = zext <2 x i8> %p to <2 x i16>
+  %r = add <2 x i16> %wide, splat (i16 -10)
+  br i1 %again, label %loop, label %exit
+exit:
+  ret <2 x i16> %r
+}
+
+; CHECK-LABEL: @two_constants(
+; CHECK: %r = add nuw nsw <2 x i16> %wide
+define <2 x i16> @two_constants(i1 %again) {
+entry:
+  br label %loop
+loop:
+  %p = phi <2 x i8> [ zeroinitializer, %entry ], [ <i8 1, i8 3>, %loop ]
+  %wide = zext <2 x i8> %p to <2 x i16>
+  %r = add <2 x i16> %wide, splat (i16 -10)
+  br i1 %again, label %loop, label %exit
+exit:
+  ret <2 x i16> %r
+}
+
 ; CHECK-LABEL: @counter(
 ; CHECK: %next = add i32 %i, 1
 ; CHECK: ret i1 %small
@@ -124,8 +153,6 @@ define i32 @must_tail() {
   ret i32 %r
 }
 
-; CHECK: [[WEIGHTS]] = !{!"branch_weights", i32 1, i32 2, i32 4}
-
 @table = external global [2 x i8]
 
 ; CHECK-LABEL: @undef_joins_a_number(
@@ -153,3 +180,5 @@ join:
   %r = phi ptr [ getelementptr inbounds (i8, ptr @table, i64 9), %arm ], [ undef, %entry ]
   ret ptr %r
 }
+
+; CHECK: [[WEIGHTS]] = !{!"branch_weights", i32 1, i32 2, i32 4}

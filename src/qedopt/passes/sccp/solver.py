@@ -105,7 +105,11 @@ class Solver:
             return
         old = self._facts[instruction.scratch]
         if old is not None:
-            new = join(old, self._evaluate(instruction), instruction.type)
+            found = self._evaluate(instruction)
+            new = join(old, found, instruction.type)
+            # A second constant comes of a choice for undef, which binds the instruction only if it is replaced.
+            if isinstance(found, Constant) and isinstance(new, Range):
+                new = None
             if new is not old or (instruction.opcode == op.PHI and len(instruction.inputs) > _WIDE_PHI):
                 growth = self._growth.get(instruction, 0) + 1
                 self._growth[instruction] = growth
