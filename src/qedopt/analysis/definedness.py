@@ -20,7 +20,7 @@ _UNDEF: Final = 2
 _MAX_OPERANDS: Final = 16
 _MAX_INDIRECT_USERS: Final = 4
 _POISONING_HINTS: Final = ["range", "nonnull", "align", "nofpclass"]
-_DEFINING_HINTS: Final = ["noundef", "dereferenceable", "dereferenceable_or_null"]
+DEFINING_HINTS: Final = ["noundef", "dereferenceable", "dereferenceable_or_null"]
 _TOTAL_EXPRESSIONS: Final = [op.ADD, op.SUB, op.XOR, op.TRUNC, op.PTRTOINT, op.INTTOPTR, op.BITCAST, op.GETELEMENTPTR]
 
 # Instructions about to be replaced by a constant, if the analyses find one. Any one reading of their undef inputs may
@@ -163,7 +163,7 @@ def _is_defined(value: Value, kinds: int, context: Instruction | None, depth: in
 
 
 def _is_declared_defined(value: Value) -> bool:
-    for name in _DEFINING_HINTS:
+    for name in DEFINING_HINTS:
         if declared_number(value, name):
             return True
     return False
@@ -218,7 +218,7 @@ def _must_be_defined(value: Value, user: Instruction, kinds: int) -> bool:
 
 def is_defined_parameter(call: Instruction, index: int) -> bool:
     """Is it undefined to pass poison or undef there?"""
-    for name in _DEFINING_HINTS:
+    for name in DEFINING_HINTS:
         if call.parameter_attribute(index, name) is not None:
             return True
     return False

@@ -7,18 +7,19 @@ from typing import Final
 from qedopt.analysis.bit_tracking import bits_of
 from qedopt.analysis.conditions import MAX_DEPTH
 from qedopt.analysis.declared import declared_number, layout_of, width_of
-from qedopt.analysis.definedness import is_defined_parameter, never_poison, never_undef_or_poison
+from qedopt.analysis.definedness import DEFINING_HINTS, is_defined_parameter, never_poison, never_undef_or_poison
 from qedopt.analysis.non_zero import never_equal, non_zero
 from qedopt.analysis.pointers import declared_alignment, declared_bytes, split_pointer
 from qedopt.analysis.sources import ALL_LANES
 from qedopt.domains.bits import sign_bit
-from qedopt.ir import constants
+from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir.constants import ConstantExpression, ConstantInt
 from qedopt.ir.dominators import dominators_if_cheap
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.layout import common_alignment
+from qedopt.ir.layout import DataLayout, common_alignment
 from qedopt.ir.values import Value
 
 _SANITIZERS: Final = ("sanitize_address", "sanitize_hwaddress", "sanitize_memtag", "sanitize_thread")
@@ -49,7 +50,7 @@ def _is_dereferenceable(
         return False
     base, moved = split_pointer(pointer, layout)
     offset += moved
-    if offset < 0 or not _stays_inside(pointer, base, moved):
+    if offset < 0 or not _stays_inside(pointer, base, moved, layout):
         return False
     if isinstance(base, Instruction) and base.opcode == op.SELECT:
         if not _is_there(base.inputs[0], context) or not never_poison(base.inputs[0], context):
@@ -70,14 +71,33 @@ def _is_dereferenceable(
     return offset % align == 0 and 1 << bits_of(base, width, ALL_LANES, context, 0).min_trailing_zeros() >= align
 
 
-def _stays_inside(pointer: Value, base: Value, total: int) -> bool:
+def _stays_inside(pointer: Value, base: Value, total: int, layout: DataLayout) -> bool:
     """No step from the base goes back or wraps round, so none had left the object, which may have made it poison."""
-    while pointer is not base and isinstance(pointer, Instruction):
-        offset = pointer.layout.constant_offset(pointer.element_type, pointer.inputs)
-        if offset is None or offset < 0 or offset > total:
+    while pointer is not base:
+        operands: list[Value]
+        if isinstance(pointer, Instruction):
+            type = pointer.element_type
+            operands = list(pointer.inputs)
+        elif isinstance(pointer, ConstantExpression) and not pointer.in_range:
+            type = pointer.element_type
+            operands = list(pointer.operands)
+        else:
             return False
-        pointer = pointer.inputs[0]
-    return True
+        # Each index is a step of its own.
+        for position in range(1, len(operands)):
+            index = operands[position]
+            if not isinstance(index, ConstantInt):
+                return False
+            if position > 1 and type.kind == types.STRUCT:
+                total -= layout.member_offset(type, index.value) if index.value else 0
+                type = type.members[index.value]
+            else:
+                type = type.element if position > 1 else type
+                total -= index.value * layout.size(type) if index.value else 0
+                if index.signed < 0:
+                    return False
+        pointer = operands[0]
+    return total == 0
 
 
 def is_safe_to_speculate(instruction: Instruction, context: Instruction | None = None) -> bool:
@@ -97,9 +117,12 @@ def is_safe_to_speculate(instruction: Instruction, context: Instruction | None =
     callee = instruction.called_function
     if callee is None or not callee.has_attribute("speculatable") or instruction.has_function_attribute("convergent"):
         return False
-    # Hints on the callee's declaration cannot be dropped.
-    if callee.attributes.result.has("noundef"):
+    if instruction.site.convention != callee.convention:
         return False
+    # Hints on the callee's declaration cannot be dropped.
+    for name in DEFINING_HINTS:
+        if callee.attributes.result.has(name):
+            return False
     for index in range(instruction.site.argument_count):
         if callee.attributes.parameter(index).items and is_defined_parameter(instruction, index):
             return False
