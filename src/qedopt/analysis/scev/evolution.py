@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.analysis.definedness import never_poison
+from qedopt.analysis.definedness import never_poison, never_undef
 from qedopt.analysis.loops import Behaviour, Loop, behaviour_of, loop_nest
 from qedopt.analysis.pointers import split_pointer
 from qedopt.analysis.scev import casts, operators, phis, polynomials, values
@@ -58,6 +58,8 @@ class ScalarEvolution:
         # Values that equal their expressions only while some flag makes them poison, and a count of such uses of flags.
         self.conditional: set[Value] = set()
         self.reliances = 0
+        # Unknowns that some expression reads more often than its instruction does.
+        self._copied: set[Expression] = set()
         self._addresses: dict[Expression, Expression | None] = {}
         self._zeros: dict[Expression, int] = {}
         self._counts: dict[Loop, Counts] = {}
@@ -215,6 +217,24 @@ class ScalarEvolution:
 
     def may_be_poison(self, unknown: Expression) -> bool:
         return unknown.value is not None and not never_poison(unknown.value)
+
+    def note_copied(self, operand: Expression) -> None:
+        """For an operand that an instruction reads once and its expression twice, as that of a remainder does."""
+        self._copied.update([part for part in operand.parts() if part.value is not None])
+
+    def copied_undefs(self, expression: Expression) -> list[Expression]:
+        """The unknowns that an expansion must freeze, lest two copies of one read see different values."""
+        found: list[Expression] = []
+        seen: set[Expression] = set()
+        pending = [expression] if self._copied else []
+        while pending:
+            part = pending.pop()
+            pending.extend(part.operands)
+            if part.value is not None and part in self._copied:
+                if part in seen and part not in found and not never_undef(part.value):
+                    found.append(part)
+                seen.add(part)
+        return found
 
     # Making expressions. Flags that are passed in must hold wherever the result has a value.
 

@@ -80,6 +80,11 @@ def translate(evolution: ScalarEvolution, instruction: Instruction) -> Expressio
 def arithmetic(evolution: ScalarEvolution, opcode: int, left: Expression, right: Expression, flags: int) -> Expression:
     """An add, a disjoint or, a sub or a mul."""
     if opcode == op.MUL:
+        # A factor goes into each operand of a recurrence.
+        if left.last_loop is not None and not right.is_constant:
+            evolution.note_copied(right)
+        if right.last_loop is not None and not left.is_constant:
+            evolution.note_copied(left)
         return evolution.multiply([left, right], flags)
     if opcode != op.SUB:
         return evolution.add([left, right], flags)
@@ -114,6 +119,7 @@ def _binary(evolution: ScalarEvolution, instruction: Instruction) -> Expression 
     if opcode == op.UDIV or opcode == op.SDIV:
         return evolution.udiv(left, right)
     if opcode == op.UREM or opcode == op.SREM:
+        evolution.note_copied(left)
         return evolution.urem(left, right)
     if type.width == 1:
         if opcode == op.XOR:
@@ -298,11 +304,14 @@ def _call(evolution: ScalarEvolution, call: Instruction) -> Expression | None:
         return None
     left = evolution.of(call.inputs[0])
     if operation == intrinsics.ABS:
+        evolution.note_copied(left)
         return evolution.extremum(ex.SMAX, [left, evolution.negate(left)])
     right = evolution.of(call.inputs[1])
     if operation == intrinsics.USUB_SAT:
+        evolution.note_copied(left)
         return evolution.subtract(left, evolution.extremum(ex.UMIN, [left, right]))
     if operation == intrinsics.UADD_SAT:
+        evolution.note_copied(right)
         room = evolution.plus(evolution.negate(right), -1)
         return evolution.add([evolution.extremum(ex.UMIN, [left, room]), right])
     return evolution.extremum(_EXTREMA[operation], [left, right])

@@ -98,10 +98,11 @@ class Expander:
         return [part for part in expression.parts() if self.evolution.may_be_poison(part)]
 
     def expand_frozen(self, expression: Expression, unknowns: list[Expression], point: Instruction) -> Value | None:
-        """As `expand`, with those of its unknowns frozen. None if it then cannot be expanded."""
+        """As `expand`, with those unknowns frozen, and the `copied_undefs`. None if it then cannot be expanded."""
+        evolution = self.evolution
+        unknowns = unknowns + evolution.copied_undefs(expression)
         if not unknowns:
             return self.expand(expression, point)
-        evolution = self.evolution
         replacements: dict[Value, Expression] = {}
         for unknown in unknowns:
             value = unknown.value

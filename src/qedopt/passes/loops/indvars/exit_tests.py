@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.definedness import never_poison, never_undef_or_poison
+from qedopt.analysis.definedness import never_undef_or_poison
 from qedopt.analysis.loops import Loop
 from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.scev.expressions import Expression
@@ -37,7 +37,7 @@ def _is_defined_at(value: Instruction, branch: Instruction, editor: Editor) -> b
     for user in fatal_users(value):
         if user is branch or editor.evolution.nest.tree.is_available_at(user, branch):
             return True
-    return never_poison(value)
+    return never_undef_or_poison(value)
 
 
 def replace_exit_tests(editor: Editor, loop: Loop) -> None:

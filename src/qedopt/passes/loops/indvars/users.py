@@ -163,7 +163,7 @@ class _Simplifier:
         if operation == op.PHI and (len(operands) == 1 or user.block is self.loop.header):
             return None
         if expression.is_invariant(self.loop) and expander.is_cheap(expression, self.entry):
-            return expander.expand(expression, self.entry)
+            return expander.expand_frozen(expression, [], self.entry)
         if expression is evolution.of(source) and evolution.nest.tree.is_available_at(source, user):
             if operation != op.PHI and user.uses(source):
                 if is_poison_with(user, source) or expander.stands_for(source, expression, user):
