@@ -12,7 +12,7 @@ from qedopt.analysis.non_zero import never_equal, non_zero
 from qedopt.analysis.pointers import declared_alignment, declared_bytes, split_pointer
 from qedopt.analysis.sources import ALL_LANES
 from qedopt.domains.bits import sign_bit
-from qedopt.ir import constants, types
+from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantExpression, ConstantInt
@@ -118,6 +118,9 @@ def is_safe_to_speculate(instruction: Instruction, context: Instruction | None =
     if callee is None or not callee.has_attribute("speculatable") or instruction.has_function_attribute("convergent"):
         return False
     if instruction.site.convention != callee.convention:
+        return False
+    # These are declared speculatable, but are undefined if they overflow.
+    if callee.intrinsic == intrinsics.SMUL_FIX or callee.intrinsic == intrinsics.UMUL_FIX:
         return False
     # Hints on the callee's declaration cannot be dropped.
     for name in DEFINING_HINTS:

@@ -125,3 +125,29 @@ join:
   %r = phi ptr [ null, %entry ], [ %v, %then ]
   ret ptr %r
 }
+
+; CHECK-LABEL: @product_may_overflow(
+; CHECK: phi
+define i8 @product_may_overflow(i1 %c, i8 %x, i8 %y) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  %v = call i8 @llvm.smul.fix.i8(i8 %x, i8 %y, i32 1)
+  br label %join
+join:
+  %r = phi i8 [ 0, %entry ], [ %v, %then ]
+  ret i8 %r
+}
+
+; CHECK-LABEL: @product_saturates(
+; CHECK: select
+define i8 @product_saturates(i1 %c, i8 %x, i8 %y) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  %v = call i8 @llvm.smul.fix.sat.i8(i8 %x, i8 %y, i32 1)
+  br label %join
+join:
+  %r = phi i8 [ 0, %entry ], [ %v, %then ]
+  ret i8 %r
+}
