@@ -211,3 +211,50 @@ body:
 done:
   ret void
 }
+
+define void @src_notproved_loop_comes_to_promise_progress(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, 2
+  %done = icmp eq i8 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+define void @tgt_notproved_loop_comes_to_promise_progress(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, 2
+  %done = icmp eq i8 %next, %n
+  br i1 %done, label %exit, label %loop, !llvm.loop !90
+exit:
+  ret void
+}
+
+define void @src_proved_loop_keeps_its_promise_of_progress(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, 2
+  %done = icmp eq i8 %next, %n
+  br i1 %done, label %exit, label %loop, !llvm.loop !90
+exit:
+  ret void
+}
+define void @tgt_proved_loop_keeps_its_promise_of_progress(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, 2
+  %done = icmp eq i8 %next, %n
+  br i1 %done, label %exit, label %loop, !llvm.loop !90
+exit:
+  ret void
+}
+!90 = distinct !{!90, !{!"llvm.loop.mustprogress"}}

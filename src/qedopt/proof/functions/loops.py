@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from qedopt.analysis.bit_tracking import known_bits
+from qedopt.analysis.loops import loop_nest
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.block import Block
@@ -91,6 +92,8 @@ class Loops:
         variables = [variable for variable in dict.fromkeys(changed) if variable in state.values]
         lessons = self._lessons.setdefault(header, set())
         partner = self._partner(event, state, lessons)
+        if partner is not None and _must_progress(header) and not _must_progress(partner.header):
+            raise NoProofError("a loop of the target must progress, and that of the source need not")
         self._escape_early(state, variables, lessons)
         loop = self.loops[header] = Loop(header, (side.guard, state.copy()), state, variables, partner=partner)
         state.tick(event.clock)
@@ -209,6 +212,11 @@ class Loops:
                     self._lessons[header].add((kind, variable))
                     all_hold = False
         return all_hold
+
+
+def _must_progress(header: Block) -> bool:
+    loop = loop_nest(header.function).loop_of(header)
+    return loop is not None and loop.must_progress()
 
 
 def _invariant(lane: Lane, mask: int, bits: int) -> Term:
