@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from qedopt.analysis.alias.addresses import Address, are_apart, distance
-from qedopt.analysis.alias.calls import argument_access, argument_location, call_effects
+from qedopt.analysis.alias.calls import argument_access, argument_location, call_effects, copies_argument
 from qedopt.analysis.alias.captures import BlockOrder, Captures
 from qedopt.analysis.alias.locations import WHOLE_OBJECT, Location, location_of
 from qedopt.analysis.alias.objects import (
@@ -138,7 +138,7 @@ class AliasAnalysis:
 
     def _access_by_call(self, call: Instruction, location: Location, wanted: int) -> int:
         effects = call_effects(call)
-        if effects & _REACHABLE & wanted * attributes.ANY_READ == 0 and not _copies_argument(call):
+        if effects & _REACHABLE & wanted * attributes.ANY_READ == 0 and not copies_argument(call):
             return 0
         if tags_keep_apart(call.attachments, location.tags):
             return 0
@@ -257,13 +257,5 @@ class AliasAnalysis:
 def _calls_setjmp(function: Function) -> bool:
     for instruction in cfg.reachable_instructions(function):
         if op.is_call(instruction.opcode) and instruction.has_function_attribute("returns_twice"):
-            return True
-    return False
-
-
-def _copies_argument(call: Instruction) -> bool:
-    """A byval argument is read whatever the callee does."""
-    for index in range(call.site.argument_count):
-        if call.inputs[index].type.is_pointer and call.parameter_attribute(index, "byval") is not None:
             return True
     return False
