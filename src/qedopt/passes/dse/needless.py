@@ -13,10 +13,11 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.redundancy.forwarding import fresh_contents
+from qedopt.passes.redundancy.merging import stand_for_write
 
 
 def changes_nothing(graph: MemoryGraph, writer: Instruction) -> bool:
-    """For a store, memset or copy that may be removed."""
+    """For a store, memset or copy that may be removed. If so, it must be: an earlier one now stands for it."""
     aliases = graph.aliases
     # Its own tags say nothing of what was written before it.
     location = location_of(writer)
@@ -30,7 +31,7 @@ def changes_nothing(graph: MemoryGraph, writer: Instruction) -> bool:
                 graph.ignored = writer if aliases.address(location.pointer).is_fixed_at(load.block) else None
                 is_unchanged = graph.is_unchanged(graph.after(load), graph.before(writer), location)
                 graph.ignored = None
-                if is_unchanged:
+                if is_unchanged and stand_for_write(load, writer):
                     return True
     elif writer.operation <= intrinsics.MEMMOVE:
         return aliases.distance(writer.inputs[0], writer.inputs[1]) == 0
@@ -38,7 +39,7 @@ def changes_nothing(graph: MemoryGraph, writer: Instruction) -> bool:
     earlier = state.writer
     if earlier is not None and earlier.is_attached and _is_as_atomic(earlier, writer):
         if _wrote_the_same(aliases, earlier, writer, location):
-            return True
+            return stand_for_write(earlier, writer)
     if not constants.is_zero(writer.inputs[0 if is_store else 1]):
         return False
     fresh = fresh_contents(aliases, state, location, aliases.layout.byte_type)

@@ -56,6 +56,16 @@ def _keep_common_attributes(kept: Instruction, other: Instruction) -> None:
         kept.set_attributes(AttributeList(ours.function, _common(ours.result, theirs.result), parameters))
 
 
+def stand_for_write(earlier: Instruction, writer: Instruction) -> bool:
+    """Before a write of what is there goes, which may have given the memory a new !tbaa type. False if it must stay."""
+    if earlier.metadata("tbaa") is writer.metadata("tbaa"):
+        return True
+    if earlier.opcode == op.LOAD:
+        return False
+    earlier.set_metadata("tbaa", None)
+    return True
+
+
 def stand_for(kept: Instruction, other: Instruction) -> None:
     kept.flags &= other.flags | ~fl.OPTIONAL
     if kept.opcode == op.CALL:

@@ -21,7 +21,7 @@ from qedopt.passes.instcombine.accesses import is_unordered
 from qedopt.passes.instsimplify import simplify
 from qedopt.passes.redundancy.expressions import Entry, Expressions, in_scope
 from qedopt.passes.redundancy.facts import Facts
-from qedopt.passes.redundancy.merging import stand_for
+from qedopt.passes.redundancy.merging import stand_for, stand_for_write
 
 
 def _visiting_order(function: Function) -> list[Block]:
@@ -214,8 +214,9 @@ class Numbering:
         entry = in_scope(self._accesses.get(pointer), store.block)
         is_plain = is_unordered(store)
         if is_plain and entry is not None and self._held(entry, store) is not None:
-            self._erase(store, "stores of what is there")
-            return
+            if stand_for_write(entry.instruction, store):
+                self._erase(store, "stores of what is there")
+                return
         unseen = self._unseen
         if unseen is not None and is_plain and unseen.inputs[1] is pointer:
             if unseen.inputs[0].type is store.inputs[0].type:
