@@ -15,14 +15,17 @@ from qedopt.domains.bits import sign_bit
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantExpression, ConstantInt
 from qedopt.ir.dominators import dominators_if_cheap
+from qedopt.ir.effects import may_write_memory
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout, common_alignment
 from qedopt.ir.values import Value
 
 _SANITIZERS: Final = ("sanitize_address", "sanitize_hwaddress", "sanitize_memtag", "sanitize_thread")
+_MAX_STEPS_BACK: Final = 128
 
 
 def is_dereferenceable(pointer: Value, size: int, align: int = 1, context: Instruction | None = None) -> bool:
@@ -66,9 +69,44 @@ def _is_dereferenceable(
             return False
         if not non_zero(base, width, ALL_LANES, context, 0):
             return False
+    if isinstance(base, Instruction) and context is not None and _may_be_gone(base, context):
+        return False
     if common_alignment(declared_alignment(base), offset) >= align:
         return True
     return offset % align == 0 and 1 << bits_of(base, width, ALL_LANES, context, 0).min_trailing_zeros() >= align
+
+
+def _may_be_gone(base: Instruction, context: Instruction) -> bool:
+    """May its memory be released between its definition and `context`? A slot of the fixed frame never is."""
+    is_slot = base.opcode == op.ALLOCA
+    if base.block.previous is None if is_slot else base.function.has_attribute("nofree"):
+        return False
+    pending = [context]
+    seen: set[Block] = set()
+    steps = 0
+    while pending:
+        point = pending.pop()
+        if point is not context or seen:
+            if point is base:
+                continue
+            if point.operation == intrinsics.STACKRESTORE if is_slot else _may_free(point):
+                return True
+        steps += 1 if point.previous is not None else point.block.use_count
+        if steps > _MAX_STEPS_BACK:
+            return True
+        if point.previous is not None:
+            pending.append(point.previous)
+            continue
+        for source in point.block.predecessors():
+            if source not in seen:
+                seen.add(source)
+                pending.append(source.terminator)
+    return False
+
+
+def _may_free(instruction: Instruction) -> bool:
+    is_writing_call = op.is_call(instruction.opcode) and may_write_memory(instruction)
+    return is_writing_call and not instruction.has_function_attribute("nofree")
 
 
 def _stays_inside(pointer: Value, base: Value, total: int, layout: DataLayout) -> bool:

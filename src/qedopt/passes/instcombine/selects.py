@@ -197,7 +197,7 @@ def _sink_into(worklist: Worklist, instruction: Instruction, select: Instruction
         copy = instruction.clone()
         copy.set_operands(true_operands if if_true is None else false_operands)
         copy.insert_before(instruction)
-        is_safe = is_safe_to_speculate(copy) and not (copy.opcode == op.CALL and is_partial(copy.operation))
+        is_safe = is_safe_to_speculate(copy)
         if not is_safe:
             copy.erase()
             return None
