@@ -15,6 +15,7 @@ from qedopt.ir.verifier.debug_info import MAX_SCOPE_DEPTH
 # These speak of one activation of the callee, or of the path of calls that leads to it.
 _OF_ONE_CALL: Final = ["alias.scope", "noalias", "memprof", "callsite"]
 _BEFORE_INLINED_AT: Final = ["line", "column", "scope"]
+_WITH_INLINED_AT: Final = [*_BEFORE_INLINED_AT, "inlinedAt"]
 
 
 @final
@@ -109,6 +110,10 @@ def _line_zero(caller: Function) -> MetadataNode | None:
 
 def _inlined_at(location: MetadataNode, outer: MetadataNode | None) -> MetadataNode:
     fields = location.fields
+    if fields == _BEFORE_INLINED_AT:
+        # Nearly all are so. They share their names, and their operands take no spare room.
+        line, column, scope = location.operands
+        return MetadataNode(location.kind, [line, column, scope, outer], _WITH_INLINED_AT, location.distinct)
     operands = location.operands.copy()
     index = 0
     while index < len(fields) and fields[index] in _BEFORE_INLINED_AT:
