@@ -11,6 +11,7 @@ from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataString, MetadataValue
 
+_ENTRY_INTRINSICS: Final = ["llvm.localescape", "llvm.gcroot", "llvm.experimental.convergence.entry"]
 # The flag is the third argument of the one that loads, and the fourth of those that store.
 _MAY_BE_VOLATILE: Final = (
     "llvm.matrix.column.major.load.",
@@ -92,6 +93,12 @@ def _may_be_skipped(pad: Instruction) -> bool:
         if clause.type.length == 0 if clause.type.is_aggregate else constants.is_zero(clause):
             return False
     return True
+
+
+def must_stay_in_entry(instruction: Instruction) -> bool:
+    """Is it a call of an intrinsic that is invalid in any other block?"""
+    callee = instruction.called_function
+    return callee is not None and callee.is_reserved and callee.name in _ENTRY_INTRINSICS
 
 
 def will_return(instruction: Instruction) -> bool:

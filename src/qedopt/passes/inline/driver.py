@@ -11,6 +11,7 @@ from typing import Final, final
 from qedopt.analysis.references import mentions
 from qedopt.ir import cfg
 from qedopt.ir import opcodes as op
+from qedopt.ir.effects import must_stay_in_entry
 from qedopt.ir.function import Function
 from qedopt.ir.globals import Comdat, GlobalValue
 from qedopt.ir.instruction import Instruction
@@ -20,7 +21,7 @@ from qedopt.ir.verifier.exceptions import exception_type
 from qedopt.passes.context import PassContext
 from qedopt.passes.globaldce import delete_globals, free_name, pinned
 from qedopt.passes.inline import cost
-from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call, must_stay_in_entry
+from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call
 from qedopt.passes.inline.splicing import inline_call
 
 # Calls brought in by inlining are looked at in turn, but only so many times over: they may go round a cycle.
@@ -102,7 +103,7 @@ class Inliner:
                 elif callee is not None and callee.is_reserved and callee.intrinsic == 0:
                     self._controls_convergence |= callee.name.startswith("llvm.experimental.convergence.")
                     # Inlining a call before it may split the block.
-                    if must_stay_in_entry(callee):
+                    if must_stay_in_entry(instruction):
                         pending.clear()
             elif opcode == op.LANDINGPAD or opcode == op.RESUME:
                 self._exception_type = exception_type(instruction)

@@ -24,7 +24,6 @@ _THROWING_INTRINSICS: Final = (
     "llvm.wasm.throw",
     "llvm.wasm.rethrow",
 )
-_ENTRY_INTRINSICS: Final = ("llvm.localescape", "llvm.gcroot", "llvm.experimental.convergence.entry")
 # These features change how code is made, where others only allow more instructions.
 _MODES: Final = ["+thumb-mode", "+soft-float"]
 # The caller and the callee must agree on these. A quote starts the name of a string attribute.
@@ -49,10 +48,6 @@ def is_static_alloca(instruction: Instruction) -> bool:
     if instruction.opcode != op.ALLOCA or instruction.flags & fl.INALLOCA:
         return False
     return instruction.block.previous is None and isinstance(instruction.inputs[0], ConstantInt)
-
-
-def must_stay_in_entry(intrinsic: Function) -> bool:
-    return intrinsic.name.startswith(_ENTRY_INTRINSICS)
 
 
 @final

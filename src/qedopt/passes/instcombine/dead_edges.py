@@ -10,7 +10,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.dominators import dominators
-from qedopt.ir.effects import always_continues, is_empty_access
+from qedopt.ir.effects import always_continues, is_empty_access, must_stay_in_entry
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.worklist import Worklist
@@ -44,17 +44,16 @@ def only_way_out(terminator: Instruction) -> Value | None:
     return operands[1]
 
 
-def _escapes_frame(instruction: Instruction) -> bool:
-    callee = instruction.called_function
-    return callee is not None and callee.name == "llvm.localescape"
-
-
 def _must_stay(instruction: Instruction) -> bool:
     """Is the IR invalid without it, even where it never runs?"""
     if instruction.opcode != op.ALLOCA:
-        return instruction.type is types.TOKEN or op.is_exception_pad(instruction.opcode) or _escapes_frame(instruction)
+        return (
+            instruction.type is types.TOKEN
+            or op.is_exception_pad(instruction.opcode)
+            or must_stay_in_entry(instruction)
+        )
     for user in instruction.users():
-        if _escapes_frame(user):
+        if must_stay_in_entry(user):
             return True
     return instruction.flags & fl.SWIFTERROR != 0
 

@@ -13,7 +13,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
-from qedopt.ir.effects import always_continues, is_empty_access, may_write_memory
+from qedopt.ir.effects import always_continues, is_empty_access, may_write_memory, must_stay_in_entry
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
@@ -24,7 +24,6 @@ from qedopt.passes.sroa.survey import Fork
 
 _MAX_CHOICES: Final = 32
 _MAX_LOOK_BACK: Final = 32
-_ENTRY_INTRINSICS: Final = ["llvm.localescape", "llvm.experimental.convergence.entry"]
 
 
 def address_in(alloca: Instruction, offset: int) -> Value:
@@ -152,7 +151,7 @@ def _belongs_in_entry(instruction: Instruction) -> bool:
     """Elsewhere an alloca would not be part of the fixed frame. One for `inalloca` never is, and keeps its order."""
     if instruction.opcode == op.ALLOCA:
         return instruction.inputs[0].is_constant and instruction.flags & fl.INALLOCA == 0
-    return instruction.opcode == op.CALL and instruction.callee.name in _ENTRY_INTRINSICS
+    return must_stay_in_entry(instruction)
 
 
 def _branch_around(select: Instruction, access: Instruction, offset: int, safe: list[bool]) -> None:
