@@ -183,7 +183,9 @@ class AttributeList:
         self.parameters = parameters
         # The index of the parameter that is `returned`, or -1.
         self.returned = -1
+        self.has_byval = False
         for index, parameter in enumerate(parameters):
+            self.has_byval = self.has_byval or parameter.has("byval")
             if parameter.has("returned"):
                 self.returned = index
 

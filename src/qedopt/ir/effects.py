@@ -36,13 +36,21 @@ def memory_effects(instruction: Instruction) -> int:
             return attributes.ANY_MEMORY
         return attributes.ANY_READ if opcode == op.LOAD else attributes.ANY_WRITE
     if op.is_call(opcode):
-        return _call_effects(instruction)
+        effects = callee_effects(instruction)
+        is_copying = effects & attributes.READ == 0 and _copies_argument(instruction)
+        return effects | attributes.READ if is_copying else effects
     if opcode in (op.FENCE, op.CMPXCHG, op.ATOMICRMW, op.VA_ARG, op.CATCHPAD, op.CATCHRET):
         return attributes.ANY_MEMORY
     return 0
 
 
-def _call_effects(call: Instruction) -> int:
+def _copies_argument(call: Instruction) -> bool:
+    """A byval argument is read whatever the callee does."""
+    callee = call.called_function
+    return call.site.attributes.has_byval or (callee is not None and callee.attributes.has_byval)
+
+
+def callee_effects(call: Instruction) -> int:
     effects = call.site.attributes.function.memory
     callee = call.called_function
     if callee is None:

@@ -71,14 +71,6 @@ def call_effects(call: Instruction) -> int:
     return effects
 
 
-def copies_argument(call: Instruction) -> bool:
-    """A byval argument is read whatever the callee does."""
-    for index in range(call.site.argument_count):
-        if call.inputs[index].type.is_pointer and call.parameter_attribute(index, "byval") is not None:
-            return True
-    return False
-
-
 def is_plain_library_call(call: Instruction) -> bool:
     """Does it return, having done nothing but access its arguments' memory?"""
     return _letters(call) != ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.analysis.alias.calls import call_effects, copies_argument
+from qedopt.analysis.alias.calls import call_effects
 from qedopt.analysis.alias.locations import Location
 from qedopt.analysis.alias.queries import AliasAnalysis
 from qedopt.ir import attributes, cfg, intrinsics
@@ -32,10 +32,7 @@ def effects_of(instruction: Instruction) -> int:
         return 0
     if operation == intrinsics.CONSTRAINED and not _needs_environment(instruction):
         return 0
-    effects = call_effects(instruction)
-    if effects & attributes.READ == 0 and operation == opcode and copies_argument(instruction):
-        return effects | attributes.READ
-    return effects
+    return call_effects(instruction)
 
 
 def _needs_environment(call: Instruction) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from qedopt.analysis.alias.addresses import Address, are_apart, distance
-from qedopt.analysis.alias.calls import argument_access, argument_location, call_effects, copies_argument
+from qedopt.analysis.alias.calls import argument_access, argument_location, call_effects
 from qedopt.analysis.alias.captures import BlockOrder, Captures
 from qedopt.analysis.alias.locations import WHOLE_OBJECT, Location, location_of
 from qedopt.analysis.alias.objects import (
@@ -138,7 +138,7 @@ class AliasAnalysis:
 
     def _access_by_call(self, call: Instruction, location: Location, wanted: int) -> int:
         effects = call_effects(call)
-        if effects & _REACHABLE & wanted * attributes.ANY_READ == 0 and not copies_argument(call):
+        if effects & _REACHABLE & wanted * attributes.ANY_READ == 0:
             return 0
         if tags_keep_apart(call.attachments, location.tags):
             return 0
@@ -154,8 +154,7 @@ class AliasAnalysis:
             if found != wanted and operands[index].type.is_pointer:
                 through = effects & _BOTH
                 if index < call.site.argument_count:
-                    is_copied = through & READ == 0 and call.parameter_attribute(index, "byval") is not None
-                    through = READ if is_copied else through & argument_access(call, index)
+                    through &= argument_access(call, index)
                 if through & wanted & ~found and self.may_alias(argument_location(call, index), location):
                     found |= through & wanted
         return found

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from qedopt.analysis.alias.calls import copies_argument
 from qedopt.analysis.alias.locations import location_of
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.splats import bytewise_value
@@ -51,8 +50,6 @@ def _next_access(instruction: Instruction) -> Instruction | None:
     current = instruction.next
     while current is not None and not op.is_terminator(current.opcode):
         if current.opcode >= op.LOAD and (memory_effects(current) or not always_continues(current)):
-            break
-        if current.opcode == op.CALL and copies_argument(current):
             break
         current = current.next
     return current
