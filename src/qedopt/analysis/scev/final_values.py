@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from qedopt.analysis.definedness import never_undef_or_poison
 from qedopt.analysis.loops import Loop
 from qedopt.analysis.scev import expressions as ex
 from qedopt.analysis.scev.expressions import Expression
@@ -108,6 +109,9 @@ class FinalValues(Rewriter):
 
     def _folded(self, instruction: Instruction) -> Expression | None:
         if not op.is_pure(instruction.opcode) and not (instruction.opcode == op.LOAD and instruction.is_simple):
+            return None
+        # The expression of an operand says nothing of what a freeze makes of its poison.
+        if instruction.opcode == op.FREEZE and not never_undef_or_poison(instruction.inputs[0]):
             return None
         operands: list[Constant] = []
         for operand in instruction.inputs:

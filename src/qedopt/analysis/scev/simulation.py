@@ -9,7 +9,7 @@ from qedopt.evaluate.folding import fold_with
 from qedopt.ir import constants
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.constants import Constant, ConstantInt
+from qedopt.ir.constants import Constant, ConstantAggregate, ConstantFloat, ConstantInt
 from qedopt.ir.effects import has_side_effects
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
@@ -18,6 +18,16 @@ MAX_ITERATIONS: Final = 100
 _MAX_INSTRUCTIONS: Final = 32
 # With these, the running program need not get the result that folding does.
 _INEXACT: Final = fl.FAST & ~(fl.NNAN | fl.NINF)
+
+
+def _has_nan(constant: Constant) -> bool:
+    """The running program may give a NaN another sign or payload than folding does."""
+    for lane in constant.elements if isinstance(constant, ConstantAggregate) else [constant]:
+        if isinstance(lane, ConstantFloat):
+            format = lane.type.format
+            if format is None or format.is_nan(lane.bits):
+                return True
+    return False
 
 
 @final
@@ -40,7 +50,7 @@ class _Simulation:
                     return None
                 operands.append(known)
             folded = fold_with(value, operands)
-            self.values[value] = None if folded is None else self.value_of(folded)
+            self.values[value] = None if folded is None or _has_nan(folded) else self.value_of(folded)
         return self.values[value]
 
     def advance(self) -> None:
