@@ -148,3 +148,45 @@ l:
 exit:
   ret void
 }
+
+; The division rules out poison, but not undef.
+; CHECK-LABEL: @undef_divisor(
+; CHECK-NOT: exitcond
+; CHECK: ret void
+define void @undef_divisor(i8 noundef %a) {
+entry:
+  %u = xor i8 %a, undef
+  br label %l
+l:
+  %i = phi i8 [ 0, %entry ], [ %i1, %l ]
+  %j = phi i8 [ %u, %entry ], [ %j1, %l ]
+  %d = or i8 %j, 1
+  %q = udiv i8 100, %d
+  call void @use(i8 %q)
+  %i1 = add i8 %i, 1
+  %j1 = add i8 %j, 1
+  %c = icmp ult i8 %i1, 3
+  br i1 %c, label %l, label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @defined_divisor(
+; CHECK: %exitcond = icmp ne i8 %j
+define void @defined_divisor(i8 noundef %a) {
+entry:
+  %u = add nsw i8 %a, 5
+  br label %l
+l:
+  %i = phi i8 [ 0, %entry ], [ %i1, %l ]
+  %j = phi i8 [ %u, %entry ], [ %j1, %l ]
+  %d = or i8 %j, 1
+  %q = udiv i8 100, %d
+  call void @use(i8 %q)
+  %i1 = add i8 %i, 1
+  %j1 = add i8 %j, 1
+  %c = icmp ult i8 %i1, 3
+  br i1 %c, label %l, label %exit
+exit:
+  ret void
+}

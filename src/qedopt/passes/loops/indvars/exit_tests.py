@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.definedness import never_undef_or_poison
+from qedopt.analysis.definedness import never_undef, never_undef_or_poison
 from qedopt.analysis.loops import Loop
 from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.scev.expressions import Expression
@@ -35,6 +35,9 @@ def _only_counts(phi: Instruction, increment: Instruction, condition: Instructio
 def _is_defined_at(value: Instruction, branch: Instruction, editor: Editor) -> bool:
     """Is the behaviour undefined already, if the branch is reached with it poison?"""
     for user in fatal_users(value):
+        # A divisor may be undef in part, but the new test may not.
+        if op.is_division(user.opcode) and not never_undef(value):
+            continue
         if user is branch or editor.evolution.nest.tree.is_available_at(user, branch):
             return True
     return never_undef_or_poison(value)
