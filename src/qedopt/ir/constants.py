@@ -175,7 +175,7 @@ def is_undef_or_poison(value: Value) -> bool:
 
 
 def _uniform(type: Type, like: Constant) -> Constant | None:
-    """The constant of another type that is everywhere what `like` is everywhere."""
+    """The constant of another type that is everywhere what `like` is everywhere. A number must suit its lanes."""
     if isinstance(like, Poison):
         return poison(type)
     if isinstance(like, Undef):
@@ -187,6 +187,13 @@ def _uniform(type: Type, like: Constant) -> Constant | None:
     if isinstance(like, ConstantInt):
         return integer(type, like.value)
     return floating(type, like.bits) if isinstance(like, ConstantFloat) else None
+
+
+def _are_blank_alike(first: Constant, second: Constant) -> bool:
+    """Are both poison, both undef or both zero, whatever their types?"""
+    if isinstance(first, Poison):
+        return isinstance(second, Poison)
+    return isinstance(second, Undef) if isinstance(first, Undef) else is_zero(first) and is_zero(second)
 
 
 def _anchor(parts: list[Constant]) -> GlobalValue | None:
@@ -213,7 +220,7 @@ def aggregate(type: Type, elements: list[Constant]) -> Constant:
     first = elements[0]
     alike = True
     for element in elements:
-        if element is not first and (type.kind != types.STRUCT or _uniform(element.type, first) is not element):
+        if element is not first and (type.kind != types.STRUCT or not _are_blank_alike(first, element)):
             alike = False
             break
     uniform = _uniform(type, first) if alike else None
