@@ -12,7 +12,8 @@ from qedopt.ir.layout import DataLayout
 
 TYPES = (
     "i1; i24; i64; i65; i256; half; double; x86_fp80; fp128; ptr; ptr addrspace(1); <3 x i8>; <5 x i1>; <4 x double>; "
-    "[3 x i24]; { i8, i64, i8 }; <{ i8, i64 }>; { i16, [2 x { i8, ptr }] }"
+    "[3 x i24]; { i8, i64, i8 }; <{ i8, i64 }>; { i16, [2 x { i8, ptr }] }; "
+    'target("spirv.Image"); target("spirv.Type", 3, 24, 32); target("spirv.Type", 3, 0, 0)'
 ).split("; ")
 WIDE_BYTES = "b:16-p:32:32-i16:16-i32:32-i64:32"
 
@@ -38,6 +39,13 @@ def test_sizes_and_alignments_agree_with_opt(text, llvm):
     assert re.findall(r"alloca .*align (\d+)", through_opt()) == [str(layout.preferred_align(t)) for t in measured]
     offsets = re.findall(r"\(i8, ptr @g, i\d+ (\d+)\)", through_opt("-passes=instcombine<no-verify-fixpoint>"))
     assert offsets == [str(layout.size(type)) for type in measured]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "size"), [('"amdgcn.named.barrier", 0', 16), ('"dx.Padding", 12', 12), ('"spirv.Padding", 3', 3)]
+)
+def test_sizes_of_target_types_that_no_alloca_can_hold(parameters, size):
+    assert DataLayout("").size(type_of(f"target({parameters})")) == size
 
 
 @pytest.mark.parametrize(

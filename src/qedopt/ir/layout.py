@@ -223,13 +223,8 @@ class DataLayout:
             return self._scalar_shape(type.width, (type.width if type.width == self.byte_width else align, preferred))
         if type is types.X86_AMX:
             return self._scalar_shape(8192, (512, 512))
-        if type.name == "aarch64.svcount":
-            return self._shape(types.vector(types.I1, 16, True))
-        if type.name == "riscv.vector.tuple" and type.members and type.numbers:
-            return self._shape(types.vector(types.I8, max(type.members[0].count, 8) * max(type.numbers[0], 1), True))
-        if type.name == "llvm.test.vectorelement":
-            return self._shape(types.I32)
-        # The size of a target type is the target's secret; most are handles.
+        if type.kind == types.TARGET:
+            return self._shape(_stand_in(type))
         width, _, align, preferred = self._pointer(type.address_space)
         return self._scalar_shape(width, (align, preferred))
 
@@ -271,6 +266,24 @@ class DataLayout:
 
     def __str__(self) -> str:
         return self.text
+
+
+def _stand_in(target: Type) -> Type:
+    """The type that a target type is laid out as. Most are handles."""
+    name = target.name
+    numbers = target.numbers
+    if name == "aarch64.svcount":
+        return types.vector(types.I1, 16, True)
+    if name == "riscv.vector.tuple" and target.members and numbers:
+        return types.vector(types.I8, max(target.members[0].count, 8) * max(numbers[0], 1), True)
+    if name == "amdgcn.named.barrier":
+        return types.vector(types.I32, 4)
+    if name in ("dx.Padding", "spirv.Padding") and numbers:
+        return types.array(types.I8, numbers[0])
+    if name == "spirv.Type" and len(numbers) > 2 and numbers[1] and 0 < numbers[2] <= types.MAX_INTEGER_WIDTH:
+        # After its opcode, it has a size in octets and an alignment in bits.
+        return types.array(types.integer(numbers[2]), numbers[1] * 8 // numbers[2])
+    return types.I32 if name in ("spirv.Type", "llvm.test.vectorelement") else types.PTR
 
 
 def _numbers(text: str, item: str, fewest: int, most: int) -> list[int]:
