@@ -152,6 +152,15 @@ def test_a_debug_record_outlives_its_value():
     assert "#dbg_value(i8 %x, !0, !DIExpression(DW_OP_plus_uconst, 3, DW_OP_stack_value)" in str(function)
 
 
+def test_a_debug_record_takes_no_offset_that_is_too_wide_for_dwarf():
+    record = "#dbg_value(ptr %far, !DILocalVariable(scope: !0), !DIExpression(), !DILocation(scope: !0))"
+    body = f"%far = getelementptr i8, ptr %p, i128 {1 << 64} {record} ret void"
+    text = f'target datalayout = "p:128:128" define void @f(ptr %p) {{ {body} }} !0 = distinct !DISubprogram()'
+    function = qedopt.parse(text).function("f")
+    function.value("far").erase()
+    assert "#dbg_value(ptr poison, !0, !DIExpression()," in str(function)
+
+
 def test_the_list_of_operands_follows_every_edit():
     function = qedopt.parse(DIAMOND).functions[0]
     phi, x, total, double = map(function.value, ("phi", "x", "sum", "double"))

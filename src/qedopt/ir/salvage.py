@@ -70,7 +70,7 @@ def _steps_from_operand(instruction: Instruction) -> list[str] | None:
         return [*source, "DW_OP_LLVM_convert", str(instruction.type.width), encoding]
     if opcode == op.GETELEMENTPTR and instruction.is_attached:
         offset = instruction.layout.constant_offset(instruction.element_type, operands)
-        return None if offset is None else _offset_steps(offset)
+        return None if offset is None or offset.bit_length() > 64 else _offset_steps(offset)
     right = operands[-1]
     if not isinstance(right, ConstantInt):
         return None
