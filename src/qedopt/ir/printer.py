@@ -103,6 +103,8 @@ class ModulePrinter:
         if groups.sets:
             pieces.append("\n")
         for number, attributes in enumerate(groups.sets):
+            for type in attributes.types:
+                self.writer.note_type(type)
             pieces.append(f"attributes #{number} = {{ {_in_group(attributes)} }}\n")
         self._add_metadata(pieces)
         pieces[0] = self._preamble()

@@ -107,8 +107,8 @@ def _text(value: Metadata | None) -> str:
 
 
 def finish_node(parser: Parser, node: MetadataNode, schema: Schema, values: list[Metadata | None], given: i64) -> None:
-    """Keep those of the values, one for each field of the schema, that opt prints."""
-    forced = schema.always_printed
+    """Keep those of the values, one for each field of the schema, that opt prints or needs to read."""
+    forced = schema.always_printed | schema.required
     if node.kind != "DILocation":
         forced |= _adjust(parser, node, schema, values)
     kept: i64 = 0

@@ -185,7 +185,9 @@ def _read_field(parser: Parser, field: Field) -> Metadata | None:
     found = read_metadata(parser, False)
     if field.sort == debug_schema.NUMBER_OR_METADATA and not field.is_constant and isinstance(found, ValueMetadata):
         if isinstance(found.value, ConstantInt):
-            return debug_fields.number_literal(parser, found.value.signed if field.least < 0 else found.value.value)
+            number = found.value.signed if field.least < 0 else found.value.value
+            if field.least <= number <= field.most:
+                return debug_fields.number_literal(parser, number)
     return found
 
 

@@ -37,7 +37,8 @@ def _write_section(writer: Writer, value: GlobalValue, separator: str) -> None:
 def _write_comdat_and_alignment(writer: Writer, value: GlobalValue, separator: str) -> None:
     comdat = value.comdat
     if comdat is not None:
-        writer.write(separator + ("comdat" if comdat.name == value.name else f"comdat(${spell(comdat.name)})"))
+        is_implied = value.name != "" and comdat.name == value.name
+        writer.write(separator + ("comdat" if is_implied else f"comdat(${spell(comdat.name)})"))
     if value.align:
         writer.write(f"{separator}align {value.align}")
 
@@ -85,7 +86,7 @@ def write_alias(writer: Writer, alias: GlobalAlias) -> None:
 
 
 def _is_self_typed(target: Constant) -> bool:
-    return isinstance(target, ConstantExpression) and target.opcode < op.DSO_LOCAL_EQUIVALENT
+    return isinstance(target, ConstantExpression) and (op.is_cast(target.opcode) or target.opcode == op.GETELEMENTPTR)
 
 
 def write_function(writer: Writer, function: Function) -> None:

@@ -183,7 +183,11 @@ class Writer:
             self.out.write(value.spelling)
             return
         if value not in self._global_numbers:
-            for number, unnamed in enumerate([other for other in value.module.globals() if not other.name]):
+            module = value.module
+            aliases = [alias for alias in module.aliases if not alias.is_ifunc]
+            ifuncs = [alias for alias in module.aliases if alias.is_ifunc]
+            as_printed: list[GlobalValue] = [*module.variables, *aliases, *ifuncs, *module.functions]
+            for number, unnamed in enumerate([other for other in as_printed if not other.name]):
                 self._global_numbers[unnamed] = number
         self.out.write(str(self._global_numbers.get(value, '""')))
 
