@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
-from qedopt.ir import types
 from qedopt.ir.block import Block
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
@@ -173,5 +173,7 @@ def _record_from_call(parser: Parser, call: Instruction) -> DebugRecord | None:
         name = "dbg_value"
         operands[2:3] = [expression_of([*expression_words(old), "DW_OP_deref"]) for old in operands[2:3]]
     record = _record(parser, name, operands, call.position)
+    # With an offset, the call said something else of the variable than the record would.
+    record.dropped = name == "dbg_value" and len(call.inputs) == 5 and not constants.is_zero(call.inputs[1])
     call.erase()
     return record

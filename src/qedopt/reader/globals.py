@@ -10,14 +10,14 @@ from qedopt.ir.attributes import AttributeList, AttributeSet
 from qedopt.ir.constants import Constant
 from qedopt.ir.function import Function
 from qedopt.ir.globals import Comdat, GlobalAlias, GlobalValue, GlobalVariable
-from qedopt.ir.metadata import Attachment
+from qedopt.ir.metadata import Attachment, MetadataNode, entries
 from qedopt.ir.types import Type
 from qedopt.reader import lexer as token
 from qedopt.reader.attributes import read_alignment, read_function_attributes, read_value_attributes, with_groups
 from qedopt.reader.bodies import Body
 from qedopt.reader.calls import read_convention
 from qedopt.reader.constants import read_constant, read_typed_constant, read_untyped_expression
-from qedopt.reader.metadata import read_attachment
+from qedopt.reader.metadata import read_attachment, read_node_body
 from qedopt.reader.parser import Parser
 from qedopt.reader.types import check_result_type, read_address_space, read_parameter_type, read_result_type, read_type
 from qedopt.reader.words import Word
@@ -71,6 +71,9 @@ class GlobalReader:
             read()
 
         self.postponed.append(again)
+
+    def read_node_later(self, node: MetadataNode) -> None:
+        self.read_later(lambda: read_node_body(self.parser, node), node.position)
 
     def _spelling(self, word: Word | None) -> Word:
         parser = self.parser
@@ -168,15 +171,17 @@ class GlobalReader:
             parser.fail("unknown property of a global variable")
 
     def _read_attachment(self, value: GlobalValue) -> None:
-        value.attachments = self._read_attachments_once(value.attachments)
+        value.attachments = self._with_next_attachment(value.attachments)
 
-    def _read_attachments_once(self, attachments: Attachment | None) -> Attachment | None:
+    def _with_next_attachment(self, attachments: Attachment | None) -> Attachment | None:
         parser = self.parser
-        start = parser.start
         before = parser.forward_references
+        start = parser.start
         attachments = read_attachment(parser, attachments)
         if parser.forward_references != before:
-            parser.fail("define this node on a line of its own: it refers to a global further down", start)
+            for entry in entries(attachments):
+                if entry.node.position > start:
+                    self.read_node_later(entry.node)
         return attachments
 
     def _read_placement(self, value: GlobalValue) -> bool:
@@ -239,7 +244,7 @@ class GlobalReader:
         parser.advance()
         attachments: Attachment | None = None
         while not is_definition and parser.kind == token.METADATA_NAME:
-            attachments = self._read_attachments_once(attachments)
+            attachments = self._with_next_attachment(attachments)
         prefix = _Prefix(parser)
         convention = read_convention(parser)
         result_attributes = read_value_attributes(parser)
@@ -262,6 +267,7 @@ class GlobalReader:
         groups: list[int] = []
         function.attributes = AttributeList(read_function_attributes(parser, groups), result_attributes, sets)
         function.position = start
+        prefix.apply(function)
         if is_definition or not function.is_reserved or not parser.intrinsics.declare(word, function):
             self._define(word, function, prefix, start)
             self.postponed.append(lambda: self._finish_attributes(function, groups))

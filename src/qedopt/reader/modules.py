@@ -8,7 +8,6 @@ from typing import Final, final
 from qedopt.ir import types
 from qedopt.ir.function import Function
 from qedopt.ir.layout import DataLayout
-from qedopt.ir.metadata import MetadataNode
 from qedopt.ir.module import Module
 from qedopt.ir.types import Type
 from qedopt.reader import lexer as token
@@ -224,10 +223,7 @@ class ModuleReader:
         before = parser.forward_references
         read_node_body(parser, node)
         if parser.forward_references != before:
-            self._read_node_later(node)
-
-    def _read_node_later(self, node: MetadataNode) -> None:
-        self.globals.read_later(lambda: read_node_body(self.parser, node), node.position)
+            self.globals.read_node_later(node)
 
     def _read_named_metadata(self) -> None:
         parser = self.parser
@@ -238,7 +234,10 @@ class ModuleReader:
         parser.expect(token.OPEN_CURLY)
         first = len(nodes)
         while parser.more(token.CLOSE_CURLY, len(nodes) == first):
+            before = parser.forward_references
             nodes.append(read_node(parser))
+            if parser.forward_references != before:
+                self.globals.read_node_later(nodes[-1])
 
     def _read_comdat(self) -> None:
         parser = self.parser

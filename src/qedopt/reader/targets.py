@@ -51,12 +51,19 @@ def default_layout(triple: str) -> str:
     # As in opt, which does not normalize the triple, the system is the third part.
     system = rest.partition("-")[2]
     key = _ARCHITECTURES.get(architecture, architecture)
-    if system.startswith(("darwin", "macos", "ios", "tvos", "watchos")):
+    if system.startswith(("darwin", "macos", "ios", "tvos", "watchos", "xros", "visionos", "driverkit", "bridgeos")):
         key += " apple"
-    elif system.startswith(("windows", "win32")):
-        key += " mingw" if system.endswith(("gnu", "cygnus")) else " msvc"
+    elif system.startswith(("windows", "win32")) or (system.startswith("uefi") and key == "x86_64"):
+        key += " mingw" if "gnu" in system or "cygnus" in system or "itanium" in system else " msvc"
+        if system.endswith(("-elf", "-macho")):
+            mangling = "m:e" if system.endswith("-elf") else "m:o"
+            return _LAYOUTS.get(key, "").replace("m:w", mangling).replace("m:x", mangling) if "86" in key else ""
+    elif system.startswith("emscripten") and key.startswith("wasm"):
+        return _LAYOUTS.get(key, "").replace("-n32:64", "-f128:64-n32:64")
     elif key == "arm" and "eabi" in system:
         key += " eabi"
-    elif system.endswith(("x32", "ilp32")):
+    elif system.endswith(("x32", "ilp32", "macho")) or system.startswith(("elfiamcu", "uefi", "zos")):
+        return ""
+    elif key == "powerpc64le" and not system.startswith("linux"):
         return ""
     return _LAYOUTS.get(key, "")
