@@ -98,6 +98,60 @@ def test_floating_point_rules_need_the_default_environment(attributes, expected)
     assert rewritten("fadd x, -0.0 => x", "fadd half %h, -0.0", attributes) == expected
 
 
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [("", "fcmp oeq half %1, 0xH0000"), ('"denormal-fp-math"="preserve-sign,preserve-sign"', None)],
+)
+def test_a_type_that_only_the_result_has_needs_the_default_environment(attributes, expected):
+    rule = "icmp eq (and x:i16, 0x7fff), 0 => fcmp oeq (bitcast x to half), 0.0"
+    assert rewritten(rule, "%a = and i16 %w, 32767; icmp eq i16 %a, 0", attributes) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "condition", "fires"),
+    [
+        ("select undef, x, y => umin x, y", "undef", False),
+        ("select undef, x, y => x", "undef", True),
+        ("select (freeze c), x, y => umin x, y", "%f", False),
+        ("select c, x, y => select c, (select c, x, (umin x, y)), y", "%d", False),
+        ("select c, x, y => select c, (select c, x, (umin x, y)), y if not_undef(c)", "%f", True),
+        ("select c, x, y => select c, (umin x, y), y", "%d", True),
+    ],
+)
+def test_a_scalar_condition_is_not_settled_lane_by_lane(rule, condition, fires):
+    def fires_with(type, start):
+        body = f"{start}; %f = freeze {type} %d; select {type} {condition}, <2 x i8> %v, <2 x i8> splat (i8 5)"
+        return rewritten(rule, body) is not None
+
+    assert fires_with("<2 x i1>", "%d = trunc <2 x i8> %v to <2 x i1>")
+    assert fires_with("i1", "%d = trunc i8 %x to i1") == fires
+
+
+def test_lanes_are_not_filled_in_what_a_reused_instruction_reads_by_name():
+    rule = "and (and a@(and x, 1), b@(and a, y)), 1 => b"
+    body = (
+        "%a = and <2 x i8> %v, <i8 1, i8 LANE>; %b = and <2 x i8> %a, %v; %d = and <2 x i8> %a, %b; "
+        "and <2 x i8> %d, splat (i8 1)"
+    )
+    assert rewritten(rule, body.replace("LANE", "1")) == "and <2 x i8> %a, %v"
+    assert rewritten(rule, body.replace("LANE", "undef")) is None
+
+
+@pytest.mark.parametrize(
+    ("rule", "body"),
+    [
+        ("select C, x, y => abs x, C", "select <2 x i1> splat (i1 true), <2 x i8> %v, <2 x i8> %v"),
+        ("abs x, C => add x, (zext C)", "call <2 x i8> @llvm.abs.v2i8(<2 x i8> %v, i1 true)"),
+    ],
+)
+def test_immediates_and_vectors_do_not_stand_for_each_other(rule, body):
+    assert rewritten(rule, body) is None
+
+
+def test_an_integer_predicate_is_not_asked_of_floats():
+    assert rewritten("select c, x, y => x if known(eq, x, y)", "select i1 %c, half %h, half %h") is None
+
+
 @pytest.mark.parametrize(("layout", "expected"), [("", "zext i8 %x to i32"), ("b:16-i16:16-i32:32", None)])
 def test_bswap_rules_need_the_usual_bytes(layout, expected):
     body = "%a = zext i8 %x to i32; call i32 @llvm.bswap.i32(i32 %a)"

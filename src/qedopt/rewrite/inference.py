@@ -9,6 +9,7 @@ from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.types import Type
 from qedopt.rewrite import operations, syntax, vocabulary
+from qedopt.rewrite.shapes import conjuncts_of
 from qedopt.rewrite.syntax import ANY, FLOATS, INTEGERS, POINTERS, Node, Rule, TypeClass
 from qedopt.softfloat import text as decimal
 from qedopt.softfloat.formats import BINARY128, Rounding
@@ -35,6 +36,9 @@ def complete(rule: Rule) -> None:
     """Raises SourceError."""
     _Binder(rule).bind()
     _Typer(rule).infer()
+    for node in rule.slots:
+        if node.kind == syntax.OPERATION and node.operation == op.SELECT and _may_choose_by_lane(rule, node):
+            rule.conversions.append(node)
 
 
 def _below(rule: Rule) -> list[Node]:
@@ -77,7 +81,7 @@ class _Binder:
                 self.refer(node)
             if node in unread:
                 continue
-            if node.kind == syntax.VALUE and any(part.is_constant() for part in _values(rule.slots[node.slot])):
+            if node.kind == syntax.VALUE and any(part.is_constant() for part in _reads(rule, [node])):
                 rule.may_fill_lanes = False
             if node.kind == syntax.VALUE and node.slot == 0 and node in rule.result.walk():
                 rule.file.fail("the result cannot use the instruction that it replaces", node.position)
@@ -129,9 +133,43 @@ class _Binder:
         return Node(syntax.CONSTANT, name, expression.position)
 
 
-def _values(node: Node) -> list[Node]:
-    """The operands below a node of the pattern."""
-    return [part for child in node.children for part in [child, *_values(child)]]
+def _reads(rule: Rule, nodes: list[Node]) -> dict[Node, int]:
+    """These and the operands below them, with names looked up, and whether each is read once or twice and more."""
+    found: dict[Node, int] = {}
+    waiting = list(nodes)
+    while waiting:
+        node = waiting.pop()
+        node = rule.slots[node.slot] if node.kind == syntax.VALUE else node
+        if found.get(node, 0) < 2:
+            found[node] = found.get(node, 0) + 1
+            waiting += node.children if node.kind == syntax.OPERATION else []
+    return found
+
+
+def _may_choose_by_lane(rule: Rule, select: Node) -> bool:
+    """Might a proof for one lane settle the condition of this select to suit that lane? A scalar serves them all."""
+    below = _reads(rule, select.children[:1])
+    if any(node.type is select.type for node in below):
+        return False
+    result = rule.result
+    is_arm = result.kind == syntax.VALUE and any(arm.slot == result.slot for arm in select.children[1:])
+    if is_arm and select is rule.pattern and select.children[0].kind == syntax.KEYWORD:
+        return False
+    freezes = [node for node in rule.slots[1:] if node.kind == syntax.OPERATION and node.operation == op.FREEZE]
+    reads = _reads(rule, [result, *freezes])
+    asked = [
+        node for node in conjuncts_of(rule.condition) if node.operation in (vocabulary.NOUNDEF, vocabulary.NOT_UNDEF)
+    ]
+    for node in below:
+        if node.kind == syntax.VALUE:
+            if reads.get(node, 0) > 1 and not any(each.children[0].slot == node.slot for each in asked):
+                return True
+        elif node.kind == syntax.OPERATION:
+            if operations.may_choose(node.operation) and (node.operation != op.SELECT or node.type.kinds & FLOATS):
+                return True
+        elif node.name == "undef":
+            return True
+    return False
 
 
 def _function(code: int, left: Node, right: Node) -> Node:
@@ -201,7 +239,8 @@ class _Typer:
             self.settle(node)
         for node in rule.result.walk():
             if node.kind == syntax.OPERATION:
-                if node.operation == intrinsics.BSWAP or any(child.type is not node.type for child in node.children):
+                mixes = any(child.type is not node.type or child.type.is_scalar for child in node.children)
+                if mixes or node.operation == intrinsics.BSWAP:
                     rule.conversions.append(node)
         for node in everything:
             for predicate in [] if node.predicate is None else node.predicate.walk():
@@ -210,8 +249,11 @@ class _Typer:
                 for predicate in node.walk():
                     self.check_predicate(predicate, op.FCMP)
             if node.kind == syntax.FUNCTION and node.operation in (vocabulary.KNOWN, vocabulary.HOLDS):
+                compared = node.children[1].type
+                if compared.kinds != FLOATS:
+                    compared.kinds &= ~FLOATS
                 for predicate in node.children[0].walk():
-                    self.check_predicate(predicate, op.FCMP if node.children[1].type.kinds == FLOATS else op.ICMP)
+                    self.check_predicate(predicate, op.FCMP if compared.kinds == FLOATS else op.ICMP)
 
     def constrain(self, node: Node) -> None:
         if node.kind in (syntax.VALUE, syntax.CONSTANT):

@@ -12,6 +12,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantFloat, ConstantInt, ConstantZero, Poison, Undef
+from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
@@ -156,8 +157,11 @@ def _is_well_typed(node: Node, bindings: Bindings) -> bool:
     type = bindings.type_of(node)
     for index, child in enumerate(node.children):
         operand_type = bindings.type_of(child)
-        may_be_scalar = child.type.is_scalar or (node.operation == op.SELECT and index == 0)
-        if operand_type.is_vector or not may_be_scalar:
+        if child.type.is_scalar and index > 0 and intrinsics.FIRST <= node.operation != intrinsics.LDEXP:
+            # An immediate.
+            if operand_type.is_vector:
+                return False
+        elif operand_type.is_vector or node.operation != op.SELECT or index != 0 or node.binds:
             if not _same_shape(type, operand_type) or type.is_aggregate:
                 return False
     return operations.widths_agree(node.operation, type, bindings.type_of(node.children[0]))
@@ -169,11 +173,20 @@ def _has_default_floats(rule: Rule, bindings: Bindings) -> bool:
     if function.has_attribute("strictfp"):
         return False
     for node in rule.slots:
-        format = bindings.values[node.slot].type.format
-        if format is not None:
-            if denormal_mode(function, format, True) != "ieee" or denormal_mode(function, format, False) != "ieee":
-                return False
+        if _may_flush(function, bindings.values[node.slot].type):
+            return False
+    # A type that only the result has comes and goes by a conversion.
+    for node in rule.conversions:
+        if _may_flush(function, bindings.type_of(node)) or _may_flush(function, bindings.type_of(node.children[0])):
+            return False
     return True
+
+
+def _may_flush(function: Function, type: Type) -> bool:
+    format = type.format
+    if format is None:
+        return False
+    return denormal_mode(function, format, True) != "ieee" or denormal_mode(function, format, False) != "ieee"
 
 
 def _try_constants(node: Node, bindings: Bindings) -> None:

@@ -63,6 +63,13 @@ def commutes(operation: int) -> bool:
     return op.is_commutative(operation) or intrinsics.is_commutative(operation) or operation in (op.ICMP, op.FCMP)
 
 
+def may_choose(operation: int) -> bool:
+    """Can it have more than one right result for the same operands? A select can, by the sign of a zero."""
+    if operation == op.FREEZE or operation == op.SELECT or intrinsics.SMUL_FIX <= operation <= intrinsics.UDIV_FIX_SAT:
+        return True
+    return operation != op.FCMP and "F" in signature(operation)
+
+
 def widths_agree(operation: int, result: Type, first_operand: Type) -> bool:
     """The part of being well typed that signatures leave out."""
     if operation == op.ZEXT or operation == op.SEXT or operation == op.FPEXT:

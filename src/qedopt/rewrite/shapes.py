@@ -124,7 +124,7 @@ def accepts(aspect: i64, wanted: i64, key: i64) -> bool:
 
 def shape_of(rule: Rule, swaps: int) -> dict[int, int]:
     shape: dict[int, int] = {}
-    _describe(rule.pattern, ROOT, swaps, _conjuncts(rule.condition), shape, {})
+    _describe(rule.pattern, ROOT, swaps, conjuncts_of(rule.condition), shape, {})
     del shape[_test(ROOT, KIND)]
     if rule.pattern.predicate is None:
         _describe_type(rule.pattern, ROOT, shape)
@@ -138,9 +138,9 @@ def _describe_type(node: Node, path: int, shape: dict[int, int]) -> None:
         shape[_test(path, TYPE)] = keys
 
 
-def _conjuncts(condition: Node | None) -> list[Node]:
+def conjuncts_of(condition: Node | None) -> list[Node]:
     if condition is not None and condition.kind == syntax.FUNCTION and condition.operation == vocabulary.BOTH:
-        return _conjuncts(condition.children[0]) + _conjuncts(condition.children[1])
+        return conjuncts_of(condition.children[0]) + conjuncts_of(condition.children[1])
     return [] if condition is None else [condition]
 
 

@@ -137,6 +137,7 @@ class Rule:
         self.types: list[TypeClass] = []
         self.uses_floats = False
         # The operations of the result whose operands or result differ in type, and so may not fit together.
+        # Also the selects of the pattern whose condition must have as many lanes as their arms.
         self.conversions: list[Node] = []
         # Poison and undef lanes of a matched constant can be given values only if the result drops that constant.
         self.may_fill_lanes = True
