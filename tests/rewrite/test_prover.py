@@ -33,6 +33,9 @@ def verdict_of(text, **settings):
         "select c, x, false => and c, (freeze x)",
         "fabs x => x if signbit_clear(x)",
         "and x, undef => 0",
+        "is.fpclass x, C => not (is.fpclass x, C ^ 1023)",
+        "minnum reassoc $f (sqrt reassoc x), y => minnum $f y, (sqrt x)",
+        "fadd reassoc (select c, x, y), z => fadd (fadd (select c, x, y), z), (fsub y, y) if not_poison(y)",
     ],
 )
 def test_right_rules_are_proved_at_every_type(text):
@@ -59,6 +62,15 @@ def test_right_rules_are_proved_at_every_type(text):
         ("fadd x, y => fadd reassoc y, x", "a fast-math flag that no matched instruction has"),
         ("select (icmp eq p:ptr, q), p, q => q", "different objects"),
         ("fsub reassoc (fadd reassoc x, y), y => y", "over the reals"),
+        ("is.fpclass x, 5 => is.fpclass x, 1029", "undefined behaviour"),
+        ("umul.fix x:i8, 0, 1 => smul.fix x, 0, 8", "undefined behaviour"),
+        ("lround x => undef if only(x, nan)", "and then"),
+        ("fmul nnan nsz x, 0.0 => copysign 0.0, undef", "and then"),
+        ("sqrt reassoc x => select (fcmp olt x, 0.0), 0.0, (sqrt x)", "gives nan"),
+        ("select nnan c, (sqrt reassoc x), y => select c, (sqrt x), (select (fcmp olt x, 0.0), 0.0, y)", "c = False"),
+        ("minnum reassoc (sqrt reassoc x), y => minimum (sqrt x), y", "over the reals"),
+        ("fcmp olt (sqrt reassoc x), y => fcmp ult (sqrt x), y", "over the reals"),
+        ("fadd reassoc (select c, x, y), z => fadd (fadd (select c, x, y), z), (fsub y, y)", "y = poison"),
         ("for P in ult|slt: icmp P x, 0 => false", "with P = slt"),
     ],
 )
@@ -66,6 +78,18 @@ def test_wrong_rules_are_refuted(text, shown):
     verdict = verdict_of(text)
     assert verdict.verdict == "refuted"
     assert shown in str(verdict)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pow reassoc x, 1.0 => fmul (pow x, 0.5), (pow x, 0.5)",
+        "fadd contract (fpext x), (fpext y:type(x)) => fpext (fadd x, y)",
+        "xor (xor x, C1), C2 => xor (xor x, C2), choose(has_one_use(x), C1, C1 u/ 0)",
+    ],
+)
+def test_wrong_rules_with_no_exact_model_are_unknown(text):
+    assert verdict_of(text).verdict == "unknown"
 
 
 def test_a_condition_that_cannot_hold_is_no_proof():

@@ -18,6 +18,7 @@ from qedopt.evaluate.choices import NAN, ZERO_SIGN
 from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
+from qedopt.ir.attributes import FP_CLASSES
 from qedopt.proof.rules import contracts
 from qedopt.proof.rules.expressions import Expressions, analysis_of, conjuncts, width_of
 from qedopt.proof.rules.typings import Typing, may_be_fast
@@ -27,6 +28,7 @@ from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.floats import well_encoded
 from qedopt.proof.smt.table import Term
 from qedopt.rewrite import syntax
+from qedopt.rewrite.operations import may_choose
 from qedopt.rewrite.syntax import Node, Rule
 
 # They permit rewrites and define no values.
@@ -192,13 +194,19 @@ class Encoding:
         """A frozen value is the same at all its uses, which it takes two uses to check."""
         freezes = [node for node in self._owned if node.operation == op.FREEZE]
         if not freezes or self._is_frozen(self.rule.result):
-            return 1
+            return self._looks_at_choices()
         if self.rule.pattern in freezes:
             return 2
         # Two uses would not settle this. Giving up the choice is safe, but may make a right rule look wrong.
         self._owned = [node for node in self._owned if not any(node in freeze.walk() for freeze in freezes)]
         self.approximation = "a freeze that has one use is taken to have others"
-        return 1
+        return self._looks_at_choices()
+
+    def _looks_at_choices(self) -> int:
+        """What an instruction chose is the same at all its uses too, so undef cannot stand for it."""
+        if not any(map(_is_undef, self.rule.result.walk())) or any(map(_is_undef, self.rule.slots)):
+            return 1
+        return 2 if any(may_choose(node.operation) for node in self._owned) else 1
 
     def _is_frozen(self, node: Node) -> bool:
         node = self._named_by(node)
@@ -315,11 +323,24 @@ class Encoding:
         types = [self.typing[child.type] for child in node.children]
         flags = {bit: present for bit, present in flags.items() if not bit & PERMISSIONS}
         if node.predicate is None:
-            return meaning(node.operation, self.typing[node.type], types, operands, choices, flags)
+            result = meaning(node.operation, self.typing[node.type], types, operands, choices, flags)
+            return Meaning(result.fields, t.or_(result.undefined, _has_invalid_immediate(node.operation, operands)))
         predicate = self.expressions.predicate(node.predicate)
         any_one = meaning(node.operation, self.typing[node.type], types, operands, choices, flags, min(predicate))
         holds = contracts.compare(predicate, types[0], operands[0].bits, operands[1].bits)
         return Meaning([Lane(t.bit(holds), any_one.lane.poison)])
+
+
+def _has_invalid_immediate(operation: int, operands: list[Lane]) -> Term:
+    """Such a call is not valid IR, so a pattern never matches one and a result must not make one."""
+    immediate = operands[-1].bits
+    if operation == intrinsics.IS_FPCLASS:
+        most = FP_CLASSES["all"]
+    elif intrinsics.SMUL_FIX <= operation <= intrinsics.UDIV_FIX_SAT:
+        most = operands[0].bits.width - intrinsics.stem(operation).startswith("s")
+    else:
+        return t.FALSE
+    return t.ult(t.constant(most, immediate.width), immediate)
 
 
 def _is_inner_freeze(node: Node) -> bool:

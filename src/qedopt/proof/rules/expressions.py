@@ -66,6 +66,10 @@ class Expressions:
         """Of any constant but undef."""
         if node.kind == syntax.KEYWORD:
             return Lane(t.constant(0, width_of(self.typing[node.type])), t.boolean(node.name == "poison"))
+        calls = [part for part in node.walk() if part.kind == syntax.FUNCTION]
+        if any(map(analysis_of, calls)) and any(word.UDIV <= call.operation <= word.SREM for call in calls):
+            # It is worked out again as the result is built. By then an analysis may answer otherwise.
+            raise UnsupportedError("a constant that asks an analysis cannot also divide")
         return Lane(self.number(node))
 
     def number(self, node: Node) -> Term:

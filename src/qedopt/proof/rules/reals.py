@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import itertools
 from fractions import Fraction
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from qedopt.domains import predicates
 from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import FP_CLASSES
-from qedopt.proof.rules.encoding import PERMISSIONS, bits_of
+from qedopt.proof.rules.encoding import NEW_POISON, PERMISSIONS, bits_of
 from qedopt.proof.rules.expressions import conjuncts
 from qedopt.proof.rules.spelling import spell
 from qedopt.proof.semantics.lanes import UnsupportedError
@@ -28,9 +28,20 @@ from qedopt.rewrite.syntax import Node, Rule
 _EXACT: Final = (op.FNEG, op.SELECT, op.FCMP, op.FPEXT, intrinsics.FABS)
 _LEAST: Final = (intrinsics.MINNUM, intrinsics.MINIMUM, intrinsics.MINIMUMNUM)
 _GREATEST: Final = (intrinsics.MAXNUM, intrinsics.MAXIMUM, intrinsics.MAXIMUMNUM)
+_SKIP_NANS: Final = (intrinsics.MINNUM, intrinsics.MINIMUMNUM, intrinsics.MAXNUM, intrinsics.MAXIMUMNUM)
 _BASES: Final = {intrinsics.EXP: 0, intrinsics.EXP2: 2, intrinsics.EXP10: 10}
 _LOGARITHMS: Final = {intrinsics.LOG: 0, intrinsics.LOG2: 2, intrinsics.LOG10: 10}
 _RATIOS: Final = {intrinsics.TAN: ("sin", "cos"), intrinsics.TANH: ("sinh", "cosh")}
+
+
+class _Number(NamedTuple):
+    """Its value counts only if it is none of the others."""
+
+    value: Any
+    nan: Any
+    # It has come by way of an infinity, or of something else that has no model here.
+    infinite: Any
+    poison: Any
 
 
 def _rounding_operations(rule: Rule) -> list[Node]:
@@ -57,15 +68,18 @@ def refute(rule: Rule, deadline: Deadline) -> tuple[str, str] | None:
     if invented:
         return f"the result may have{fl.text(invented)} where the root has not", spell(rule.pattern) + " without it"
     reading = _Reading(z3, rule)
-    old_nan, old_infinite, old = reading.side(rule.pattern)
-    new_nan, new_infinite, new = reading.side(rule.result)
+    old, old_nan, old_infinite, old_poison = reading.number(rule.pattern)
+    new, new_nan, new_infinite, new_poison = reading.number(rule.result)
     applies = z3.And([reading.condition(node) for node in conjuncts(rule.condition)])
     solver = z3.Solver()
     solver.add(applies, *reading.axioms())
-    if check_within(solver, deadline.share(0.5)) == z3.unsat:
+    # Poison satisfies any analysis.
+    clean = z3.Solver()
+    clean.add(*solver.assertions(), *[z3.Not(poison) for poison in reading.poisons.values()])
+    if check_within(clean, deadline.share(0.5)) == z3.unsat:
         return "the condition can never hold", ""
-    lost_nan = z3.BoolVal(False) if rule.pattern.required_flags & fl.NNAN else z3.Not(z3.Or(new_nan, new_infinite))
-    solver.add(z3.Not(old_infinite), z3.If(old_nan, lost_nan, z3.Or(new_nan, new_infinite, old != new)))
+    differs = z3.If(old_nan, z3.Not(z3.Or(new_nan, new_infinite)), z3.Or(new_nan, new_infinite, old != new))
+    solver.add(z3.Not(old_infinite), z3.Not(old_poison), z3.Or(new_poison, differs))
     answer = check_within(solver, deadline)
     if answer != z3.sat:
         return None if answer == z3.unsat else ("timeout", "")
@@ -76,8 +90,11 @@ def refute(rule: Rule, deadline: Deadline) -> tuple[str, str] | None:
     def show(value: Any) -> str:
         return str(model.eval(value, model_completion=True))
 
-    lines = [f"{name} = {show(variable)}" for name, variable in reading.variables.items()]
+    poisoned = [name for name, poison in reading.poisons.items() if show(poison) == "True"]
+    lines = [f"{name} = {'poison' if name in poisoned else show(each)}" for name, each in reading.variables.items()]
     lines.append(f"pattern: {spell(rule.pattern)} gives {'nan' if show(old_nan) == 'True' else show(old)}")
+    if show(new_poison) == "True":
+        return NEW_POISON, "\n".join([*lines, f"result:  {spell(rule.result)} gives poison"])
     is_lost = show(z3.Or(new_nan, new_infinite)) == "True"
     lines.append(f"result:  {spell(rule.result)} gives {'no finite number' if is_lost else show(new)}")
     return "the values differ over the reals", "\n".join(lines)
@@ -99,43 +116,51 @@ class _Reading:
         self.z3 = z3
         self.rule = rule
         self.variables: dict[str, Any] = {}
+        self.poisons: dict[str, Any] = {}
         # Whether a model may be wrong about a function, or about a condition.
         self.is_approximate = False
         self._rounds = not all(
             node.required_flags & (fl.REASSOC | (fl.AFN if node.operation >= intrinsics.FIRST else 0))
             for node in _rounding_operations(rule)
         )
+        # When the operation that is being read makes a NaN, and when an infinity.
         self._nan: list[Any] = []
         self._infinite: list[Any] = []
         self._facts: list[Any] = []
         self._powers: list[tuple[Any, Any, Any]] = []
-
-    def side(self, node: Node) -> tuple[Any, Any, Any]:
-        """When it meets a NaN, when an infinity, and otherwise its value."""
-        self._nan, self._infinite = [], []
-        value = self._value(node)
-        return self.z3.Or(self._nan), self.z3.Or(self._infinite), value
+        # When a matched pow has no real value, and when only a new one has none.
+        self._unreal: list[Any] = []
+        self._newly_unreal: list[Any] = []
 
     def condition(self, node: Node) -> Any:
         """What it says about real numbers. The rest is left out, which only asks more of the proof."""
         z3 = self.z3
-        if node.kind == syntax.FUNCTION and node.operation in (word.NEVER, word.ONLY):
-            value = self.side(node.children[0])[2]
-            mask = node.children[1].number if node.operation == word.ONLY else ~node.children[1].number
+        code = node.operation
+        if code in (word.NOUNDEF, word.NOT_POISON) and node.children[0].name in self.poisons:
+            return z3.Not(self.poisons[node.children[0].name])
+        if code in (word.NEVER, word.ONLY):
+            numbers = [self.number(node.children[0])]
+            value = numbers[0].value
+            mask = node.children[1].number if code == word.ONLY else ~node.children[1].number
             cases = {"zero": value == 0, "pnorm psub": value > 0, "nnorm nsub": value < 0}
-            return z3.Or([case for names, case in cases.items() if any(mask & FP_CLASSES[n] for n in names.split())])
-        if node.kind == syntax.FUNCTION and node.operation in (word.SIGNBIT_CLEAR, word.SIGNBIT_SET):
-            value = self.side(node.children[0])[2]
-            return value >= 0 if node.operation == word.SIGNBIT_CLEAR else value <= 0
-        if node.operation == word.KNOWN and node.children[1].type.kinds == syntax.FLOATS:
-            return self._compare(node.children[0], *[self.side(child)[2] for child in node.children[1:]])
-        self.is_approximate = True
-        return z3.BoolVal(True)
+            fact = z3.Or([case for names, case in cases.items() if any(mask & FP_CLASSES[n] for n in names.split())])
+            fact = z3.If(numbers[0].nan, mask & FP_CLASSES["nan"] != 0, fact)
+        elif code in (word.SIGNBIT_CLEAR, word.SIGNBIT_SET):
+            numbers = [self.number(node.children[0])]
+            value = numbers[0].value
+            fact = z3.Or(numbers[0].nan, value >= 0 if code == word.SIGNBIT_CLEAR else value <= 0)
+        elif code == word.KNOWN and node.children[1].type.kinds == syntax.FLOATS:
+            numbers = [self.number(child) for child in node.children[1:]]
+            fact = self._compare(node.children[0], *numbers)
+        else:
+            self.is_approximate = True
+            return z3.BoolVal(True)
+        return z3.Or(fact, *[z3.Or(number.infinite, number.poison) for number in numbers])
 
     def axioms(self) -> list[Any]:
         """The laws of powers, for those that occur."""
         z3 = self.z3
-        facts = list(self._facts)
+        facts = []
         for base, exponent, power in self._powers:
             small = {-2: 1 / (base * base), -1: 1 / base, 0: 1, 1: base, 2: base * base, 3: base * base * base}
             facts += [z3.Implies(z3.And(exponent == n, z3.Or(n >= 0, base != 0)), power == v) for n, v in small.items()]
@@ -153,50 +178,92 @@ class _Reading:
                 facts.append(z3.Implies(z3.And(same, a == c, k == m + n), third == first * second))
                 facts.append(z3.Implies(z3.And(m == n, m == k, c == a * b), third == first * second))
                 facts.append(z3.Implies(z3.And(a > 0, b == first, c == a, k == m * n), third == second))
-        return facts
+        return [*self._facts, z3.Or(z3.And(facts), *self._newly_unreal)]
 
     def _function(self, name: str, argument: Any) -> Any:
         self.is_approximate = True
         return self.z3.Function(name, self.z3.RealSort(), self.z3.RealSort())(argument)
 
-    def _rounded(self, value: Any) -> Any:
+    def _rounded(self, value: Any, node: Node) -> Any:
         if not self._rounds:
             return value
-        return self.z3.If(value < 0, -self._function("round", -value), self._function("round", value))
+        name = f"round.{self.rule.types.index(node.type)}"
+        return self.z3.If(value < 0, -self._function(name, -value), self._function(name, value))
 
     def _power(self, base: Any, exponent: Any, power: Any) -> None:
         self.is_approximate = True
         self._powers.append((base, exponent, power))
 
     def _base(self, number: int) -> Any:
-        euler = self.z3.Real("e.")
+        euler = self.z3.Real("Euler")
         self._facts.append(euler > 2)
         return self.z3.RealVal(number) if number else euler
 
-    def _compare(self, predicate: Node, left: Any, right: Any) -> Any:
+    def _compare(self, predicate: Node, first: _Number, second: _Number) -> Any:
         if predicate.kind != syntax.PREDICATE:
             raise UnsupportedError("a proof over the reals needs predicates spelled out, with `for`")
+        z3 = self.z3
+        left, right = first.value, second.value
         cases = {predicates.LESS: left < right, predicates.EQUAL: left == right, predicates.GREATER: left > right}
-        return self.z3.Or([case for outcome, case in cases.items() if predicate.number & outcome])
+        ordered = z3.Or([case for outcome, case in cases.items() if predicate.number & outcome])
+        return z3.If(z3.Or(first.nan, second.nan), predicate.number & predicates.FCMP_UNO != 0, ordered)
 
-    def _value(self, node: Node, is_fused: bool = False) -> Any:
+    def _leaf(self, node: Node) -> _Number:
+        z3 = self.z3
+        if node.kind in (syntax.VALUE, syntax.CONSTANT) and node.type.kinds == syntax.FLOATS:
+            value = self.variables.setdefault(node.name, z3.Real(node.name))
+        elif node.kind == syntax.VALUE and node.type.fixed is types.I1:
+            value = self.variables.setdefault(node.name, z3.Bool(node.name))
+        elif node.kind == syntax.FLOAT and node.name.lstrip("-")[0].isdigit() and "x" not in node.name:
+            value = z3.RealVal(str(Fraction(node.name)))
+        else:
+            raise UnsupportedError(f"'{spell(node)}' is not a real number")
+        never = z3.BoolVal(False)
+        poison = self.poisons.setdefault(node.name, z3.FreshBool()) if node.kind == syntax.VALUE else never
+        return _Number(value, never, never, poison)
+
+    def number(self, node: Node, is_fused: bool = False) -> _Number:
         z3 = self.z3
         if node.kind in (syntax.VALUE, syntax.CONSTANT):
             node = self.rule.slots[node.slot]
-        if node.kind in (syntax.VALUE, syntax.CONSTANT) and node.type.kinds == syntax.FLOATS:
-            return self.variables.setdefault(node.name, z3.Real(node.name))
-        if node.kind == syntax.VALUE and node.type.fixed is types.I1:
-            return self.variables.setdefault(node.name, z3.Bool(node.name))
-        if node.kind == syntax.FLOAT and node.name.lstrip("-")[0].isdigit() and "x" not in node.name:
-            return z3.RealVal(str(Fraction(node.name)))
         if node.kind != syntax.OPERATION:
-            raise UnsupportedError(f"'{spell(node)}' is not a real number")
+            return self._leaf(node)
         contracts = node.binds and node.required_flags & fl.CONTRACT != 0
         fuses = contracts and node.operation in (op.FADD, op.FSUB)
-        values = [self._value(child, fuses or (is_fused and node.operation == op.FNEG)) for child in node.children]
-        exact = self._operation(node, values)
+        parts = [self.number(child, fuses or (is_fused and node.operation == op.FNEG)) for child in node.children]
+        if node.operation == op.SELECT:
+            choice, then, otherwise = parts
+            value, nan, infinite, poison = (z3.If(choice.value, a, b) for a, b in zip(then, otherwise, strict=True))
+            poison = z3.Or(choice.poison, poison, z3.And(self._has_nnan(node), nan))
+            return _Number(value, nan, z3.Or(choice.infinite, infinite), poison)
+        self._nan, self._infinite = [], []
+        exact = self._operation(node, parts)
         is_exact = node.operation in _EXACT or (is_fused and contracts and node.operation == op.FMUL)
-        return exact if is_exact else self._rounded(exact)
+        meets_nan = z3.Or([part.nan for part in parts])
+        nan = z3.If(meets_nan, self._passes_nan(node.operation, parts), z3.Or(self._nan))
+        return _Number(
+            exact if is_exact else self._rounded(exact, node),
+            nan,
+            z3.Or(*[part.infinite for part in parts], *self._infinite),
+            z3.Or(*[part.poison for part in parts], z3.And(self._has_nnan(node), z3.Or(meets_nan, nan))),
+        )
+
+    def _has_nnan(self, node: Node) -> Any:
+        z3 = self.z3
+        if not node.binds:
+            terms = [term for term in node.flag_terms if term.mask & fl.NNAN]
+            return z3.Or([z3.And([self._has_nnan(self.rule.slots[slot]) for slot in term.slots]) for term in terms])
+        if (node.required_flags | node.forbidden_flags) & fl.NNAN:
+            return z3.BoolVal(node.required_flags & fl.NNAN != 0)
+        return z3.Bool(f"nnan {node.slot}")
+
+    def _passes_nan(self, operation: int, parts: list[_Number]) -> Any:
+        """Given that an operand is a NaN, is the result?"""
+        z3 = self.z3
+        first, last = parts[0], parts[-1]
+        if operation == intrinsics.POW:
+            return z3.And(z3.Or(first.nan, first.value != 1), z3.Or(last.nan, last.value != 0))
+        return z3.And(first.nan, last.nan) if operation in _SKIP_NANS else z3.BoolVal(operation != op.FCMP)
 
     def _quotient(self, dividend: Any, divisor: Any) -> Any:
         self._nan.append(self.z3.And(divisor == 0, dividend == 0))
@@ -205,9 +272,10 @@ class _Reading:
         self._facts.append(self.z3.Implies(divisor != 0, quotient * divisor == dividend))
         return quotient
 
-    def _operation(self, node: Node, values: list[Any]) -> Any:
+    def _operation(self, node: Node, parts: list[_Number]) -> Any:
         z3 = self.z3
         operation = node.operation
+        values = [part.value for part in parts]
         first, last = values[0], values[-1]
         match operation:
             case op.FADD:
@@ -217,23 +285,22 @@ class _Reading:
             case op.FMUL:
                 return first * last
             case op.FDIV if self._rounds and node.required_flags & fl.ARCP:
-                return first * self._rounded(self._quotient(z3.RealVal(1), last))
+                return first * self._rounded(self._quotient(z3.RealVal(1), last), node)
             case op.FDIV:
                 return self._quotient(first, last)
             case op.FNEG:
                 return -first
             case op.FPEXT | op.FPTRUNC:
                 return first
-            case op.SELECT:
-                return z3.If(*values)
             case op.FCMP if node.predicate is not None:
-                return self._compare(node.predicate, first, last)
+                return self._compare(node.predicate, *parts)
             case intrinsics.FABS:
                 return z3.If(first < 0, -first, first)
             case intrinsics.FMA | intrinsics.FMULADD:
                 return first * values[1] + last
         if operation in _LEAST or operation in _GREATEST:
-            return z3.If(first < last if operation in _LEAST else first > last, first, last)
+            is_first = first < last if operation in _LEAST else first > last
+            return z3.If(z3.Or(parts[1].nan, z3.And(z3.Not(parts[0].nan), is_first)), first, last)
         return self._elementary(node, first, last)
 
     def _elementary(self, node: Node, first: Any, last: Any) -> Any:
@@ -251,6 +318,13 @@ class _Reading:
             self._power(self._base(_LOGARITHMS[operation]), result, z3.If(first > 0, first, z3.FreshReal()))
         elif operation == intrinsics.POW:
             self._infinite.append(z3.And(first == 0, last < 0))
+            # The laws of powers ignore this case, so the result may have it only where the pattern does.
+            unreal = z3.And(first < 0, z3.Not(z3.IsInt(last)))
+            if node.binds:
+                self._unreal.append(unreal)
+            else:
+                self._newly_unreal.append(z3.And(unreal, z3.Not(z3.Or(self._unreal))))
+                self._nan.append(self._newly_unreal[-1])
             self._power(first, last, result)
         elif operation in _RATIOS:
             return self._quotient(*[self._function(name, first) for name in _RATIOS[operation]])
