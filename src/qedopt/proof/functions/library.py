@@ -20,6 +20,7 @@ from qedopt.proof.semantics import integers
 from qedopt.proof.semantics.lanes import Lane, choose_lane
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
+from qedopt.proof.smt.walk import subterms
 
 # An optimizer may know more about these than their attributes say, so no counterexample may rest on them.
 _NAMES: Final = frozenset(
@@ -144,7 +145,9 @@ def assume_length(side: Side, state: State, call: Instruction, arguments: Sequen
         place = access.place_of(side, side.single(arguments[0][0], "the string"))
         first = side.single(access.read(side, state, place, 1), "the first character")
         side.undefined_if(result[0].poison, "the string holds poison")
-        side.assume(t.eq(t.is_zero(result[0].bits), t.is_zero(first.bits)))
+        # The result does not follow the choices that went into the string, so one of them could make this false.
+        if not side.world.is_exact or set(side.favourable()).isdisjoint(subterms([first.bits], open_boxes=True)):
+            side.assume(t.eq(t.is_zero(result[0].bits), t.is_zero(first.bits)))
 
 
 def assume_allocation(side: Side, state: State, call: Instruction, arguments: Sequence[Lanes], result: Lanes) -> None:

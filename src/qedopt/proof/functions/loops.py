@@ -50,6 +50,8 @@ class Loop:
     # At the start of an arbitrary iteration.
     head: State
     variables: list[Variable]
+    # The choices that were made before it.
+    chosen: frozenset[Term]
     back_edges: list[Arrival] = field(default_factory=list)
     # What is guessed of the source's variables: that they are not poison, and which bits they have.
     invariants: list[tuple[str, Variable, int, int]] = field(default_factory=list)
@@ -95,7 +97,10 @@ class Loops:
         if partner is not None and _must_progress(header) and not _must_progress(partner.header):
             raise NoProofError("a loop of the target must progress, and that of the source need not")
         self._escape_early(state, variables, lessons)
-        loop = self.loops[header] = Loop(header, (side.guard, state.copy()), state, variables, partner=partner)
+        chosen = frozenset(side.made.values())
+        loop = self.loops[header] = Loop(header, (side.guard, state.copy()), state, variables, chosen, partner=partner)
+        if partner is not None and partner.chosen:
+            side.chosen_before.append((frozenset(shape.loops[header]), partner.chosen))
         state.tick(event.clock)
         self._forget(loop, state, lessons)
         self._link(loop, state, lessons)

@@ -75,8 +75,8 @@ def _steps(side: Side, type: Type, indices: list[Lane], width: int) -> list[tupl
             steps.append((t.constant(side.layout.member_offset(type, index.bits.data), width), 1))
             type = type.member(index.bits.data)
         else:
+            steps.append((index.bits, side.layout.stride(type)))
             type = type.element
-            steps.append((index.bits, side.layout.size(type)))
     return steps
 
 

@@ -150,6 +150,8 @@ class Side(Choices):
         self.has_odd_store = False
         # The instructions of each header that are run on the way to it, so that an induction starts after them.
         self.early: dict[Block, list[Instruction]] = {}
+        # For each loop of the target, its blocks and what the source has chosen before it.
+        self.chosen_before: list[tuple[frozenset[Block], frozenset[Term]]] = []
         # The guard and the provenance of each volatile access.
         self.volatile_objects: list[tuple[Term, Term]] = []
         # The byte of each memset.
@@ -187,7 +189,12 @@ class Side(Choices):
         if self.is_source and kind != UNDEF and isinstance(place, Term) and place.undefs:
             if self.instruction is not None and not _is_seen_once(self.instruction):
                 self.approximate("an operation on undef may choose another sign or NaN for each use")
-        return super().pick(kind, width, place)
+        choice = super().pick(kind, width, place)
+        # The source cannot copy, once and for all, what the target chooses in each iteration.
+        block = self.instruction and self.instruction.block
+        while any(choice in chosen and block in blocks for blocks, chosen in self.chosen_before):
+            choice = super().pick(kind, width, place)
+        return choice
 
     def denormal_modes(self, type_name: str) -> tuple[str, str]:
         attributes = self.function.attributes.function
