@@ -347,10 +347,11 @@ def _offset_bits(address: Instruction, lanes: int, context: Instruction | None, 
             term = constant(width, layout.member_offset(type, field.value))
             type = type.members[field.value]
         else:
+            step = layout.stride(type) if position > 1 else layout.size(type)
             if position > 1:
                 type = type.element
             count = bits_of(index, index.type.width, lanes if index.type.is_vector else ALL_LANES, context, depth)
-            term = transfer.mul(transfer.resize(count, width, True), constant(width, layout.size(type)))
+            term = transfer.mul(transfer.resize(count, width, True), constant(width, step))
         total = transfer.add(total, term)
     return total
 

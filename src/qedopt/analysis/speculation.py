@@ -130,8 +130,8 @@ def _stays_inside(pointer: Value, base: Value, total: int, layout: DataLayout) -
                 total -= layout.member_offset(type, index.value) if index.value else 0
                 type = type.members[index.value]
             else:
+                total -= index.value * (layout.stride(type) if position > 1 else layout.size(type))
                 type = type.element if position > 1 else type
-                total -= index.value * layout.size(type) if index.value else 0
                 if index.signed < 0:
                     return False
         pointer = operands[0]

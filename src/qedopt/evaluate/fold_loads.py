@@ -7,7 +7,7 @@ from typing import Final
 from qedopt.evaluate import representation
 from qedopt.evaluate.fold_addresses import decompose
 from qedopt.evaluate.initializers import is_uniform, member_at, pieces
-from qedopt.evaluate.representation import MAX_ELEMENTS, has_addressable_members, member_offset
+from qedopt.evaluate.representation import MAX_ELEMENTS, has_addressable_members
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantExpression, Poison, Undef
@@ -75,7 +75,7 @@ def _load(type: Type, contents: Constant, offset: int, layout: DataLayout, depth
             break
         index = member_at(contents.type, offset, layout)
         member = constants.element(contents, index)
-        inner = offset - member_offset(contents.type, index, layout)
+        inner = offset - layout.member_offset(contents.type, index)
         if member is None or inner + size > layout.store_size(member.type):
             break
         contents = member
@@ -86,7 +86,7 @@ def _load(type: Type, contents: Constant, offset: int, layout: DataLayout, depth
         return _load_bits(type, contents, offset, layout)
     members: list[Constant] = []
     for index in range(type.length):
-        member = _load(type.member(index), contents, offset + member_offset(type, index, layout), layout, depth + 1)
+        member = _load(type.member(index), contents, offset + layout.member_offset(type, index), layout, depth + 1)
         if member is None:
             return None
         members.append(member)

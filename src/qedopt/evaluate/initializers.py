@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from qedopt.evaluate.representation import has_addressable_members, member_offset
+from qedopt.evaluate.representation import has_addressable_members
 from qedopt.ir import constants, types
 from qedopt.ir.constants import Constant
 from qedopt.ir.layout import DataLayout
@@ -20,7 +20,7 @@ def member_at(type: Type, offset: int, layout: DataLayout) -> int:
     """The index of the last member that starts at or before `offset`. The type must not be empty."""
     if type.kind == types.STRUCT:
         return max(0, bisect_right(layout.field_offsets(type), offset) - 1)
-    return max(0, min(offset // member_offset(type, 1, layout), type.count - 1))
+    return max(0, min(offset // layout.member_offset(type, 1), type.count - 1))
 
 
 def pieces(constant: Constant, start: int, end: int, layout: DataLayout) -> list[tuple[int, Constant]]:
@@ -39,5 +39,5 @@ def pieces(constant: Constant, start: int, end: int, layout: DataLayout) -> list
         for index in range(member_at(type, start - offset, layout), member_at(type, end - 1 - offset, layout) + 1):
             member = constants.element(part, index)
             assert member is not None
-            pending.append((offset + member_offset(type, index, layout), member))
+            pending.append((offset + layout.member_offset(type, index), member))
     return found

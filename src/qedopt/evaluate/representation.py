@@ -127,11 +127,6 @@ def has_addressable_members(type: Type, layout: DataLayout) -> bool:
     return type.is_aggregate or (type.is_vector and lane_width(type, layout) % layout.byte_width == 0)
 
 
-def member_offset(type: Type, index: int, layout: DataLayout) -> int:
-    """Lanes, unlike the elements of an array, have no padding between them."""
-    return index * layout.store_size(type.element) if type.is_vector else layout.member_offset(type, index)
-
-
 def number_of(constant: Constant) -> int:
     """The bits of a constant that is one number or one known address in every lane, or else -1."""
     if isinstance(constant, ConstantInt):

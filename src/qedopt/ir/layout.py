@@ -153,9 +153,13 @@ class DataLayout:
     def field_offsets(self, struct: Type) -> list[int]:
         return self._shape(struct).offsets
 
+    def stride(self, sequence: Type) -> int:
+        """The distance between the elements of an array, or the lanes of a vector, which have no padding."""
+        return self.store_size(sequence.element) if sequence.is_vector else self.size(sequence.element)
+
     def member_offset(self, type: Type, index: int) -> int:
         """The offset of a field or an element."""
-        return self._shape(type).offsets[index] if type.kind == types.STRUCT else index * self.size(type.element)
+        return self._shape(type).offsets[index] if type.kind == types.STRUCT else index * self.stride(type)
 
     def constant_offset(self, element_type: Type, operands: vec[Value]) -> int | None:
         """The signed offset that a getelementptr with these operands adds, if its indices are constant."""
@@ -171,12 +175,13 @@ class DataLayout:
                 offset += self._shape(type).offsets[index.value]
                 type = type.members[index.value]
                 continue
+            outer = type
             if position > 1:
                 type = type.element
             if index.value:
                 if type.contains_scalable():
                     return None
-                offset += index.signed * self.size(type)
+                offset += index.signed * (self.stride(outer) if position > 1 else self.size(type))
         width = self.index_width(operands[0].type.address_space)
         return offset if offset >= 0 and offset >> min(width - 1, 60) == 0 else signed(offset & mask(width), width)
 

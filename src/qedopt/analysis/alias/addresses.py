@@ -84,12 +84,13 @@ class Address:
                 self._add_constant(layout.field_offsets(type)[index.value], flags)
                 type = type.members[index.value]
                 continue
+            step = layout.stride(type) if position > 1 else layout.size(type)
             if position > 1:
                 type = type.element
             if isinstance(index, ConstantInt):
-                self._add_constant(index.signed * layout.size(type), flags)
+                self._add_constant(index.signed * step, flags)
             else:
-                self._add_index(index, layout.size(type))
+                self._add_index(index, step)
                 if not flags & fl.NUW:
                     self.least = -1
         self.base = operands[0]

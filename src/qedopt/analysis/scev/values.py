@@ -277,6 +277,8 @@ def _address(evolution: ScalarEvolution, instruction: Instruction) -> Expression
             element = element.member(index.value)
             continue
         if position > 1:
+            if element.is_vector and evolution.layout.stride(element) != evolution.layout.size(element.element):
+                return None
             element = element.element
         wide = extended(evolution, index, integer, True, 0)
         terms.append(evolution.multiply([size_of(evolution, element, integer), wide]))

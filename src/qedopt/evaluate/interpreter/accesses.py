@@ -12,7 +12,7 @@ from qedopt.evaluate.interpreter.memory import STACK, Pointer
 from qedopt.evaluate.interpreter.outcome import undefined, unsupported
 from qedopt.evaluate.interpreter.state import State, defined_number, defined_pointer
 from qedopt.evaluate.operations import Operation
-from qedopt.evaluate.representation import POISON, elements, has_addressable_members, member_offset
+from qedopt.evaluate.representation import POISON, elements, has_addressable_members
 from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
@@ -122,7 +122,7 @@ def masked_access(call: Instruction, values: list[object], state: State) -> obje
             if isinstance(base, list):
                 pointer = elements(base)[index]
             else:
-                pointer = defined_pointer(base, "the pointer").moved(member_offset(type, index, state.layout))
+                pointer = defined_pointer(base, "the pointer").moved(state.layout.member_offset(type, index))
             if is_load:
                 lanes[index] = state.memory.load(pointer, type.element)
             else:

@@ -8,7 +8,7 @@ from typing import Final, final
 from qedopt.domains.bits import mask
 from qedopt.evaluate import representation
 from qedopt.evaluate.interpreter.outcome import undefined, unsupported
-from qedopt.evaluate.representation import POISON, Partial, elements, has_addressable_members, member_offset
+from qedopt.evaluate.representation import POISON, Partial, elements, has_addressable_members
 from qedopt.ir import types
 from qedopt.ir.attributes import READ, WRITE
 from qedopt.ir.layout import DataLayout, align_up
@@ -274,7 +274,7 @@ class Memory:
         if not has_addressable_members(type, layout):
             return representation.to_bytes(value, type, layout)
         for index, member in enumerate(elements(value)):
-            data += [self.undef_byte] * (member_offset(type, index, layout) - len(data))
+            data += [self.undef_byte] * (layout.member_offset(type, index) - len(data))
             data += self.encode(member, type.member(index))
         data += [self.undef_byte] * (size - len(data))
         return data
@@ -285,7 +285,7 @@ class Memory:
             members: list[object] = []
             for index in range(type.length):
                 member = type.member(index)
-                start = member_offset(type, index, layout)
+                start = layout.member_offset(type, index)
                 members.append(self.decode(data[start : start + layout.store_size(member)], member))
             return members
         if type.kind == types.POINTER:

@@ -41,8 +41,8 @@ class Strides:
                 self.widths.append(0)
                 type = type.members[field.value]
             else:
+                self.scales.append(layout.stride(type) if position else layout.size(type))
                 type = type.element if position else type
-                self.scales.append(layout.size(type))
                 self.widths.append(index.type.width)
 
 
