@@ -93,6 +93,7 @@ def test_listed_types(text, present, absent):
         ("add x, §12ab => x", "not a number"),
         ("add x, y => zext (§trunc x)", "nothing fixes the type"),
         ("add (x§, y => x", "expected ')'"),
+        ("icmp P x, y => true if §unsigned(P)", "gives a predicate"),
     ],
 )
 def test_errors_are_located(marked, message, newline):

@@ -257,6 +257,8 @@ class _Body(_Cursor):
         is_operation = text in _SHORTHANDS or operations.lookup(text) != 0
         # `zext(C)` is worked out while matching; `zext (add x, y)` is an instruction.
         if text in vocabulary.BY_NAME and following.text == "(" and not is_operation:
+            if vocabulary.gives_predicate(vocabulary.BY_NAME[text]):
+                self.fail(f"'{text}' gives a predicate, which is not a value or a condition")
             return self.call()
         if text in vocabulary.BY_NAME and following.text == "(" and self.opens_constants():
             return self.call()
