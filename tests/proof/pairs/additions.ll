@@ -1,7 +1,20 @@
 ; The target adds or changes something that makes it less defined, in a place that is easy to overlook.
 
+declare void @work()
 declare i8 @get(i8)
+declare i8 @pure(i8) memory(none) nounwind willreturn
+declare i8 @peek() memory(read) nounwind willreturn
+declare void @locate(ptr captures(address))
+declare void @fill(ptr) memory(argmem: write)
+declare ptr @make(i64)
+declare half @real(half)
+declare { half, half } @both()
+declare i32 @strcmp(ptr, ptr)
+declare i32 @memcmp(ptr, ptr, i64)
 declare i64 @strlen(ptr)
+declare ptr @malloc(i64)
+declare i32 @first(...)
+declare i32 @second(...)
 
 define void @src_notproved_freeze_sinks_into_a_loop(i8 %x) {
 entry:
@@ -63,3 +76,281 @@ define i8 @tgt_notproved_choice_defeats_strlen(ptr %p) {
   %n = call i64 @strlen(ptr %p)
   ret i8 1
 }
+
+define i8 @src_notproved_returned(i8 %x) {
+  %r = call i8 @get(i8 %x)
+  ret i8 %x
+}
+define i8 @tgt_notproved_returned(i8 %x) {
+  %r = call i8 @get(i8 returned %x)
+  ret i8 %r
+}
+
+define i8 @src_proved_returned_is_used(i8 %x) {
+  %r = call i8 @get(i8 returned %x)
+  ret i8 %r
+}
+define i8 @tgt_proved_returned_is_used(i8 %x) {
+  %r = call i8 @get(i8 returned %x)
+  ret i8 %x
+}
+
+define i8 @src_notproved_returned_by_an_intrinsic(i8 %x) {
+  %r = call i8 @llvm.ctpop.i8(i8 %x)
+  ret i8 %r
+}
+define i8 @tgt_notproved_returned_by_an_intrinsic(i8 %x) {
+  %r = call i8 @llvm.ctpop.i8(i8 returned %x)
+  ret i8 %r
+}
+
+define i32 @src_notproved_noreturn_reader(ptr %p, ptr %q) {
+  %r = call i32 @strcmp(ptr %p, ptr %q)
+  ret i32 %r
+}
+define i32 @tgt_notproved_noreturn_reader(ptr %p, ptr %q) {
+  %r = call i32 @strcmp(ptr %p, ptr %q) noreturn
+  ret i32 %r
+}
+
+define void @src_notproved_noreturn_marker() {
+  call void @llvm.donothing()
+  ret void
+}
+define void @tgt_notproved_noreturn_marker() {
+  call void @llvm.donothing() noreturn
+  ret void
+}
+
+define void @src_notproved_marker_claims_bytes() {
+  %a = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %a)
+  ret void
+}
+define void @tgt_notproved_marker_claims_bytes() {
+  %a = alloca i8
+  call void @llvm.lifetime.start.p0(ptr dereferenceable(8) %a)
+  ret void
+}
+
+define void @src_notproved_address_is_captured(ptr %p) {
+  call void @locate(ptr %p)
+  ret void
+}
+define void @tgt_notproved_address_is_captured(ptr captures(none) %p) {
+  call void @locate(ptr %p)
+  ret void
+}
+
+define [1 x half] @src_notproved_flag_on_an_aggregate_phi([1 x half] %x) {
+entry:
+  br label %next
+next:
+  %r = phi [1 x half] [ %x, %entry ]
+  ret [1 x half] %r
+}
+define [1 x half] @tgt_notproved_flag_on_an_aggregate_phi([1 x half] %x) {
+entry:
+  br label %next
+next:
+  %r = phi nnan [1 x half] [ %x, %entry ]
+  ret [1 x half] %r
+}
+
+define { half, half } @src_notproved_flag_on_an_aggregate_call() {
+  %r = call { half, half } @both()
+  ret { half, half } %r
+}
+define { half, half } @tgt_notproved_flag_on_an_aggregate_call() {
+  %r = call nnan { half, half } @both()
+  ret { half, half } %r
+}
+
+define half @src_notproved_flag_covers_arguments(half %x) {
+  %r = call nofpclass(nan) half @real(half %x)
+  ret half %r
+}
+define half @tgt_notproved_flag_covers_arguments(half %x) {
+  %r = call nnan half @real(half %x)
+  ret half %r
+}
+
+define i64 @src_notproved_other_register() {
+  %r = call i64 @llvm.read_register.i64(metadata !1)
+  ret i64 %r
+}
+define i64 @tgt_notproved_other_register() {
+  %r = call i64 @llvm.read_register.i64(metadata !2)
+  ret i64 %r
+}
+
+define i8 @src_notproved_callees_of_a_pure_call(ptr %f) {
+  %r = call i8 %f(i8 0) memory(none)
+  ret i8 %r
+}
+define i8 @tgt_notproved_callees_of_a_pure_call(ptr %f) {
+  %r = call i8 %f(i8 0) memory(none), !callees !3
+  ret i8 %r
+}
+
+define i8 @src_notproved_reader_skips_a_location() {
+  %r = call i8 @peek()
+  ret i8 %r
+}
+define i8 @tgt_notproved_reader_skips_a_location() {
+  %r = call i8 @peek() memory(read, inaccessiblemem: none)
+  ret i8 %r
+}
+
+define i8 @src_notproved_call_makes_no_poison(i8 %x) {
+  %r = call i8 @pure(i8 %x)
+  ret i8 %r
+}
+define i8 @tgt_notproved_call_makes_no_poison(i8 %x) {
+  %r = call i8 @pure(i8 %x) nocreateundeforpoison
+  ret i8 %r
+}
+
+define void @src_notproved_call_must_progress() {
+  call void @work()
+  ret void
+}
+define void @tgt_notproved_call_must_progress() {
+  call void @work() mustprogress
+  ret void
+}
+
+define void @src_notproved_caller_must_progress(ptr %p) {
+  call void @fill(ptr %p)
+  ret void
+}
+define void @tgt_notproved_caller_must_progress(ptr %p) mustprogress {
+  call void @fill(ptr %p)
+  ret void
+}
+
+define ptr @src_notproved_call_allocates(i64 %n) {
+  %p = call ptr @make(i64 %n)
+  ret ptr %p
+}
+define ptr @tgt_notproved_call_allocates(i64 %n) {
+  %p = call ptr @make(i64 %n) allocsize(0)
+  ret ptr %p
+}
+
+define ptr @src_notproved_function_allocates(ptr %p, i64 %n) {
+  ret ptr %p
+}
+define ptr @tgt_notproved_function_allocates(ptr %p, i64 %n) allocsize(1) {
+  ret ptr %p
+}
+
+define i8 @src_notproved_result_is_extended() {
+  %r = call i8 @get(i8 0)
+  ret i8 %r
+}
+define i8 @tgt_notproved_result_is_extended() {
+  %r = call zeroext i8 @get(i8 0)
+  ret i8 %r
+}
+
+define void @src_notproved_call_returns_once() {
+  call void @work() returns_twice
+  ret void
+}
+define void @tgt_notproved_call_returns_once() {
+  call void @work()
+  ret void
+}
+
+define void @src_notproved_arguments_are_not_forwarded(ptr %f, ...) {
+  musttail call void (ptr, ...) %f(ptr %f, ...)
+  ret void
+}
+define void @tgt_notproved_arguments_are_not_forwarded(ptr %f, ...) {
+  call void (ptr, ...) %f(ptr %f)
+  ret void
+}
+
+define i8 @src_notproved_copy_is_less_aligned(ptr byval(i8) align 16 %p) {
+  %v = load i8, ptr %p, align 16
+  ret i8 %v
+}
+define i8 @tgt_notproved_copy_is_less_aligned(ptr byval(i8) align 1 %p) {
+  %v = load i8, ptr %p, align 16
+  ret i8 %v
+}
+
+define i32 @src_notproved_tail_compares_a_local(ptr %p) {
+  %a = alloca i8
+  store i8 1, ptr %a
+  %r = call i32 @memcmp(ptr %a, ptr %p, i64 1)
+  ret i32 %r
+}
+define i32 @tgt_notproved_tail_compares_a_local(ptr %p) {
+  %a = alloca i8
+  store i8 1, ptr %a
+  %r = tail call i32 @memcmp(ptr %a, ptr %p, i64 1)
+  ret i32 %r
+}
+
+define ptr @src_notproved_result_of_an_intrinsic_is_noalias(ptr %p) {
+  %r = call ptr @llvm.ptrmask.p0.i64(ptr %p, i64 -2)
+  ret ptr %r
+}
+define ptr @tgt_notproved_result_of_an_intrinsic_is_noalias(ptr %p) {
+  %r = call noalias ptr @llvm.ptrmask.p0.i64(ptr %p, i64 -2)
+  ret ptr %r
+}
+
+define void @src_notproved_volatile_store_will_return(ptr %p) {
+  store volatile i8 0, ptr %p
+  ret void
+}
+define void @tgt_notproved_volatile_store_will_return(ptr %p) willreturn {
+  store volatile i8 0, ptr %p
+  ret void
+}
+
+define void @src_notproved_volatile_fill_is_nosync(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 1, i1 true)
+  ret void
+}
+define void @tgt_notproved_volatile_fill_is_nosync(ptr %p) nosync {
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 1, i1 true)
+  ret void
+}
+
+define void @src_notproved_allocator_touches_no_memory() memory(none) {
+  ret void
+}
+define void @tgt_notproved_allocator_touches_no_memory() memory(none) {
+  %p = call ptr @malloc(i64 1)
+  ret void
+}
+
+define void @src_notproved_other_personality() personality ptr @first {
+  invoke void @work() to label %end unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } catch ptr null
+  ret void
+end:
+  ret void
+}
+define void @tgt_notproved_other_personality() personality ptr @second {
+  invoke void @work() to label %end unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } catch ptr null
+  ret void
+end:
+  ret void
+}
+
+!0 = !{i64 8}
+!1 = !{!"sp"}
+!2 = !{!"fp"}
+!3 = !{ptr @get}
+!4 = distinct !{}
+!5 = distinct !{!5, !6}
+!6 = !{!"llvm.loop.parallel_accesses", !4}
+!7 = !{!"space", !"local"}

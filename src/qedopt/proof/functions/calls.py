@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Final, NamedTuple
 
+from qedopt.evaluate.library import library_name
 from qedopt.ir import attributes, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir.attributes import READ, WRITE, AttributeSet
-from qedopt.ir.effects import memory_effects, metadata_string
+from qedopt.ir.attributes import READ, WRITE, AttributeList, AttributeSet
+from qedopt.ir.effects import memory_effects
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.metadata import MetadataValue
 from qedopt.ir.printer import numbered_operand_text
 from qedopt.ir.types import Type
 from qedopt.ir.values import InlineAssembly, Value
@@ -27,8 +29,12 @@ from qedopt.proof.semantics.lanes import NO_PROVENANCE, PROVENANCE_WIDTH, Lane, 
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
 
-_FUNCTION_PROMISES: Final = "nofree nosync nocallback norecurse speculatable returns_twice".split()
-_PARAMETER_PROMISES: Final = "captures noalias nofree initializes writable dead_on_return dead_on_unwind".split()
+_FUNCTION_PROMISES: Final = "nofree nosync nocallback norecurse speculatable nocreateundeforpoison builtin".split()
+_PARAMETER_PROMISES: Final = (
+    "captures noalias nofree initializes writable dead_on_return dead_on_unwind allocalign allocptr".split()
+)
+# These hold an optimizer back, so they may not be dropped.
+_RESTRAINTS: Final = ("returns_twice", "nobuiltin")
 _LIMITS_ON_ACCESS: Final = ("memory", "readnone", "readonly", "writeonly")
 _ABOUT_MEMORY: Final = (*_LIMITS_ON_ACCESS, *_PARAMETER_PROMISES)
 _LARGEST_COPY: Final = 512
@@ -78,9 +84,13 @@ def catch(side: Side, state: State, pad: Instruction) -> None:
     state.tick(event.clock)
 
 
-def parameter_sets(call: Instruction, index: int) -> list[AttributeSet]:
+def _attribute_lists(call: Instruction) -> list[AttributeList]:
     callee = call.called_function
-    return [call.site.attributes.parameter(index), *([callee.attributes.parameter(index)] if callee else [])]
+    return [call.site.attributes, *([callee.attributes] if callee else [])]
+
+
+def parameter_sets(call: Instruction, index: int) -> list[AttributeSet]:
+    return [owner.parameter(index) for owner in _attribute_lists(call)]
 
 
 def _effects(side: Side, call: Instruction, arguments: Sequence[Lanes]) -> Effects:
@@ -90,6 +100,10 @@ def _effects(side: Side, call: Instruction, arguments: Sequence[Lanes]) -> Effec
     accesses: list[int] = []
     captures: list[bool] = []
     promised = {name for name in _FUNCTION_PROMISES if call.has_function_attribute(name)}
+    if call.has_function_attribute("mustprogress") and not call.has_function_attribute("willreturn"):
+        promised.add("mustprogress")
+    for owner in _attribute_lists(call):
+        promised |= {item.text for item in owner.function.items if item.name in promises.OF_ALLOCATORS}
     if call.flags & (fl.TAIL | fl.MUSTTAIL):
         promised.add("tail")
     if call.result_attribute("noalias"):
@@ -127,31 +141,32 @@ def promise_of_site(side: Side, call: Instruction, arguments: Sequence[Lanes]) -
     touches_memory = any(value.type.is_pointer for value in (call, *call.arguments))
     if side.is_source and touches_memory and any(each.has(name) for each in sets for name in _LIMITS_ON_ACCESS):
         side.approximate("a call may do what its own attributes forbid")
+    # What is freed is on the heap, though the model has it among the local objects.
+    if call.flags & fl.TAIL and memory_effects(call) & attributes.ARGUMENT_MEMORY and library_name(call) != "free":
+        reaches = t.or_(*(is_local(lane.provenance) for lanes in arguments for lane in lanes))
+        side.approximate("a `tail` call may reach a local object", reaches)
+        with side.under(reaches):
+            unmodelled.promise(side, "tail", None)
+    if given.result.has("noalias") and call.operation >= intrinsics.FIRST:
+        unmodelled.promise(side, "noalias", "result", *(lane.provenance for lanes in arguments for lane in lanes))
 
 
-def _key(call: Instruction) -> Hashable:
+def _key(side: Side, call: Instruction) -> Hashable:
     """All that two calls must share, beside the address called."""
     site = call.site
     callee = call.callee
-    passing = [
-        sorted(
-            {
-                item.text
-                for given in parameter_sets(call, index)
-                for item in given.items
-                if item.name in promises.CONVENTIONS
-            }
-        )
-        for index in range(site.argument_count)
-    ]
+    passing = [promises.passing(*parameter_sets(call, index)) for index in range(site.argument_count)]
+    passing.append(promises.passing(*(owner.result for owner in _attribute_lists(call))))
+    restraints = (call.flags & fl.MUSTTAIL, *map(call.has_function_attribute, _RESTRAINTS))
     name: Hashable = None
     if isinstance(callee, InlineAssembly):
         name = (tuple(callee.options), callee.text, callee.constraints)
     elif isinstance(callee, Function) and callee.is_reserved:
-        name = (callee.name, *(metadata_string(call, index) for index in range(site.argument_count)))
+        given = (value.metadata for value in call.arguments if isinstance(value, MetadataValue))
+        name = (callee.name, *map(side.names.of, given))
     bundles = tuple((bundle.tag, bundle.size) for bundle in site.bundles)
     kinds = tuple(operand.type.text for operand in call_operands(call))
-    return name, site.convention, call.type.text, site.signature.variadic, kinds, str(passing), bundles
+    return name, site.convention, call.type.text, site.signature.variadic, kinds, str(passing), bundles, restraints
 
 
 def call_operands(call: Instruction) -> list[Value]:
@@ -196,9 +211,11 @@ def call_unknown(side: Side, state: State, call: Instruction, arguments: Sequenc
             kinds += [side.layout.byte_type] * len(arguments[index])
         elif operand.type is not types.METADATA:
             kinds += lane_types(operand.type)
+            if operand.type.kind == types.POINTER:
+                promises.lend(side, arguments[index][0], promises.parameter_captures(*parameter_sets(call, index)))
     lanes = tuple(lane for argument in arguments for lane in argument)
     name = numbered_operand_text(callee) if callee.is_constant else "a pointer"
-    event = new_event(side, state, _key(call), f"calls {name}", lanes, kinds)
+    event = new_event(side, state, _key(side, call), f"calls {name}", lanes, kinds)
     event.effects = _effects(side, call, arguments)
     if not isinstance(callee, InlineAssembly) and not (isinstance(callee, Function) and callee.is_reserved):
         event.callee = _called_address(side, state, call)
@@ -255,6 +272,7 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
         not makes_progress and side.function.has_attribute("mustprogress")
     )
     if library.only_reads(call) or call.has_function_attribute("speculatable"):
+        side.undefined_if(t.boolean(call.has_function_attribute("noreturn")), "a `noreturn` callee returns")
         return answer._replace(returns=t.TRUE, unwinds=t.FALSE)
     if call.has_function_attribute("willreturn") or must_end:
         side.undefined_if(hangs, "the callee must return or unwind, and does not")
@@ -430,12 +448,18 @@ def _quiet(side: Side, state: State, event: Event, call: Instruction) -> Answer:
 
 def _quiet_promises(event: Event) -> list[str]:
     """All that it is said not to do. Its result is named by memory as a whole, whichever part it reads."""
+    promised = event.effects.promises - {"nofree", "speculatable"}
+    memory = event.effects.memory
+    if memory & ~attributes.ARGUMENT_MEMORY:
+        places = enumerate(attributes.LOCATION_NAMES)
+        promised |= {f"memory({name}: none)" for index, name in places if name and not memory >> 2 * index & READ}
     if event.view is None:
-        return sorted(text for text in event.effects.promises if "captures" in text or text == "noalias")
+        # Most of what is said of an argument is about memory, and so says nothing more.
+        return sorted(text for text in promised - {"tail", "nosync"} if "captures" in text or not text[0].isdigit())
     rows = enumerate(zip(event.lanes, event.effects.accesses, strict=True))
     unread = [f"{index} readnone" for index, (lane, read) in rows if lane.provenance is not NO_PROVENANCE and not read]
     limited = [] if event.view.only is None else ["memory(argmem: read)"]
-    texts = sorted(event.effects.promises - {"nofree", "speculatable"} - (set() if event.view.escaped else {"tail"}))
+    texts = sorted(promised - (set() if event.view.escaped else {"tail"}))
     return [*texts, *unread, *limited]
 
 
@@ -477,4 +501,6 @@ def ordered_access(side: Side, state: State, instruction: Instruction, operands:
     answer = _happen(side, state, event, instruction.type)
     if is_volatile:
         side.volatile_objects.append((side.guard, operands[place][0].provenance))
+        if opcode == op.STORE and side.function.has_attribute("willreturn"):
+            side.undefined_if(t.not_(answer.returns), "the function is `willreturn`, and a volatile store stops it")
     return answer._replace(returns=answer.returns if is_volatile and opcode == op.STORE else t.TRUE, unwinds=t.FALSE)

@@ -256,8 +256,9 @@ class Execution:
             if phi.opcode != op.PHI:
                 break
             lanes = side.trace.anchor(guard, "phi", operand_lanes(side, state, phi.incoming_value(terminator.block)))
-            if phi.flags and not phi.type.is_aggregate:
-                lanes = tuple(floats.under_flags(phi.type, phi.flags, lane, side) for lane in lanes)
+            if phi.flags:
+                typed = zip(lane_types(phi.type), lanes, strict=True)
+                lanes = tuple(floats.under_flags(scalar, phi.flags, lane, side) for scalar, lane in typed)
             values[phi] = lanes
         arrival = (guard, state.copy(values))
         for instruction in side.early.get(successor, ()):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from qedopt.evaluate.choices import UNSPECIFIED
 from qedopt.evaluate.library import library_name
+from qedopt.ir.attributes import INACCESSIBLE_MEMORY
 from qedopt.ir.instruction import Instruction
 from qedopt.proof.functions.contents import Filled, Uninitialized
 from qedopt.proof.functions.shape import underlying
@@ -37,6 +38,8 @@ def compute(side: Side, state: State, call: Instruction, arguments: Sequence[Lan
 
 
 def _allocate(side: Side, state: State, call: Instruction, sizes: list[Lane]) -> Lane:
+    if ~side.function.attributes.function.memory & INACCESSIBLE_MEMORY:
+        side.doubt("an allocator may do what the function's attributes forbid")
     size = t.resize(sizes[0].bits, side.objects.width)
     fails = side.pick(UNSPECIFIED, t.BOOLEAN, ("allocation", *sizes))
     contents = (

@@ -15,13 +15,14 @@ from qedopt.proof.functions import access, calls, constrained, heap, library, po
 from qedopt.proof.functions.annotations import assume_bundle, attribute_claims, claimed, metadata_claims
 from qedopt.proof.functions.calls import Answer
 from qedopt.proof.functions.constants import operand_lanes
-from qedopt.proof.functions.contents import Filled, Place, Uninitialized, is_local
+from qedopt.proof.functions.contents import Filled, Place, Uninitialized
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.state import State
-from qedopt.proof.functions.values import Lanes, choose_lanes, width_of
+from qedopt.proof.functions.values import Lanes, choose_lanes, lane_types, width_of
 from qedopt.proof.semantics import floats
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, Lane, UnsupportedError
 from qedopt.proof.smt import terms as t
+from qedopt.proof.smt.table import Term
 
 _NOTHING: Final = (intrinsics.DONOTHING, intrinsics.NOALIAS_SCOPE_DECL)
 _ORDERED: Final = (op.LOAD, op.STORE, op.FENCE, op.CMPXCHG, op.ATOMICRMW, op.VA_ARG)
@@ -132,12 +133,6 @@ def _allocate(side: Side, state: State, alloca: Instruction) -> Lanes:
 
 def call(side: Side, state: State, call: Instruction) -> Answer:
     operation = call.operation
-    if operation in _NOTHING:
-        return _gives(())
-    if operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END):
-        (pointer,) = operand_lanes(side, state, call.operands[0])
-        access.mark_lifetime(side, state, call, pointer, operation == intrinsics.LIFETIME_END)
-        return _gives(())
     arguments: list[Lanes] = []
     for index, operand in enumerate(calls.call_operands(call)):
         lanes = () if operand.type is types.METADATA else operand_lanes(side, state, operand)
@@ -153,20 +148,37 @@ def call(side: Side, state: State, call: Instruction) -> Answer:
         calls.promise_of_site(side, call, arguments)
         if call.has_function_attribute("noreturn"):
             side.undefined_if(t.TRUE, "a `noreturn` callee returns")
-        return _gives(result)
+        return Answer(_returned(side, call, arguments, result), t.TRUE, t.FALSE, ())
     answer = calls.call_unknown(side, state, call, arguments)
     with side.under(answer.returns):
         side.approximate("the difference may rest on a `noalias` result", t.boolean(call.result_attribute("noalias")))
         library.assume_length(side, state, call, arguments, answer.result)
         library.assume_allocation(side, state, call, arguments, answer.result)
-    for index, lanes in enumerate(arguments[: call.site.argument_count]):
-        if call.parameter_attribute(index, "returned") and call.operands[index].type is call.type:
-            answer = answer._replace(result=lanes)
-    if call.type.is_floating and not call.type.is_aggregate:
-        flagged = tuple(floats.under_flags(call.type, call.flags, lane, side) for lane in answer.result)
+        result = _returned(side, call, arguments, answer.result)
+    kinds = lane_types(call.type)
+    if kinds and kinds[0].is_floating and len(set(kinds)) == 1:
         side.approximate("fast-math flags on a call are modelled only in part", t.boolean(call.flags & fl.FAST))
-        answer = answer._replace(result=unmodelled.loosened(side, operation, call.type, call.flags, flagged))
-    return answer
+        excluded = _has_excluded_argument(side, call, arguments)
+        flagged = [floats.under_flags(kinds[0], call.flags, lane, side).poisoned(excluded) for lane in result]
+        result = unmodelled.loosened(side, operation, kinds[0], call.flags, flagged)
+    return answer._replace(result=result)
+
+
+def _returned(side: Side, call: Instruction, arguments: Sequence[Lanes], result: Lanes) -> Lanes:
+    """The argument that is `returned`, if there is one. That the callee does return it is a promise."""
+    for index, lanes in enumerate(arguments[: call.site.argument_count]):
+        if call.parameter_attribute(index, "returned") and lanes != result:
+            unmodelled.promise(side, "returned", index, *(lane.bits for lane in result))
+            return lanes if call.operands[index].type is call.type else result
+    return result
+
+
+def _has_excluded_argument(side: Side, call: Instruction, arguments: Sequence[Lanes]) -> Term:
+    """`nnan` and `ninf` speak of the arguments as well as of the result."""
+    flags = call.flags & (fl.NNAN | fl.NINF)
+    given = zip(call.arguments, arguments, strict=False)
+    numbers = [(value.type, lane) for value, lanes in given if flags and value.type.is_floating for lane in lanes]
+    return t.or_(*(floats.under_flags(type, flags, lane, side).poison for type, lane in numbers))
 
 
 def call_result(side: Side, state: State, call: Instruction, answer: Answer) -> Lanes:
@@ -175,12 +187,14 @@ def call_result(side: Side, state: State, call: Instruction, answer: Answer) -> 
     return claimed(side, state, call.type, answer.result, claims + metadata_claims(call), "the result of the call")
 
 
-def _gives(result: Lanes) -> Answer:
-    return Answer(result, t.TRUE, t.FALSE, ())
-
-
 def _intrinsic(side: Side, state: State, call: Instruction, arguments: list[Lanes]) -> Lanes | None:
     operation = call.operation
+    if operation in _NOTHING:
+        return ()
+    if operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END):
+        (pointer,) = operand_lanes(side, state, call.operands[0])
+        access.mark_lifetime(side, state, call, pointer, operation == intrinsics.LIFETIME_END)
+        return ()
     if pure.is_pure_intrinsic(operation):
         return pure.compute(side, state, call, arguments[: call.site.argument_count])
     if operation == intrinsics.ASSUME:
@@ -208,11 +222,6 @@ def _intrinsic(side: Side, state: State, call: Instruction, arguments: list[Lane
 def _transfer(side: Side, state: State, call: Instruction, arguments: Sequence[Lane]) -> None:
     length = t.resize(side.single(arguments[2], "the length").bits, side.objects.width)
     destination = access.check(side, state, arguments[0], call.operands[0].type, length, 1, WRITE)
-    if call.flags & fl.TAIL:
-        reaches = t.or_(*(is_local(lane.provenance) for lane in arguments))
-        side.approximate("a `tail` call may reach a local object", reaches)
-        with side.under(reaches):
-            unmodelled.promise(side, "tail", None)
     side.approximate(
         "a pointer to no bytes is poison", t.and_(t.is_zero(length), arguments[0].poison, t.boolean(side.is_source))
     )

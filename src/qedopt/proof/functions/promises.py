@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final
 
 from qedopt.ir import attributes, intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE, AttributeSet
+from qedopt.ir.effects import memory_effects
 from qedopt.ir.function import Function
 from qedopt.ir.module import Module
+from qedopt.ir.printer import numbered_operand_text
 from qedopt.proof.functions.contents import is_local
 from qedopt.proof.functions.shape import Shape
 from qedopt.proof.functions.side import Side, loosening
@@ -23,9 +26,13 @@ PROVENANCE_CAPTURE: Final = 0xCC
 WRITE_CAPTURE: Final = 0x88
 _OTHER_MEMORY_SHIFT: Final = 6
 # Both sides must agree on these, which change how values are passed.
-CONVENTIONS: Final = "byval byref sret inalloca preallocated inreg nest signext zeroext swiftself swifterror".split()
+_CONVENTIONS: Final = (
+    "byval byref sret inalloca preallocated inreg nest signext zeroext swiftself swifterror swiftasync alignstack "
+    "elementtype"
+).split()
+OF_ALLOCATORS: Final = ("allocsize", "allockind", '"alloc-family')
 # These are not checked, so the target may not add them.
-_OF_PARAMETERS: Final = "noalias initializes dead_on_return dead_on_unwind writable nofree".split()
+_OF_PARAMETERS: Final = "noalias initializes dead_on_return dead_on_unwind writable nofree allocalign allocptr".split()
 _OF_CALLERS: Final = "nofree nosync norecurse nocallback".split()
 _OF_LOOPS: Final = ("willreturn", "mustprogress")
 
@@ -45,6 +52,12 @@ def parameter_captures(*sets: AttributeSet) -> int:
         if attribute_set.has("captures"):
             captures &= attribute_set.number("captures")
     return captures
+
+
+def passing(*sets: AttributeSet) -> list[str]:
+    """The attributes that say how a value is passed. The alignment of a copy is one of them."""
+    names = [*_CONVENTIONS, "align"] if any(given.has("byval") for given in sets) else _CONVENTIONS
+    return sorted({item.text for given in sets for item in given.items if item.name in names})
 
 
 def other_access(effects: int) -> int:
@@ -126,6 +139,15 @@ def capture(side: Side, pointer: Lane, only_address: bool = False) -> None:
             side.doubt(reason)
 
 
+def lend(side: Side, pointer: Lane, captures: int) -> None:
+    """A callee gets the pointer, and may learn something of its address even if it does not keep it."""
+    # The result is one more way out, which is not followed.
+    learnt = ((captures | captures >> 4) & 0xF) * 0x11
+    for index in map(side.argument_of.get, leaves(pointer.provenance)):
+        if index is not None and learnt & ~parameter_captures(side.function.attributes.parameter(index)):
+            capture(side, pointer, only_address=True)
+
+
 def have_same_layout(source: Module, target: Module) -> bool:
     """An optimizer fills in the layout of a module that has only a triple, and so does the reader."""
     return str(source.layout) == str(target.layout)
@@ -137,15 +159,19 @@ def unchecked_addition(source: Shape, target: Shape) -> str:
     pairs = [(old.attributes.result, new.attributes.result)]
     pairs += [(old.attributes.parameter(index), new.attributes.parameter(index)) for index in range(len(old.arguments))]
     for before, after in pairs:
-        for name in (*CONVENTIONS, *_OF_PARAMETERS):
-            texts = [found and found.text for found in (before.get(name), after.get(name))]
-            if texts[0] != texts[1] and (texts[1] or name in CONVENTIONS):
-                return f"the target changes the attribute `{name}`"
+        for text in sorted(set(passing(before)) ^ set(passing(after))) or _added(before, after, _OF_PARAMETERS):
+            return f"the target changes the attribute `{text}`"
+    for text in _added(old.attributes.function, new.attributes.function, (*OF_ALLOCATORS, "vscale_range", "naked")):
+        return f"the target adds the attribute `{text}`"
     if old.convention != new.convention:
         return "the target changes the calling convention"
+    if target.exception_type is not None and _personality(old) != _personality(new):
+        return "the target changes the personality"
     names = ["speculatable", "nocreateundeforpoison", *(_OF_LOOPS if target.loops else ())]
     if any(_calls_outside(shape) for shape in (source, target)):
         names += _OF_CALLERS
+        # Under `willreturn`, a callee that never ends has been ruled out.
+        names += [] if new.has_attribute("willreturn") else ["mustprogress"]
     for name in names:
         if new.has_attribute(name) and not old.has_attribute(name):
             return f"the target adds the attribute `{name}`"
@@ -155,11 +181,19 @@ def unchecked_addition(source: Shape, target: Shape) -> str:
     return f"the target adds the attribute {min(added)}" if added else ""
 
 
+def _added(before: AttributeSet, after: AttributeSet, names: Sequence[str]) -> list[str]:
+    old = {item.text for item in before.items}
+    return [item.text for item in after.items if item.name in names and item.text not in old]
+
+
+def _personality(function: Function) -> str:
+    return "" if function.personality is None else numbered_operand_text(function.personality)
+
+
 def _calls_outside(shape: Shape) -> bool:
-    operations = (
-        instruction.operation
+    return any(
+        instruction.operation < intrinsics.FIRST or memory_effects(instruction) == attributes.ANY_MEMORY
         for code in shape.code.values()
         for instruction in code
         if not instruction.is_simple or instruction.opcode in _CALLS
     )
-    return any(operation < intrinsics.FIRST for operation in operations)
