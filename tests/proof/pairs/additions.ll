@@ -346,6 +346,103 @@ end:
   ret void
 }
 
+define void @src_notproved_unwinding_shows_a_store(ptr %p) {
+  store i8 1, ptr %p
+  call void @work() memory(inaccessiblemem: readwrite)
+  store i8 2, ptr %p
+  ret void
+}
+define void @tgt_notproved_unwinding_shows_a_store(ptr %p) {
+  call void @work()
+  store i8 2, ptr %p
+  ret void
+}
+
+define void @src_notproved_only_unwinding_shows_a_store(ptr %p) {
+  store i8 1, ptr %p
+  call void @work() memory(inaccessiblemem: readwrite)
+  unreachable
+}
+define void @tgt_notproved_only_unwinding_shows_a_store(ptr %p) {
+  call void @work()
+  unreachable
+}
+
+define void @src_proved_call_loses_its_limits(ptr %p) {
+  store i8 1, ptr %p
+  call void @work() memory(inaccessiblemem: readwrite)
+  ret void
+}
+define void @tgt_proved_call_loses_its_limits(ptr %p) {
+  store i8 1, ptr %p
+  call void @work()
+  ret void
+}
+
+define void @src_notproved_callee_writes_a_dead_object() {
+  %a = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @fill(ptr %a)
+  ret void
+}
+define void @tgt_notproved_callee_writes_a_dead_object() {
+  %a = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @llvm.lifetime.end.p0(ptr %a)
+  call void @fill(ptr %a)
+  ret void
+}
+
+define i8 @src_notproved_alloca_crosses_a_restore(i8 %n) {
+  %s = call ptr @llvm.stacksave.p0()
+  call void @llvm.stackrestore.p0(ptr %s)
+  %a = alloca i8, i8 %n
+  store i8 1, ptr %a
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_notproved_alloca_crosses_a_restore(i8 %n) {
+  %s = call ptr @llvm.stacksave.p0()
+  %a = alloca i8, i8 %n
+  call void @llvm.stackrestore.p0(ptr %s)
+  store i8 1, ptr %a
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+define i8 @src_notproved_load_crosses_a_restore(i8 %n) {
+  %s = call ptr @llvm.stacksave.p0()
+  %a = alloca i8, i8 %n
+  store i8 1, ptr %a
+  %v = load i8, ptr %a
+  call void @llvm.stackrestore.p0(ptr %s)
+  ret i8 %v
+}
+define i8 @tgt_notproved_load_crosses_a_restore(i8 %n) {
+  %s = call ptr @llvm.stacksave.p0()
+  %a = alloca i8, i8 %n
+  store i8 1, ptr %a
+  call void @llvm.stackrestore.p0(ptr %s)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+
+define i8 @src_proved_stack_is_restored(i8 %n) {
+  %s = call ptr @llvm.stacksave.p0()
+  %a = alloca i8, i8 %n
+  store i8 1, ptr %a
+  %v = load i8, ptr %a
+  call void @llvm.stackrestore.p0(ptr %s)
+  ret i8 %v
+}
+define i8 @tgt_proved_stack_is_restored(i8 %n) {
+  %s = call ptr @llvm.stacksave.p0()
+  %a = alloca i8, i8 %n
+  store i8 1, ptr %a
+  call void @llvm.stackrestore.p0(ptr %s)
+  ret i8 1
+}
+
 !0 = !{i64 8}
 !1 = !{!"sp"}
 !2 = !{!"fp"}

@@ -224,3 +224,12 @@ def mark_lifetime(side: Side, state: State, marker: Instruction, pointer: Lane, 
         reset_cells(side, state, side.shape.cells[marker.operands[0]], known.number, ends)
     else:
         state.set_contents(known.number, poisoned_memory(side) if ends else side.histories.make(Uninitialized))
+
+
+def restore_stack(side: Side, state: State) -> None:
+    """Which allocas end here is an unknown function of when they were made, and of the time now."""
+    for number, made_at in side.dynamic_allocas:
+        ends = t.apply("restored", t.BOOLEAN, made_at, state.clock)
+        state.dead[number] = t.or_(state.dead.get(number, t.FALSE), ends)
+        if number not in state.escaped:
+            state.private[number] = side.histories.merge(ends, poisoned_memory(side), state.contents(number))

@@ -19,12 +19,12 @@ from qedopt.ir.types import Type
 from qedopt.ir.values import InlineAssembly, Value
 from qedopt.proof.functions import access, library, promises, unmodelled
 from qedopt.proof.functions.constants import operand_lanes
-from qedopt.proof.functions.contents import Clobber, Copy, Unknown, UnknownSets, arbitrary, is_local
+from qedopt.proof.functions.contents import Clobber, Copy, Unknown, UnknownSets, arbitrary, is_local, numbered
 from qedopt.proof.functions.events import HANG, UNWIND, Effects, Event, View
 from qedopt.proof.functions.objects import is_aligned
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.state import State
-from qedopt.proof.functions.values import Lanes, lane_types, separate, undefs_in, width_of
+from qedopt.proof.functions.values import Lanes, lane_types, leaves, separate, undefs_in, width_of
 from qedopt.proof.semantics.lanes import NO_PROVENANCE, PROVENANCE_WIDTH, Lane, UnsupportedError
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
@@ -49,6 +49,8 @@ class Answer(NamedTuple):
     returns: Term
     unwinds: Term
     exception: Lanes
+    # Was all memory compared at the call?
+    has_seen_all: bool = False
 
 
 def new_event(side: Side, state: State, key: Hashable, action: str, lanes: Lanes, kinds: Sequence[Type]) -> Event:
@@ -291,13 +293,12 @@ def _held_to_attributes(side: Side, state: State, call: Instruction, answer: Ans
         side.undefined_if(unwinds, "a `nounwind` callee unwinds")
         unwinds = t.FALSE
     elif call.opcode == op.CALL:
-        # After a callee that has seen all memory, there is nothing new to compare.
-        sees_all = has_effect and promises.other_access(memory_effects(call)) & READ
         if not side.world.has_handlers and not side.other.has_attribute("nounwind"):
             side.approximate("the difference shows only if a callee unwinds", unwinds)
         if side.function.has_attribute("nounwind"):
             side.undefined_if(unwinds, "the function is `nounwind`")
-        elif side.world.has_handlers or not sees_all:
+        elif side.world.has_handlers or not answer.has_seen_all:
+            # After a callee that has seen all memory, there is nothing new to compare.
             with side.under(unwinds):
                 leave(side, state, UNWIND, answer.exception, side.world.exception_type)
     return answer._replace(returns=returns, unwinds=unwinds)
@@ -369,6 +370,8 @@ def _happen(side: Side, state: State, event: Event, type: Type) -> Answer:
     state.tick(clock)
     written = [lane for lane, allowed in zip(own_lanes, effects.accesses, strict=True) if allowed & WRITE]
     writes_other = promises.other_access(effects.memory) & WRITE
+    if not event.sees_all:
+        _promise_lifetimes(side, state, written, bool(writes_other))
     # Forgetting the past keeps terms small, and is safe when all of it has just been compared.
     forgets = not side.world.is_exact and promises.other_access(effects.memory) == READ | WRITE
     # What the callee does not write stays as it was, and that may be undef.
@@ -386,12 +389,22 @@ def _happen(side: Side, state: State, event: Event, type: Type) -> Answer:
         state.shared = side.histories.make(Clobber, state.shared, None if writes_other else tuple(shared), left)
     if effects.frees:
         state.last_free = state.clock
-    answer = _answer(side, "call", type, escaped, clock)
+    answer = _answer(side, "call", type, escaped, clock)._replace(has_seen_all=event.sees_all)
     if side.world.is_exact:
         _note_freedom(side, state, event, written, t.or_(answer.returns, answer.unwinds))
     elif side.restricts_memory:
         promises.may_break(side, "a callee may do what the function's attributes forbid")
     return answer
+
+
+def _promise_lifetimes(side: Side, state: State, written: list[Lane], writes_other: bool) -> None:
+    """A callee must not write a dead object. Where it reads all memory, the poison in one shows instead."""
+    given = {leaf for lane in written for leaf in leaves(lane.provenance)}
+    reaches_escaped = writes_other or not all(leaf.is_constant for leaf in given)
+    for number, is_dead in state.dead.items():
+        if numbered(number) in given or (reaches_escaped and number in state.escaped):
+            with side.under(is_dead):
+                unmodelled.promise(side, "llvm.lifetime.end", number, state.clock)
 
 
 def _note_freedom(side: Side, state: State, event: Event, written: list[Lane], goes_on: Term) -> None:

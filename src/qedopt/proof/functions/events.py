@@ -75,6 +75,10 @@ class Event:
     callee: Lane | None = None
     effects: Effects = Effects()  # noqa: RUF009 - it is immutable
 
+    @property
+    def sees_all(self) -> bool:
+        return self.view is not None and self.view.only is None
+
     def under(self, guard: Term) -> Event:
         return replace(self, guard=guard)
 

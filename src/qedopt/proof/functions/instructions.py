@@ -128,6 +128,8 @@ def _allocate(side: Side, state: State, alloca: Instruction) -> Lanes:
         state.set_contents(made.number, access.poisoned_memory(side))
     if alloca in side.shape.allocas:
         side.fixed[alloca] = (made.pointer,)
+    else:
+        side.dynamic_allocas.append((made.number, state.clock))
     return (made.pointer,)
 
 
@@ -150,6 +152,8 @@ def call(side: Side, state: State, call: Instruction) -> Answer:
             side.undefined_if(t.TRUE, "a `noreturn` callee returns")
         return Answer(_returned(side, call, arguments, result), t.TRUE, t.FALSE, ())
     answer = calls.call_unknown(side, state, call, arguments)
+    if operation == intrinsics.STACKRESTORE:
+        access.restore_stack(side, state)
     with side.under(answer.returns):
         side.approximate("the difference may rest on a `noalias` result", t.boolean(call.result_attribute("noalias")))
         library.assume_length(side, state, call, arguments, answer.result)

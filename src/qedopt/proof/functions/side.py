@@ -154,6 +154,8 @@ class Side(Choices):
         self.chosen_before: list[tuple[frozenset[Block], frozenset[Term]]] = []
         # The guard and the provenance of each volatile access.
         self.volatile_objects: list[tuple[Term, Term]] = []
+        # The number of each alloca that is not made once and for all, and the time when it was made.
+        self.dynamic_allocas: list[tuple[int, Term]] = []
         # The byte of each memset.
         self.fills: list[Term] = []
         # The guard and the range of each write through an argument that is `dead_on_return`.

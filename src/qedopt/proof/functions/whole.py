@@ -130,6 +130,10 @@ class Comparison:
                     self._may_read(old, new),
                     reason,
                 )
+            if new.sees_all and not old.sees_all and not self.world.has_handlers:
+                # The target has no event for unwinding from here, and not all memory is compared now.
+                returns, unwinds = (t.apply(("call", role), t.BOOLEAN, old.clock) for role in ("returns", "unwinds"))
+                yield fault(t.and_(t.not_(returns), unwinds), "memory may differ if a callee unwinds", t.FALSE, reason)
         for position, pair in enumerate(zip(old.lanes, new.lanes, strict=True)):
             differs, certain = self._differs(*pair)
             doubt = _OTHER_CHOICE if pair[1].provenance is NO_PROVENANCE else _OTHER_OBJECT
