@@ -1,4 +1,5 @@
 ; The target adds or changes something that makes it less defined, in a place that is easy to overlook.
+@table = constant [2 x i8] c"ab"
 
 declare void @work()
 declare i8 @get(i8)
@@ -6,6 +7,7 @@ declare i8 @pure(i8) memory(none) nounwind willreturn
 declare i8 @peek() memory(read) nounwind willreturn
 declare void @locate(ptr captures(address))
 declare void @fill(ptr) memory(argmem: write)
+declare void @number(i64)
 declare ptr @make(i64)
 declare half @real(half)
 declare { half, half } @both()
@@ -441,6 +443,122 @@ define i8 @tgt_proved_stack_is_restored(i8 %n) {
   store i8 1, ptr %a
   call void @llvm.stackrestore.p0(ptr %s)
   ret i8 1
+}
+
+define void @src_notproved_object_is_not_exposed() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  %i = ptrtoint ptr %a to i64
+  call void @number(i64 %i)
+  ret void
+}
+define void @tgt_notproved_object_is_not_exposed() {
+  %a = alloca i8
+  %i = ptrtoaddr ptr %a to i64
+  call void @number(i64 %i)
+  ret void
+}
+
+define ptr @src_notproved_cast_is_dereferenceable(i64 %x) {
+  %p = inttoptr i64 %x to ptr
+  ret ptr %p
+}
+define ptr @tgt_notproved_cast_is_dereferenceable(i64 %x) {
+  %p = inttoptr i64 %x to ptr, !dereferenceable !0
+  ret ptr %p
+}
+
+define i8 @src_notproved_inrange() {
+  %v = load i8, ptr getelementptr (i8, ptr getelementptr (i8, ptr @table, i64 1), i64 0)
+  ret i8 %v
+}
+define i8 @tgt_notproved_inrange() {
+  %v = load i8, ptr getelementptr (i8, ptr getelementptr inrange(-1, 0) (i8, ptr @table, i64 1), i64 0)
+  ret i8 %v
+}
+
+define void @src_notproved_fence_is_relaxed() {
+  fence seq_cst
+  ret void
+}
+define void @tgt_notproved_fence_is_relaxed() {
+  fence seq_cst, !mmra !7
+  ret void
+}
+
+define void @src_notproved_loop_becomes_parallel(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %v = load i8, ptr %p, !llvm.access.group !4
+  %w = add i8 %v, 1
+  store i8 %w, ptr %p, !llvm.access.group !4
+  %c = icmp eq i8 %w, 0
+  br i1 %c, label %end, label %loop
+end:
+  ret void
+}
+define void @tgt_notproved_loop_becomes_parallel(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %v = load i8, ptr %p, !llvm.access.group !4
+  %w = add i8 %v, 1
+  store i8 %w, ptr %p, !llvm.access.group !4
+  %c = icmp eq i8 %w, 0
+  br i1 %c, label %end, label %loop, !llvm.loop !5
+end:
+  ret void
+}
+
+define void @src_notproved_access_becomes_parallel(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %v = load i8, ptr %p, !llvm.access.group !4
+  %w = add i8 %v, 1
+  store i8 %w, ptr %p
+  %c = icmp eq i8 %w, 0
+  br i1 %c, label %end, label %loop, !llvm.loop !5
+end:
+  ret void
+}
+define void @tgt_notproved_access_becomes_parallel(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %v = load i8, ptr %p, !llvm.access.group !4
+  %w = add i8 %v, 1
+  store i8 %w, ptr %p, !llvm.access.group !4
+  %c = icmp eq i8 %w, 0
+  br i1 %c, label %end, label %loop, !llvm.loop !5
+end:
+  ret void
+}
+
+define void @src_proved_loop_stays_parallel(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %v = load i8, ptr %p, !llvm.access.group !4
+  %w = add i8 %v, 1
+  store i8 %w, ptr %p, !llvm.access.group !4
+  %c = icmp eq i8 %w, 0
+  br i1 %c, label %end, label %loop, !llvm.loop !5
+end:
+  ret void
+}
+define void @tgt_proved_loop_stays_parallel(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %v = load i8, ptr %p, !llvm.access.group !4
+  %w = add i8 %v, 1
+  store i8 %w, ptr %p, !llvm.access.group !4
+  %c = icmp eq i8 %w, 0
+  br i1 %c, label %end, label %loop, !llvm.loop !5
+end:
+  ret void
 }
 
 !0 = !{i64 8}

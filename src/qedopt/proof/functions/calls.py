@@ -490,6 +490,9 @@ def ordered_access(side: Side, state: State, instruction: Instruction, operands:
             moved = instruction.operands[0 if place else -1] if opcode != op.LOAD else instruction
             size = t.constant(side.layout.store_size(moved.type), side.objects.width)
             unmodelled.access(side, access.place_of(side, operands[place][0]), size, opcode != op.LOAD)
+    else:
+        for kind, node in unmodelled.tags(instruction):
+            unmodelled.promise(side, "!" + kind, side.names.of(node), state.clock)
     lanes = tuple(lane for operand in operands for lane in operand)
     kinds = [scalar for operand in instruction.operands for scalar in lane_types(operand.type)]
     is_volatile = instruction.flags & (fl.VOLATILE | fl.ATOMIC) == fl.VOLATILE

@@ -111,8 +111,11 @@ class _Check:
     def _unchecked(self) -> str:
         """What the target promises beyond the source, and no run shows."""
         world = self._world(False, self._deadline)
-        if unmodelled.widens_scope(Side(world, True), Side(world, False)):
+        source, target = Side(world, True), Side(world, False)
+        if unmodelled.widens_scope(source, target):
             return "the target lacks a declaration of an alias scope"
+        if unmodelled.parallel_groups(target) - unmodelled.parallel_groups(source):
+            return "the target says of a loop that it is parallel"
         return promises.unchecked_addition(self._source, self._target)
 
     def _proved(self) -> Verdict:

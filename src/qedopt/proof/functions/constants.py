@@ -67,12 +67,21 @@ def _constant_lanes(side: Side, state: State, constant: Constant) -> Lanes:
         if constant.function.name == side.function.name:
             return (block_address(side, constant.block),)
     if isinstance(constant, ConstantExpression):
-        return pure.compute(side, state, constant, [operand_lanes(side, state, part) for part in constant.operands])
+        lanes = pure.compute(side, state, constant, [operand_lanes(side, state, part) for part in constant.operands])
+        return tuple(_in_range(side, lane, constant.in_range) for lane in lanes) if constant.in_range else lanes
     members = [constants.element(constant, index) for index in range(type.length)] if type.kind > types.POINTER else []
     if not members or None in members:
         raise UnsupportedError(f"the constant {operand_text(constant)} is not modelled")
     parts = separate([operand_lanes(side, state, member) for member in members if member is not None])
     return tuple(lane for part in parts for lane in part)
+
+
+def _in_range(side: Side, pointer: Lane, offsets: str) -> Lane:
+    """`inrange` is not modelled. Whether it spoils the pointer is an unknown function of the range."""
+    is_broken = t.apply("inrange", t.BOOLEAN, *(t.plus(pointer.bits, int(offset)) for offset in offsets.split(",")))
+    # A constant is computed only once, so this holds on every path.
+    side.approximations.append((is_broken, "`inrange` is not modelled"))
+    return pointer.poisoned(is_broken)
 
 
 def block_address(side: Side, block: Block) -> Lane:

@@ -50,6 +50,9 @@ def execute(side: Side, state: State, instruction: Instruction) -> Lanes:
             raise UnsupportedError(f"a landing pad of type {instruction.type} is not modelled")
         return state.values.pop(IN_FLIGHT)
     operands = [operand_lanes(side, state, operand) for operand in instruction.operands]
+    if opcode == op.INTTOPTR:
+        lanes = pure.compute(side, state, instruction, operands)
+        return claimed(side, state, instruction.type, lanes, metadata_claims(instruction), "the pointer")
     if op.is_pure(opcode):
         return pure.compute(side, state, instruction, operands)
     if opcode == op.LOAD and instruction.is_simple:

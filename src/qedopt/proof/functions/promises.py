@@ -167,6 +167,8 @@ def unchecked_addition(source: Shape, target: Shape) -> str:
         return "the target changes the calling convention"
     if target.exception_type is not None and _personality(old) != _personality(new):
         return "the target changes the personality"
+    if _count(source, op.PTRTOINT) and _count(target, op.PTRTOADDR) > _count(source, op.PTRTOADDR):
+        return "the target may take only the address of a pointer that the source exposes"
     names = ["speculatable", "nocreateundeforpoison", *(_OF_LOOPS if target.loops else ())]
     if any(_calls_outside(shape) for shape in (source, target)):
         names += _OF_CALLERS
@@ -184,6 +186,10 @@ def unchecked_addition(source: Shape, target: Shape) -> str:
 def _added(before: AttributeSet, after: AttributeSet, names: Sequence[str]) -> list[str]:
     old = {item.text for item in before.items}
     return [item.text for item in after.items if item.name in names and item.text not in old]
+
+
+def _count(shape: Shape, opcode: int) -> int:
+    return sum(instruction.opcode == opcode for code in shape.code.values() for instruction in code)
 
 
 def _personality(function: Function) -> str:

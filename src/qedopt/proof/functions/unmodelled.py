@@ -6,9 +6,11 @@ only if the source makes each promise of the target too, in the same run and abo
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Final
 
+from qedopt.analysis.loops import loop_nest
 from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
@@ -25,8 +27,9 @@ from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.table import Term
 
 METADATA: Final = (
-    "tbaa tbaa.struct alias.scope noalias noalias.addrspace invariant.load invariant.group captures callees".split()
-)
+    "tbaa tbaa.struct alias.scope noalias noalias.addrspace invariant.load invariant.group captures callees mmra "
+    "llvm.access.group llvm.mem.parallel_loop_access"
+).split()
 _PERMISSIONS: Final = ("reassoc", "arcp", "contract", "afn")
 # These round nothing, so a permission has nothing to loosen.
 _EXACT: Final = (op.FNEG, op.SELECT, op.FPEXT, intrinsics.FABS, intrinsics.COPYSIGN)
@@ -111,6 +114,17 @@ def widens_scope(source: Side, target: Side) -> bool:
         return False
     old, new = _declarations(source), _declarations(target)
     return any(scope in used[0] and scope in used[1] and new.get(scope, -1) < depth for scope, depth in old.items())
+
+
+def parallel_groups(side: Side) -> Counter[Hashable]:
+    """The groups of accesses that each loop says do not depend on other iterations, with the depth of the loop."""
+    found: Counter[Hashable] = Counter()
+    for header in side.shape.loops:
+        loop = loop_nest(side.function).loop_of(header)
+        listed = None if loop is None else loop.property_node("llvm.loop.parallel_accesses")
+        if loop is not None and listed is not None:
+            found.update((side.names.of(group), loop.depth) for group in listed.operands[1:])
+    return found
 
 
 def _lists(shape: Shape, kind: str) -> list[MetadataNode]:
