@@ -561,6 +561,106 @@ end:
   ret void
 }
 
+define i64 @src_notproved_capture_by_reading_an_integer(ptr %p) {
+  %h = alloca ptr
+  store ptr %p, ptr %h
+  %i = load i64, ptr %h
+  ret i64 %i
+}
+define i64 @tgt_notproved_capture_by_reading_an_integer(ptr captures(none) %p) {
+  %h = alloca ptr
+  store ptr %p, ptr %h
+  %i = load i64, ptr %h
+  ret i64 %i
+}
+
+define i8 @src_notproved_integer_in_an_array_escapes(i64 %k) {
+  %a = alloca i8
+  %h = alloca [2 x ptr]
+  %g = getelementptr ptr, ptr %h, i64 %k
+  store ptr %a, ptr %g
+  %i = load i64, ptr %g
+  store i8 1, ptr %a
+  call void @number(i64 %i)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_notproved_integer_in_an_array_escapes(i64 %k) {
+  %a = alloca i8
+  %h = alloca [2 x ptr]
+  %g = getelementptr ptr, ptr %h, i64 %k
+  store ptr %a, ptr %g
+  %i = load i64, ptr %g
+  store i8 1, ptr %a
+  call void @number(i64 %i)
+  %v = load i8, ptr %a
+  ret i8 1
+}
+
+define i8 @src_notproved_integer_pointer_escapes() {
+  %a = alloca i8
+  %h = alloca ptr
+  store ptr %a, ptr %h
+  %i = load i64, ptr %h
+  store i8 1, ptr %a
+  call void @number(i64 %i)
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_notproved_integer_pointer_escapes() {
+  %a = alloca i8
+  %h = alloca ptr
+  store ptr %a, ptr %h
+  %i = load i64, ptr %h
+  store i8 1, ptr %a
+  call void @number(i64 %i)
+  %v = load i8, ptr %a
+  ret i8 1
+}
+
+define i8 @src_proved_unchecked_allocation_goes() {
+  %p = call ptr @malloc(i64 1)
+  store i8 1, ptr %p
+  ret i8 1
+}
+define i8 @tgt_proved_unchecked_allocation_goes() {
+  ret i8 1
+}
+
+define i8 @src_notproved_unchecked_allocation_excuses_nothing() {
+  %p = call ptr @malloc(i64 1)
+  store i8 1, ptr %p
+  ret i8 1
+}
+define i8 @tgt_notproved_unchecked_allocation_excuses_nothing() {
+  ret i8 2
+}
+
+define i1 @src_notproved_dead_object_shares_an_address() {
+  %a = alloca i8
+  %b = alloca i8
+  %c = icmp eq ptr %a, %b
+  ret i1 %c
+}
+define i1 @tgt_notproved_dead_object_shares_an_address() {
+  %a = alloca i8
+  %b = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @llvm.lifetime.end.p0(ptr %a)
+  call void @llvm.lifetime.start.p0(ptr %b)
+  %c = icmp eq ptr %a, %b
+  ret i1 %c
+}
+
+define i8 @src_notproved_intrinsic_convention(i8 %x) {
+  %r = call i8 @llvm.ctpop.i8(i8 %x)
+  ret i8 %r
+}
+define i8 @tgt_notproved_intrinsic_convention(i8 %x) {
+  %r = call fastcc i8 @llvm.ctpop.i8(i8 %x)
+  ret i8 %r
+}
+
 !0 = !{i64 8}
 !1 = !{!"sp"}
 !2 = !{!"fp"}

@@ -161,7 +161,16 @@ def _write(
 def load(side: Side, state: State, pointer: Lane, pointer_type: Type, type: Type, align: int) -> Lanes:
     length = t.constant(side.layout.store_size(type), side.objects.width)
     place = check(side, state, pointer, pointer_type, length, align, READ)
-    return loaded_lanes(side, type, lambda offset, size: read(side, state, place.after(offset), size))
+    words: list[Lane] = []
+
+    def word_at(offset: int, size: int) -> Lane:
+        words.append(read(side, state, place.after(offset), size))
+        return words[-1]
+
+    lanes = loaded_lanes(side, type, word_at)
+    # Reading a pointer as a number is a cast.
+    state.escape(state.pointees(words) - state.pointees(lanes))
+    return lanes
 
 
 def store(side: Side, state: State, pointer: Lane, pointer_type: Type, type: Type, lanes: Lanes, align: int) -> None:

@@ -149,6 +149,8 @@ def promise_of_site(side: Side, call: Instruction, arguments: Sequence[Lanes]) -
         side.approximate("a `tail` call may reach a local object", reaches)
         with side.under(reaches):
             unmodelled.promise(side, "tail", None)
+    if call.called_function is not None and call.called_function.convention != call.site.convention:
+        unmodelled.promise(side, call.site.convention, None)
     if given.result.has("noalias") and call.operation >= intrinsics.FIRST:
         unmodelled.promise(side, "noalias", "result", *(lane.provenance for lanes in arguments for lane in lanes))
 

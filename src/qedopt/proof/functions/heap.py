@@ -41,7 +41,10 @@ def _allocate(side: Side, state: State, call: Instruction, sizes: list[Lane]) ->
     if ~side.function.attributes.function.memory & INACCESSIBLE_MEMORY:
         side.doubt("an allocator may do what the function's attributes forbid")
     size = t.resize(sizes[0].bits, side.objects.width)
-    fails = side.pick(UNSPECIFIED, t.BOOLEAN, ("allocation", *sizes))
+    # A proof must also hold where none fails, or a result that is not tested would excuse anything.
+    may_fail = t.variable("allocations may fail", t.BOOLEAN)
+    side.approximate("an allocation may be taken to fail", t.not_(may_fail))
+    fails = t.and_(may_fail, side.pick(UNSPECIFIED, t.BOOLEAN, ("allocation", *sizes)))
     contents = (
         side.histories.make(Uninitialized)
         if len(sizes) == 1

@@ -11,7 +11,18 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE
 from qedopt.ir.instruction import Instruction
-from qedopt.proof.functions import access, calls, constrained, heap, library, pointers, pure, unmodelled, variadic
+from qedopt.proof.functions import (
+    access,
+    calls,
+    constrained,
+    heap,
+    library,
+    pointers,
+    promises,
+    pure,
+    unmodelled,
+    variadic,
+)
 from qedopt.proof.functions.annotations import assume_bundle, attribute_claims, claimed, metadata_claims
 from qedopt.proof.functions.calls import Answer
 from qedopt.proof.functions.constants import operand_lanes
@@ -89,9 +100,12 @@ def _access_cell(side: Side, state: State, instruction: Instruction) -> Lanes:
     unmodelled.cell_access(side, cell, instruction.opcode == op.STORE)
     if instruction.opcode == op.LOAD:
         (lane,) = state.values[cell]
-        return _loaded(
-            side, state, instruction, (lane if instruction.type.is_pointer else Lane(lane.bits, lane.poison),)
-        )
+        if lane.provenance is not NO_PROVENANCE and not instruction.type.is_pointer:
+            # Reading a pointer as a number is a cast.
+            state.escape(state.pointees([lane]))
+            promises.capture(side, lane)
+            lane = Lane(lane.bits, lane.poison)
+        return _loaded(side, state, instruction, (lane,))
     stored = instruction.operands[0]
     provenance = side.fixed[cell.alloca][0].provenance
     side.undefined_if(state.dead.get(provenance.data, t.FALSE), "the object is dead")

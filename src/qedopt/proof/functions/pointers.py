@@ -11,7 +11,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantExpression
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
-from qedopt.proof.functions import promises
+from qedopt.proof.functions import promises, unmodelled
 from qedopt.proof.functions.contents import arbitrary, is_local
 from qedopt.proof.functions.side import Side
 from qedopt.proof.functions.state import State
@@ -83,6 +83,10 @@ def _steps(side: Side, type: Type, indices: list[Lane], width: int) -> list[tupl
 def _keep_apart(side: Side, state: State, first: Term, second: Term) -> None:
     if first is not second and NO_PROVENANCE not in (first, second) and not (first.undefs or second.undefs):
         apart = t.or_(state.is_dead(first), state.is_dead(second), side.objects.apart(first, second))
+        if is_local(first) is t.TRUE and is_local(second) is t.TRUE:
+            # What the source knows of two live objects need not hold where the target has let one die.
+            with side.under(t.or_(state.is_dead(first), state.is_dead(second))):
+                unmodelled.promise(side, "llvm.lifetime.end", frozenset((first, second)))
         # A `noalias` argument counts as an object of its own, which may lie where another does. So no proof lets
         # another pointer of the same address stand in for it.
         exclusive = [
