@@ -134,6 +134,9 @@ class _Check:
         source, target = self._pair.source, self._pair.target
         if source.value_type.text != target.value_type.text:
             return self.verdict(UNKNOWN, "the two functions have different signatures")
+        ours, theirs = self._source.passed_structs(), self._target.passed_structs()
+        if any(theirs.get(name, body) != body for name, body in ours.items()):
+            return self.verdict(UNKNOWN, "the two modules define a type differently")
         if not promises.have_same_layout(source.module, target.module):
             return self.verdict(UNKNOWN, "the two modules have different data layouts")
         source.number_values()

@@ -111,11 +111,16 @@ def _fixed_value(value: GlobalValue) -> Constant | None:
 
 
 def _is_unchanged(old: GlobalValue, new: GlobalValue) -> bool:
-    if old is new or (isinstance(old, Function) and isinstance(new, Function)):
+    if old is new:
         return True
+    if isinstance(old, Function) and isinstance(new, Function):
+        return old.convention == new.convention
     if not isinstance(old, GlobalVariable) or not isinstance(new, GlobalVariable):
         return False
     if (old.is_read_only, old.value_type.text) != (new.is_read_only, new.value_type.text):
+        return False
+    if (new.initializer is None or new.is_interposable) and _alignment(new) > _alignment(old):
+        # Only the module that places it can raise its alignment.
         return False
     texts = [None if value is None else operand_text(value) for value in (_fixed_value(old), _fixed_value(new))]
     return texts[0] == texts[1] and _alignment(new) >= _alignment(old)

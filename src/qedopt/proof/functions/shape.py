@@ -122,6 +122,22 @@ class Shape:
             found.append(instruction)
         return found
 
+    def passed_structs(self) -> dict[str, str]:
+        """The body of each named type that the function or its calls pass. The two sides compare these by name."""
+        calls = [step for code in self.code.values() for step in code if op.is_call(step.opcode)]
+        lists = [self.function.attributes, *(call.site.attributes for call in calls)]
+        lists += [call.called_function.attributes for call in calls if call.called_function]
+        pending = [self.function.return_type, *(argument.type for argument in self.function.arguments)]
+        pending += [value.type for call in calls for value in (call, *call.operands)]
+        pending += [type for owner in lists for given in owner.parameters for type in given.types]
+        found: dict[str, str] = {}
+        while pending:
+            type = pending.pop()
+            if type.is_aggregate and type.text not in found:
+                found[type.text] = type.body_text() if type.kind == types.STRUCT else ""
+                pending += type.members if type.kind == types.STRUCT else [type.element]
+        return found
+
     def has_lifetime(self, alloca: Instruction) -> bool:
         return any(user.operation == intrinsics.LIFETIME_START for user in self.users.get(alloca, []))
 
