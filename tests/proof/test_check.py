@@ -117,3 +117,16 @@ def test_verify_says_the_same_with_any_number_of_workers(tmp_path, monkeypatch, 
         outputs.append(capsys.readouterr())
     assert outputs[0] == outputs[1]
     assert "dce on @f2: refuted" in outputs[0].err and "2 proved, 1 refuted" in outputs[0].err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "user"),
+    [
+        ("%T = type { i8 }", "%T = type { i8, i8 }", "define %T @f(%T %x) { ret %T %x }"),
+        ("declare void @g()", "declare fastcc void @g()", "define void @f() { call void @g() ret void }"),
+        ("@g = external global i8, align 1", "@g = external global i8, align 8", "define ptr @f() { ret ptr @g }"),
+    ],
+)
+def test_what_two_modules_do_not_share_is_not_taken_for_the_same(old, new, user):
+    assert verdict_of(f"{old}\n{user}", f"{old}\n{user}").verdict == "proved"
+    assert verdict_of(f"{old}\n{user}", f"{new}\n{user}").verdict != "proved"
