@@ -10,7 +10,7 @@ from qedopt.ir import attributes, intrinsics, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import READ, WRITE, AttributeList, AttributeSet
-from qedopt.ir.effects import memory_effects
+from qedopt.ir.effects import callee_effects, memory_effects
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import MetadataValue
@@ -96,7 +96,7 @@ def parameter_sets(call: Instruction, index: int) -> list[AttributeSet]:
 
 
 def _effects(side: Side, call: Instruction, arguments: Sequence[Lanes]) -> Effects:
-    memory = memory_effects(call) & library.memory_effects(call)
+    memory = callee_effects(call) & library.memory_effects(call)
     if call.has_function_attribute("speculatable"):
         memory &= attributes.ANY_READ
     accesses: list[int] = []
