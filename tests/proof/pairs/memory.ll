@@ -330,3 +330,16 @@ define void @src_refuted_fill_through_a_plain_argument(ptr %p) {
 define void @tgt_refuted_fill_through_a_plain_argument(ptr %p) {
   ret void
 }
+
+define void @src_undecided_spare_bits_copied_beside_undef(ptr %p) {
+  %slot = alloca i32
+  store i12 20, ptr %slot
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %slot, i64 4, i1 false)
+  ret void
+}
+define void @tgt_undecided_spare_bits_copied_beside_undef(ptr %p) {
+  store i16 20, ptr %p, align 1
+  %rest = getelementptr i8, ptr %p, i64 2
+  store i16 undef, ptr %rest, align 1
+  ret void
+}

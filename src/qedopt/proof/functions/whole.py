@@ -158,7 +158,9 @@ class Comparison:
                 if not undefs_in([before, after])
                 else t.TRUE
             )
-            if self.source.has_odd_store and not undefs_in([before, after]):
+            if self.source.has_odd_store and undefs_in([before, after]):
+                is_real.append(t.FALSE)
+            elif self.source.has_odd_store:
                 changed = t.bit_and(t.bit_xor(before.bits, after.bits), specified_bits(before.bits))
                 is_real.append(t.or_(after.poison, t.not_(t.is_zero(changed))))
             is_real.append(t.boolean(old.effects.memory == new.effects.memory))
