@@ -1,11 +1,9 @@
-"""What loop-rotate and loop-unroll-full share: both copy the code of a loop, and then join up blocks."""
+"""What loop-rotate and loop-unroll-full share: both copy the code of a loop."""
 
 from __future__ import annotations
 
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
-from qedopt.ir.block import Block
-from qedopt.ir.cfg import move_instructions, rename_incoming
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord, MetadataValue, ValueMetadata
 from qedopt.ir.values import Value
@@ -52,20 +50,3 @@ def copy_records(original: Instruction, values: dict[Value, Value], copies: list
                     if watcher.value in values:
                         watcher.point_at(values[watcher.value])
                 copies.append(copy)
-
-
-def merge_into_predecessor(block: Block) -> None:
-    """If a jump is the only way to it."""
-    above = block.single_predecessor()
-    if above is None or above is block or above.terminator.opcode != op.JUMP or block.address is not None:
-        return
-    for phi in block.phis():
-        phi.replace_and_erase(phi.inputs[0])
-    jump = above.terminator
-    first = block.first_non_phi()
-    first.take_records(jump)
-    jump.erase()
-    move_instructions(first, above)
-    for successor in above.successors():
-        rename_incoming(successor, block, above)
-    block.function.unlink_block(block)

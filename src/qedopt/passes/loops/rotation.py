@@ -22,7 +22,8 @@ from qedopt.ir.metadata import DebugRecord
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.instsimplify import simplify
-from qedopt.passes.loops.copying import can_copy, code_size, copy_records, copy_with, merge_into_predecessor
+from qedopt.passes.joining import merge_into_predecessors
+from qedopt.passes.loops.copying import can_copy, code_size, copy_records, copy_with
 from qedopt.passes.loops.lcssa import prepare_loops
 from qedopt.passes.loops.parameters import check_switches
 
@@ -185,6 +186,5 @@ def run(function: Function, context: PassContext) -> bool:
         rotator.rotate(loop)
         context.count("loops rotated")
     function.is_being_reshaped = False
-    for loop in loops:
-        merge_into_predecessor(loop.header)
+    merge_into_predecessors([loop.header for loop in loops])
     return changed or len(loops) > 0

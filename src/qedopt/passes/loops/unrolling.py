@@ -23,7 +23,8 @@ from qedopt.ir.metadata import DebugRecord
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.dce import erase_dead
-from qedopt.passes.loops.copying import can_copy, code_size, copy_records, copy_with, merge_into_predecessor
+from qedopt.passes.joining import merge_into_predecessors
+from qedopt.passes.loops.copying import can_copy, code_size, copy_records, copy_with
 from qedopt.passes.loops.lcssa import prepare_loops
 
 _MAX_SIZE: Final = 150
@@ -224,9 +225,7 @@ def _unroll_all(function: Function, plans: list[_Unroller]) -> None:
     delete_unreachable_blocks(function)
     for plan in plans:
         erase_dead(plan.computed)
-        for block in plan.made:
-            if block.is_attached:
-                merge_into_predecessor(block)
+    merge_into_predecessors([block for plan in plans for block in plan.made if block.is_attached])
 
 
 def run(function: Function, context: PassContext) -> bool:

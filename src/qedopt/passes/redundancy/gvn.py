@@ -14,6 +14,7 @@ from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
+from qedopt.passes.joining import merge_into_predecessors
 from qedopt.passes.redundancy.loads import LoadSearch
 from qedopt.passes.redundancy.merging import stand_for
 from qedopt.passes.redundancy.numbering import Numbering
@@ -93,27 +94,6 @@ class _GlobalNumbering(Numbering):
                 phi.replace_and_erase(only)
 
 
-def _join_blocks(function: Function) -> bool:
-    """Join each block with a successor that nothing else leads to."""
-    changed = False
-    for block in cfg.reverse_post_order(function):
-        jump = block.sole_user()
-        if jump is None or jump.opcode != op.JUMP or block.address is not None:
-            continue
-        for phi in block.phis():
-            phi.replace_and_erase(phi.inputs[0])
-        source = jump.block
-        for successor in block.successors():
-            cfg.rename_incoming(successor, block, source)
-        first = block.first_non_phi()
-        first.take_records(jump)
-        jump.erase()
-        cfg.move_instructions(first, source)
-        function.unlink_block(block)
-        changed = True
-    return changed
-
-
 def run(function: Function, context: PassContext) -> bool:
-    joined = _join_blocks(function)
+    joined = merge_into_predecessors(cfg.reverse_post_order(function))
     return _GlobalNumbering(function, context).run() or joined

@@ -10,6 +10,7 @@ from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
+from qedopt.passes.joining import has_heart
 from qedopt.passes.simplifycfg.addresses import hand_over
 from qedopt.passes.simplifycfg.combining import (
     copy_records,
@@ -24,8 +25,6 @@ from qedopt.passes.simplifycfg.editor import Editor, discard, edge_counts, stays
 _MAX_NEW_ENTRIES: Final = 1000
 # More edges than this move down a chain of empty blocks only to join a greater number, or chains would be quadratic.
 _MANY_EDGES: Final = 32
-# It must be the first convergent call of its block, even once its loop has gone.
-_HEART: Final = "llvm.experimental.convergence.loop"
 
 
 def simplify_phis(editor: Editor, block: Block) -> bool:
@@ -73,20 +72,11 @@ def _merge_duplicates(editor: Editor, phis: list[Instruction]) -> bool:
 
 def absorb_successor(editor: Editor, block: Block, target: Block) -> bool:
     """Join a block that ends in a jump with its target, if nothing else leads there."""
-    if target.use_count != 1 or target is block or target.address is not None:
-        return False
-    if _HEART in editor.function.module.symbols and _has_heart(target):
+    if target.use_count != 1 or target is block or target.address is not None or has_heart(target):
         return False
     editor.fold_single_entry_phis(target)
     editor.append_block(block, target)
     return True
-
-
-def _has_heart(block: Block) -> bool:
-    for instruction in block.instructions:
-        if instruction.opcode == op.CALL and instruction.callee.name == _HEART:
-            return True
-    return False
 
 
 def bypass_empty(editor: Editor, block: Block, target: Block) -> bool:
