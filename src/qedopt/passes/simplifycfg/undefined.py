@@ -28,17 +28,25 @@ def cut_after_last_step(editor: Editor, block: Block) -> bool:
         opcode = instruction.opcode
         if opcode == op.STORE:
             if _is_bad_access(instruction, instruction.inputs[1]):
-                editor.cut_from(instruction)
-                return True
+                return _cut_from(editor, instruction)
         elif opcode == op.CALL or opcode == op.INVOKE:
             if _is_bad_call(instruction):
-                editor.cut_from(instruction)
-                return True
+                return _cut_from(editor, instruction)
             if following is not None and following.opcode != op.UNREACHABLE and _never_returns(instruction):
-                editor.cut_from(following)
-                return True
+                return _cut_from(editor, following)
         instruction = following
     return False
+
+
+def _cut_from(editor: Editor, start: Instruction) -> bool:
+    """Unless an llvm.localescape follows, which another function may refer to."""
+    later = start if start.block.previous is None else None
+    while later is not None:
+        if effects.must_stay_in_entry(later):
+            return False
+        later = later.next
+    editor.cut_from(start)
+    return True
 
 
 def _is_invalid_null(value: Value, user: Instruction) -> bool:
@@ -75,6 +83,8 @@ def trim_dead_end(editor: Editor, block: Block) -> bool:
     changed = False
     last = end.previous
     while last is not None and effects.always_continues(last) and not op.is_exception_pad(last.opcode):
+        if effects.must_stay_in_entry(last):
+            break
         last.records = None
         discard(last)
         changed = True
