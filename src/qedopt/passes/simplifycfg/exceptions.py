@@ -66,8 +66,10 @@ def _unwind_to_caller(editor: Editor, pad: Block, is_impossible: bool) -> None:
     for terminator in pad.users():
         source = terminator.block
         if terminator.opcode == op.INVOKE:
+            # An exception that the pad's clauses do not match passes it by.
+            cannot_throw = is_impossible and not effects.may_throw(terminator)
             call = _to_call(editor, terminator)
-            if is_impossible and not effects.never_unwinds(call):
+            if cannot_throw and not effects.never_unwinds(call):
                 old = call.site.attributes
                 call.set_attributes(old.with_function(old.function.with_attribute(attributes.plain("nounwind"))))
         elif terminator.opcode == op.CLEANUPRET and is_impossible:
