@@ -109,6 +109,16 @@ def must_stay_in_entry(instruction: Instruction) -> bool:
     return callee is not None and callee.is_reserved and callee.name in _ENTRY_INTRINSICS
 
 
+def is_tied_to_return(instruction: Instruction) -> bool:
+    """A musttail call or a deoptimization must be followed by the return of its result."""
+    if instruction.opcode != op.CALL:
+        return False
+    callee = instruction.called_function
+    if callee is not None and callee.is_reserved and callee.name.startswith("llvm.experimental.deoptimize"):
+        return True
+    return instruction.flags & fl.MUSTTAIL != 0
+
+
 def will_return(instruction: Instruction) -> bool:
     if not op.is_call(instruction.opcode):
         return instruction.flags & fl.VOLATILE == 0 or instruction.opcode == op.LOAD

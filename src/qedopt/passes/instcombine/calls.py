@@ -11,10 +11,9 @@ from qedopt.analysis.pointers import declared_alignment, split_pointer
 from qedopt.analysis.speculation import is_sanitized
 from qedopt.domains.bits import mask
 from qedopt.ir import constants, intrinsics, metadata, types
-from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt, Poison
-from qedopt.ir.effects import has_side_effects
+from qedopt.ir.effects import has_side_effects, is_tied_to_return
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
@@ -32,7 +31,7 @@ _MAX_SCAN: Final = 32
 def combine_call(worklist: Worklist, call: Instruction) -> Value | None:
     """For a call or an invoke of anything but an intrinsic that qedopt understands."""
     callee = call.callee
-    if call.flags & fl.MUSTTAIL:
+    if is_tied_to_return(call):
         return None
     if constants.is_undef_or_poison(callee) or (constants.is_zero(callee) and not null_is_valid(callee, call)):
         is_erasable = call.opcode == op.CALL and call.type is not types.TOKEN

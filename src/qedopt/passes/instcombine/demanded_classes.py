@@ -10,6 +10,7 @@ from qedopt.domains import fp_classes as fc
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir.effects import is_tied_to_return
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.worklist import Worklist
@@ -47,7 +48,7 @@ def _only_member(like: Value, classes: int) -> Value | None:
 
 def _simpler(worklist: Worklist, value: Value, user: Instruction, demanded: int, depth: int) -> Value | None:
     """A replacement for this use, or the value itself if it was changed in place."""
-    if isinstance(value, Instruction) and value.flags & fl.MUSTTAIL:
+    if isinstance(value, Instruction) and is_tied_to_return(value):
         return None
     only = _only_member(value, possible_classes(value, user) & demanded)
     if only is not None:

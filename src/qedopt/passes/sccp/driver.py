@@ -23,7 +23,7 @@ from qedopt.ir.cfg import (
     replace_with_jump,
 )
 from qedopt.ir.constants import Constant
-from qedopt.ir.effects import is_removable
+from qedopt.ir.effects import is_removable, is_tied_to_return
 from qedopt.ir.flow_graph import flow_graph
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
@@ -82,7 +82,7 @@ def _rewrite_values(solver: Solver, function: Function, context: PassContext) ->
         if not solver.is_live(instruction.block):
             continue
         fact = solver.fact(instruction)
-        if isinstance(fact, Constant) and instruction.flags & fl.MUSTTAIL == 0:
+        if isinstance(fact, Constant) and not is_tied_to_return(instruction):
             is_dead = is_removable(instruction) or (instruction.opcode == op.CALL and fold(instruction) is not None)
             if is_dead or instruction.use_count:
                 instruction.replace_all_uses_with(fact)

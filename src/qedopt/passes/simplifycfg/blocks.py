@@ -8,6 +8,7 @@ from qedopt.ir import cfg, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
+from qedopt.ir.effects import is_tied_to_return
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.joining import has_heart
@@ -15,7 +16,6 @@ from qedopt.passes.simplifycfg.addresses import hand_over
 from qedopt.passes.simplifycfg.combining import (
     copy_records,
     gives_way,
-    is_tied_to_return,
     merged_location,
     needs_select,
 )

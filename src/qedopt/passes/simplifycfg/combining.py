@@ -9,7 +9,6 @@ from qedopt.ir import flags as fl
 from qedopt.ir import metadata
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Poison, Undef
-from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import Metadata, MetadataLiteral, MetadataNode
 from qedopt.ir.values import Value
@@ -25,16 +24,6 @@ def gives_way(value: Value, other: Value) -> bool:
 def needs_select(first: Value, second: Value) -> bool:
     """Can neither stand for both?"""
     return first is not second and not gives_way(first, second) and not gives_way(second, first)
-
-
-def is_tied_to_return(instruction: Instruction) -> bool:
-    """A musttail call or a deoptimization must be followed by its return."""
-    if instruction.opcode != op.CALL:
-        return False
-    callee = instruction.callee
-    if isinstance(callee, Function) and callee.name.startswith("llvm.experimental.deoptimize"):
-        return True
-    return instruction.flags & fl.MUSTTAIL != 0
 
 
 def can_combine(first: Instruction, second: Instruction) -> bool:

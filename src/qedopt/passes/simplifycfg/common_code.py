@@ -9,10 +9,11 @@ from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
+from qedopt.ir.effects import is_tied_to_return
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Argument, InlineAssembly, Value
-from qedopt.passes.simplifycfg.combining import can_combine, combine, is_tied_to_return, needs_select
+from qedopt.passes.simplifycfg.combining import can_combine, combine, needs_select
 from qedopt.passes.simplifycfg.editor import Editor, edge_counts, has_phis, is_dead_end
 from qedopt.passes.simplifycfg.speculation import choose
 

@@ -13,7 +13,6 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.constants import ConstantZero, Poison
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.simplifycfg.combining import is_tied_to_return
 from qedopt.passes.simplifycfg.editor import Editor, discard, is_dead_end, is_plain_branch
 
 # How far from a phi its fatal use is looked for.
@@ -74,7 +73,7 @@ def _is_bad_call(call: Instruction) -> bool:
 def _never_returns(call: Instruction) -> bool:
     if call.operation == intrinsics.GUARD:
         return constants.is_zero(call.inputs[0])
-    return call.has_function_attribute("noreturn") and not is_tied_to_return(call)
+    return call.has_function_attribute("noreturn") and not effects.is_tied_to_return(call)
 
 
 def trim_dead_end(editor: Editor, block: Block) -> bool:
