@@ -141,3 +141,22 @@ def test_library_calls(declaration, caller, site, expected):
     function = qedopt.parse(f"{declaration}\ndefine void @f() {caller} {{ {body} }}").function("f")
     assert library.library_name(function.entry.first) == expected
     assert library.can_call(function, "memset") == ("no-builtins" not in caller and "nvptx" not in declaration)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "is_flushed"),
+    [
+        ('"denormal-fp-math"="preserve-sign,"', True),
+        ('"denormal-fp-math"=",preserve-sign"', True),
+        ('"denormal-fp-math"="preserve-sign" "denormal-fp-math-f32"=""', False),
+    ],
+)
+def test_empty_parts_of_a_denormal_mode(attributes, is_flushed):
+    text = f"define i1 @f() {attributes} {{ %r = fcmp oeq float 0x36A0000000000000, 0.0  ret i1 %r }}"
+    compare = qedopt.parse(text).function("f").blocks[0].instructions[0]
+    assert fold(compare) is constants.boolean(types.I1, is_flushed)
+
+
+def test_a_vast_carryless_product_is_left_alone():
+    text = "define i20000 @f() { %r = call i20000 @llvm.clmul(i20000 -2, i20000 -3)  ret i20000 %r }"
+    assert fold(qedopt.parse(text).function("f").blocks[0].instructions[0]) is None

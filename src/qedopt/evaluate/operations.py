@@ -28,6 +28,8 @@ _ROUNDINGS: Final = {
     "round.downward": Rounding.DOWNWARD,
 }
 _INEXACT_FLAGS: Final = fl.REASSOC | fl.ARCP | fl.CONTRACT | fl.AFN
+# A carryless product takes a step for each bit, on numbers as long.
+_MAX_CLMUL_WIDTH: Final = 4096
 # What each reduction does with two lanes, in the order of their numbers.
 _REDUCTION_STEPS: Final = [
     *[op.ADD, op.MUL, op.AND, op.OR, op.XOR, intrinsics.SMAX, intrinsics.SMIN, intrinsics.UMAX, intrinsics.UMIN],
@@ -63,12 +65,14 @@ class Operation:
         return self.result.members[field] if self.result.kind == types.STRUCT else self.result
 
     def is_understood(self) -> bool:
-        """False where a ppc_fp128 is involved, or a bswap of what is not whole bytes."""
+        """False where a ppc_fp128 is involved, for a bswap of what is not whole bytes, and for a vast clmul."""
         for type in self.sources:
             if type.is_floating and type.format is None:
                 return False
         if self.code == intrinsics.BSWAP:
             return self.result.width % self._byte_width() == 0
+        if self.code == intrinsics.CLMUL:
+            return self.result.width <= _MAX_CLMUL_WIDTH
         return not self.result.is_floating or self.result.format is not None
 
     def apply(self, operands: list[int], field: int, choices: Choices) -> int:
@@ -225,8 +229,12 @@ def denormal_mode(function: Function, format: Format, is_input: bool) -> str:
     """`ieee`, `preserve-sign`, `positive-zero` or `dynamic`."""
     attributes = function.attributes.function
     text = attributes.string("denormal-fp-math-f32") if format is BINARY32 else None
-    modes = (text or attributes.string("denormal-fp-math") or "ieee").split(",")
-    return modes[-1 if is_input else 0].strip() or "ieee"
+    if text is None:
+        text = attributes.string("denormal-fp-math")
+    if not text:
+        return "ieee"
+    for_results, _, for_operands = text.partition(",")
+    return (for_operands if is_input else "") or for_results or "ieee"
 
 
 def is_reduction(code: int) -> bool:
