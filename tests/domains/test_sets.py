@@ -6,7 +6,7 @@ import pytest
 from domains.operations import all_known_bits, all_ranges, best_known_bits, best_range_size
 
 from qedopt.domains import known_bits, known_transfer, predicates, ranges, regions
-from qedopt.domains.bits import sign_bits, signed
+from qedopt.domains.bits import reverse_groups, sign_bits, signed
 
 WIDTHS = pytest.mark.parametrize("width", [1, 2, 3])
 
@@ -85,3 +85,15 @@ def test_bytes_swap():
     assert known_transfer.reverse(known_bits.from_masks(16, 0xF000, 0x0001), 8) == known_bits.from_masks(
         16, 0xF0, 0x100
     )
+
+
+@pytest.mark.parametrize(("width", "group"), [(129, 1), (1001, 1), (136, 8), (1000, 200), (1 << 23, 8)])
+def test_reversing_wide_values(width, group):
+    value = int.from_bytes(bytes(range(7, 256)) * (width // 1000 + 1), "big") & (1 << width) - 1
+    digits = f"{value:0{width}b}"
+    expected = "".join(digits[start : start + group] for start in range(width - group, -1, -group))
+    assert f"{reverse_groups(value, width, group):0{width}b}" == expected
+
+
+def test_the_text_of_a_range_too_wide_for_decimal():
+    assert str(ranges.interval(20000, 0, (1 << 19000) - 1)) == f"[0,{1 << 19000:#x})"

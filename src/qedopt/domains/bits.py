@@ -9,6 +9,7 @@ from mypy_extensions import i64
 # Compiled code keeps narrower numbers unboxed.
 _NATIVE_WIDTH: Final = 62
 _TABLE_WIDTH: Final = 128
+_DECIMAL_WIDTH: Final = 4096
 _MASKS: Final = [(1 << width) - 1 for width in range(_TABLE_WIDTH + 1)]
 _BITS: Final = [1 << index for index in range(_TABLE_WIDTH + 1)]
 
@@ -93,8 +94,19 @@ def is_power_of_two(value: int) -> bool:
 
 def reverse_groups(value: int, width: int, group: int) -> int:
     """The value with its groups of `group` bits in the opposite order."""
+    count = width // group
+    if width > _TABLE_WIDTH and count > 1:
+        # By halves, since the loop below takes quadratic time.
+        low = count // 2 * group
+        high = count * group - low
+        return reverse_groups(value & mask(low), low, group) << high | reverse_groups(value >> low, high, group)
     result = 0
-    for _ in range(width // group):
+    for _ in range(count):
         result = (result << group) | (value & mask(group))
         value >>= group
     return result
+
+
+def number_text(value: int) -> str:
+    """Decimal, or hexadecimal if it is so long that Python may refuse."""
+    return str(value) if value.bit_length() <= _DECIMAL_WIDTH else hex(value)

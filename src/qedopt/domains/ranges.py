@@ -6,7 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
-from qedopt.domains.bits import bit, mask, sign_bit, unsigned, wrap
+from qedopt.domains.bits import bit, mask, number_text, sign_bit, unsigned, wrap
 
 
 @final
@@ -43,7 +43,7 @@ class Range:
             return "full-set"
         if self.is_empty():
             return "empty-set"
-        return f"[{self.low},{wrap(self.high + 1, self.width)})"
+        return f"[{number_text(self.low)},{number_text(wrap(self.high + 1, self.width))})"
 
     @property
     def lower(self) -> int:
