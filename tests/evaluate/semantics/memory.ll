@@ -119,3 +119,21 @@ define i32 @only_reads() { %r = call i32 @move(ptr @other, ptr @word) memory(rea
 define i16 @second(...) { %list = alloca ptr  call void @llvm.va_start(ptr %list)  va_arg ptr %list, i8  %r = va_arg ptr %list, i16  ret i16 %r }
 ; => 2
 define i16 @variable_arguments() { %r = call i16 (...) @second(i8 1, i16 2)  ret i16 %r }
+; The last argument fills its slot, and a byval one lies where its alignment says.
+define i16 @read_at(i64 %offset, ...) { %list = alloca ptr  call void @llvm.va_start(ptr %list)  %area = load ptr, ptr %list  %p = getelementptr i8, ptr %area, i64 %offset  %r = load i16, ptr %p  ret i16 %r }
+; => undef
+define i16 @end_of_slot() { %r = call i16 (i64, ...) @read_at(i64 6, i8 1)  ret i16 %r }
+; => 258
+define i16 @aligned_by_value() { %p = alloca i16, align 32  store i16 258, ptr %p  %r = call i16 (i64, ...) @read_at(i64 32, i8 1, ptr byval(i16) align 32 %p)  ret i16 %r }
+define i16 @thunk(...) { %r = musttail call i16 (...) @second(...)  ret i16 %r }
+; => 2
+define i16 @forwarded() { %r = call i16 (...) @thunk(i8 1, i16 2)  ret i16 %r }
+
+@large = global [17 x i8] zeroinitializer
+@small = global [16 x i8] zeroinitializer
+; => 0
+define i8 @large_globals_are_aligned() { %r = load i8, ptr @large, align 16  ret i8 %r }
+; => undefined: misaligned
+define i8 @small_ones_are_not() { %r = load i8, ptr @small, align 16  ret i8 %r }
+; => undefined: out of bounds
+define void @vast_length() { %n = shl i20000 1, 19000  call void @llvm.memset(ptr @word, i8 0, i20000 %n, i1 false)  ret void }

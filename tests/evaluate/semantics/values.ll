@@ -55,6 +55,8 @@ define void @forever() { br label %a  a: br label %a }
 define ppc_fp128 @double_double() { %r = fneg ppc_fp128 zeroinitializer  ret ppc_fp128 %r }
 ; => unsupported: too large
 define i8 @huge() { %r = extractvalue [9999999999 x i8] zeroinitializer, 1  ret i8 %r }
+; => unsupported: too large
+define i8 @many_steps() { %v = call <2000000 x i8> @llvm.stepvector()  ret i8 0 }
 ; => -0e+00
 define float @flushed_input() "denormal-fp-math"="ieee,preserve-sign" {
   %r = fmul float 0xB6A0000000000000, 0x4700000000000000

@@ -133,18 +133,27 @@ def masked_access(call: Instruction, values: list[object], state: State) -> obje
 def pack_variable_arguments(call: Instruction, start: int, values: list[object], state: State) -> Pointer:
     """The arguments from `start` on, laid out in memory as if no register were left for them."""
     data: list[object] = []
+    word = state.layout.size(types.PTR)
+    area_align = 2 * word
     for index in range(start, len(values)):
         type = call.inputs[index].type
+        position = _slot(len(data), type, state)
         by_value = call.parameter_attribute(index, "byval")
         if by_value is not None and by_value.type is not None:
             type = by_value.type
-            state.pay_for_bytes(state.layout.size(type))
+            stated = call.parameter_attribute(index, "align")
+            align = state.layout.align(type) if stated is None else stated.number
+            area_align = max(area_align, align)
+            position = align_up(len(data), align)
+            state.pay_for_bytes(position - len(data) + state.layout.size(type))
             added = state.memory.read(values[index], state.layout.size(type))
         else:
             added = state.memory.encode(values[index], type)
-        data += [state.memory.undef_byte] * (_slot(len(data), type, state) - len(data))
+        data += [state.memory.undef_byte] * (position - len(data))
         data += added
-    area = state.memory.allocate(len(data), 2 * state.layout.size(types.PTR), None, STACK)
+        # A callee may copy the whole slot.
+        data += [state.memory.undef_byte] * (-len(data) % word)
+    area = state.memory.allocate(len(data), area_align, None, STACK)
     state.memory.write(area, data)
     return area
 

@@ -9,7 +9,7 @@ from qedopt.evaluate.interpreter import accesses, arithmetic, pointers, promises
 from qedopt.evaluate.interpreter.frames import Frame
 from qedopt.evaluate.interpreter.memory import NO_OBJECT, NULL, Pointer
 from qedopt.evaluate.interpreter.outcome import EXITED, Stop, undefined, unsupported
-from qedopt.evaluate.interpreter.state import State, defined_number, defined_pointer, lanes_of
+from qedopt.evaluate.interpreter.state import State, check_size, defined_number, defined_pointer, lanes_of
 from qedopt.evaluate.representation import POISON, elements
 from qedopt.ir import intrinsics
 from qedopt.ir.instruction import Instruction
@@ -109,6 +109,7 @@ def _on_vectors(call: Instruction, code: int, values: list[object], state: State
         for lane in lanes[1:]:
             total = arithmetic.apply(step, [total, lane], state)
         return total
+    check_size(type)
     if code == intrinsics.VSCALE:
         return [1] * type.count if type.is_vector else 1
     if code == intrinsics.STEPVECTOR:

@@ -243,6 +243,8 @@ class _Machine:
             return
         if code is not None and code.steps and not step.library_name:
             self._enter(code, call, values)
+            if step.flags & fl.MUSTTAIL and frame.variable_arguments is not None:
+                self.frames[-1].variable_arguments = frame.variable_arguments
             return
         if callee is not None and callee.intrinsic:
             values += [frame.registers[source] for source in step.sources[count:-1]]

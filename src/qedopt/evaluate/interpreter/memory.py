@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
-from qedopt.domains.bits import mask
+from qedopt.domains.bits import mask, number_text
 from qedopt.evaluate import representation
 from qedopt.evaluate.interpreter.outcome import undefined, unsupported
 from qedopt.evaluate.representation import POISON, Partial, elements, has_addressable_members
@@ -216,7 +216,7 @@ class Memory:
         offset = value.address - allocation.address
         if offset < 0 or offset + size > allocation.size:
             place = f"at offset {offset} of {allocation.describe()}, whose size is {allocation.size}"
-            raise undefined(f"{action} of size {size} is out of bounds, {place}")
+            raise undefined(f"{action} of size {number_text(size)} is out of bounds, {place}")
         if value.address & (align - 1) or (align > allocation.align and not allocation.is_exposed):
             place = f"at offset {offset} of {allocation.describe()}, whose alignment is {allocation.align}"
             raise undefined(f"{action} with alignment {align} is misaligned, {place}")

@@ -23,6 +23,8 @@ from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 
 _MAX_DEPTH: Final = 100
+# LLVM gives this alignment to a larger variable that states none, and its passes rely on that.
+_LARGE_ALIGN: Final = 16
 
 
 def compute(step: Step, values: list[object], state: State) -> object:
@@ -143,7 +145,8 @@ def pointer_to(value: Value, state: State) -> Pointer:
     align = value.align if isinstance(value, GlobalValue) else 1
     if isinstance(value, GlobalVariable) and value.value_type.is_sized():
         size = state.layout.size(value.value_type)
-        align = align or state.layout.preferred_align(value.value_type)
+        is_large = size > _LARGE_ALIGN and value.initializer is not None and not value.is_interposable
+        align = align or max(state.layout.preferred_align(value.value_type), _LARGE_ALIGN if is_large else 1)
     pointer = memory.allocate(size, align or 1, None, GLOBAL)
     memory.globals[value] = pointer
     allocation = pointer.allocation
