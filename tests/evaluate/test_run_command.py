@@ -24,6 +24,13 @@ declare void @exit(i32)
 declare void @unknown()
 define void @leave() { call void @exit(i32 4)  unreachable }
 define void @stranger() { call void @unknown()  ret void }
+declare i32 @printf(ptr, ...)
+define void @print(ptr %format, i64 %x) { call i32 (ptr, ...) @printf(ptr %format, i64 %x)  ret void }
+define void @print_text(ptr %format) { call i32 (ptr, ...) @printf(ptr %format, ptr @table)  ret void }
+define i32 @forward(ptr %format, ...) { %r = musttail call i32 (ptr, ...) @printf(ptr %format, ...)  ret i32 %r }
+@decimal = constant [3 x i8] c"%d\\00"
+@long = constant [4 x i8] c"%ld\\00"
+@wide = constant [4 x i8] c"%ls\\00"
 """
 
 
@@ -48,6 +55,8 @@ def run(tmp_path, monkeypatch, capsys):
         (["@divide", "--trace", "6", "3"], "%a = i32 6\n%b = i32 3\n%q = i32 2\ni32 2"),
         (["@any"], "i32 0"),
         (["@leave"], "the program exited with status 4"),
+        (["@print", "@decimal", "0x1ffffffff"], "-1void"),
+        (["@print", "@long", "0x1ffffffff"], "8589934591void"),
     ],
 )
 def test_results(run, words, output):
@@ -64,7 +73,13 @@ def test_undefined_behaviour_is_located(run):
 
 
 @pytest.mark.parametrize(
-    ("words", "message"), [(["@outer", "1", "--steps", "2"], "step limit"), (["@stranger"], "function @unknown")]
+    ("words", "message"),
+    [
+        (["@outer", "1", "--steps", "2"], "step limit"),
+        (["@stranger"], "function @unknown"),
+        (["@print_text", "@wide"], "conversion %ls"),
+        (["@forward", "@decimal"], "forwards"),
+    ],
 )
 def test_undecided_runs(run, words, message):
     status, output = run(*words)

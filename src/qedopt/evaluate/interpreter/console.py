@@ -12,6 +12,7 @@ from qedopt.evaluate.interpreter import libc
 from qedopt.evaluate.interpreter.memory import Pointer
 from qedopt.evaluate.interpreter.outcome import Event, undefined, unsupported
 from qedopt.evaluate.interpreter.state import State, defined_number, defined_pointer
+from qedopt.ir import flags as fl
 from qedopt.ir import types
 from qedopt.ir.function import Function
 from qedopt.ir.types import Type
@@ -48,6 +49,8 @@ class Console:
             return values[2] if self._print(libc.read_string(values[0], size, state, -1)) else 0
         if not name.endswith("printf"):
             raise _unknown(name)
+        if event.instruction.flags & fl.MUSTTAIL:
+            raise unsupported(f"a call that forwards its variable arguments to @{name}")
         characters = _Formatter(event, len(function.arguments), state).run()
         if name == "sprintf" or name == "snprintf":
             room = defined_number(values[1], "the size") if name == "snprintf" else len(characters) + 1
@@ -107,7 +110,8 @@ class _Formatter:
 
     def _integer(self, is_signed: bool, length: str) -> int:
         value, type = self._argument(types.INTEGER)
-        width = {"hh": self.state.layout.byte_width, "h": types.I16.width}.get(length, type.width)
+        plain = min(type.width, library.int_type(self.event.instruction.function.module).width)
+        width = {"hh": self.state.layout.byte_width, "h": types.I16.width, "": plain}.get(length, type.width)
         number = defined_number(value, "a number that is printed") & mask(width)
         return signed(number, width) if is_signed else number
 
@@ -127,9 +131,9 @@ class _Formatter:
         pads_with_zeros = False
         if letter == "%":
             return letter
-        if letter == "c":
+        if letter == "c" and not length:
             body = _text([self._integer(False, "hh")])
-        elif letter == "s":
+        elif letter == "s" and not length:
             body = _text(libc.read_string(self._argument(types.POINTER)[0], precision, self.state))
         elif letter == "p":
             pointer: Pointer = defined_pointer(self._argument(types.POINTER)[0], "a pointer that is printed")
