@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from qedopt.domains import ranges
 from qedopt.domains.ranges import Range
+from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir import types
 from qedopt.ir.attributes import Attribute
 from qedopt.ir.constants import Constant
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
+from qedopt.ir.types import Type
 from qedopt.ir.values import Argument, Value
 
 
@@ -103,3 +106,15 @@ def null_is_valid(pointer: Value, context: Instruction | None) -> bool:
         return True
     function = function_of(pointer, context)
     return function is not None and function.has_attribute("null_pointer_is_valid")
+
+
+def is_swift_error(value: Value) -> bool:
+    """Such a pointer may only be loaded from, stored to or passed on, as it is."""
+    if isinstance(value, Argument):
+        return value.function.attributes.parameter(value.index).has("swifterror")
+    return isinstance(value, Instruction) and value.opcode == op.ALLOCA and value.flags & fl.SWIFTERROR != 0
+
+
+def is_token_like(type: Type) -> bool:
+    """No phi may hold a token or a DirectX handle."""
+    return type is types.TOKEN or (type.kind == types.TARGET and type.name.startswith("dx."))

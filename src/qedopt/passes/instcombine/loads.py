@@ -8,7 +8,7 @@ from qedopt.analysis.alias.locations import access_size, location_of
 from qedopt.analysis.alias.objects import is_same_address, underlying_object
 from qedopt.analysis.alias.queries import AliasAnalysis
 from qedopt.analysis.allocations import object_size
-from qedopt.analysis.declared import attribute_of, null_is_valid
+from qedopt.analysis.declared import is_swift_error, null_is_valid
 from qedopt.analysis.pointers import declared_alignment, split_pointer
 from qedopt.analysis.speculation import is_dereferenceable, is_sanitized
 from qedopt.analysis.splats import splat_value
@@ -46,9 +46,7 @@ def is_null_access(pointer: Value, access: Instruction) -> bool:
 def may_retype(access: Instruction, pointer: Value, type: Type) -> bool:
     if type is types.X86_AMX or (access.flags & fl.ATOMIC and type.is_vector):
         return False
-    if isinstance(pointer, Instruction):
-        return not pointer.flags & fl.SWIFTERROR
-    return attribute_of(pointer, "swifterror") is None
+    return not is_swift_error(pointer)
 
 
 def _has_few_parts(aggregate: Type) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.declared import attribute_of
+from qedopt.analysis.declared import is_swift_error
 from qedopt.analysis.non_zero import is_non_zero
 from qedopt.domains import predicates
 from qedopt.ir import constants, types
@@ -133,7 +133,7 @@ def _can_sink_load(load: Instruction, source: Block) -> bool:
         pointer = pointer.inputs[0]
     if isinstance(pointer, Instruction) and pointer.opcode == op.ALLOCA:
         return False
-    if attribute_of(pointer, "swifterror") is not None:
+    if is_swift_error(pointer):
         return False
     later = load.next
     for _ in range(_MAX_NEIGHBOURS):

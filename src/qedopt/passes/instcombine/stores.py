@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.alias.objects import is_constant_memory, is_same_address
+from qedopt.analysis.declared import is_token_like
 from qedopt.ir import constants, metadata, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -146,7 +147,7 @@ def merge_stores(worklist: Worklist, jump: Instruction) -> Value | None:
     pointer = store.inputs[1]
     if other is None or other.inputs[1] is not pointer or not _writes_same_bytes(other, store):
         return None
-    if other.flags != store.flags or other.sync_scope != store.sync_scope:
+    if other.flags != store.flags or other.sync_scope != store.sync_scope or is_token_like(store.inputs[0].type):
         return None
     if constants.is_undef_or_poison(pointer) or (isinstance(pointer, Instruction) and pointer.block is join):
         return None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from qedopt.ir import intrinsics, types
+from qedopt.analysis.declared import is_token_like
+from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord, MetadataValue, ValueMetadata
@@ -11,7 +12,7 @@ from qedopt.ir.values import Value
 
 def can_copy(instruction: Instruction) -> bool:
     opcode = instruction.opcode
-    if instruction.type is types.TOKEN or opcode in (op.INDIRECTBR, op.CALLBR, op.ALLOCA):
+    if is_token_like(instruction.type) or opcode in (op.INDIRECTBR, op.CALLBR, op.ALLOCA):
         return False
     if not op.is_call(opcode):
         return True

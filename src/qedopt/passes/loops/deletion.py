@@ -18,7 +18,7 @@ from qedopt.ir.salvage import expression_of, expression_words
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.dce import erase_dead
-from qedopt.passes.loops.lcssa import prepare_loops
+from qedopt.passes.loops.lcssa import can_close, prepare_loops
 
 
 def _idle_loops(evolution: ScalarEvolution) -> set[Loop]:
@@ -93,7 +93,7 @@ def _delete(loop: Loop) -> bool:
     inputs: list[Instruction] = []
     for block in blocks:
         for instruction in block.instructions:
-            if instruction.type is types.TOKEN:
+            if not can_close(instruction):
                 return False
             inputs.extend([operand for operand in instruction.inputs if isinstance(operand, Instruction)])
     if exits:

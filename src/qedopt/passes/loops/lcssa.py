@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import final
 
 from qedopt.analysis.alias.objects import is_lifetime_marker
+from qedopt.analysis.declared import is_swift_error, is_token_like
 from qedopt.analysis.loops import Loop, LoopNest, loop_nest
-from qedopt.ir import constants, types
+from qedopt.ir import constants
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
@@ -76,6 +77,11 @@ def _is_used_outside(value: Instruction, user: Instruction, loop: Loop) -> bool:
     return False
 
 
+def can_close(value: Instruction) -> bool:
+    """If not, its uses outside its loop stay as they are, and the loop must be neither copied nor deleted."""
+    return not is_token_like(value.type) and not is_swift_error(value)
+
+
 def close_values(pending: list[Instruction], nest: LoopNest) -> bool:
     """Restore the form for these instructions. Empties the list."""
     changed = False
@@ -83,10 +89,10 @@ def close_values(pending: list[Instruction], nest: LoopNest) -> bool:
     while pending:
         value = pending.pop()
         loop = nest.loop_of(value.block)
-        if loop is None or value.use_count == 0 or value.type is types.TOKEN:
+        if loop is None or value.use_count == 0:
             continue
         users = [user for user in value.users() if _is_used_outside(value, user, loop)]
-        if users:
+        if users and can_close(value):
             if loop not in exits:
                 exits[loop] = loop.exit_blocks()
             closer = _Closer(value, loop, exits[loop])

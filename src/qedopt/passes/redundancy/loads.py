@@ -7,6 +7,7 @@ from typing import Final, final
 from qedopt.analysis.alias.addresses import is_defined_above
 from qedopt.analysis.alias.dependence import MemoryGraph, State
 from qedopt.analysis.alias.locations import Location, location_of
+from qedopt.analysis.declared import is_token_like
 from qedopt.analysis.speculation import is_sanitized
 from qedopt.ir import constants, metadata
 from qedopt.ir import opcodes as op
@@ -63,7 +64,7 @@ class LoadSearch:
         if source is not None:
             return self._take(source, load, load)
         self._file(load)
-        if state.writer is not None or state.parent is None:
+        if state.writer is not None or state.parent is None or is_token_like(load.type):
             return None
         merge = self._search(state, load, location)
         if self._has_outlived_scopes:

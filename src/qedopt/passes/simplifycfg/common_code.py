@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir import flags as fl
+from qedopt.analysis.declared import is_swift_error, is_token_like
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -12,7 +12,7 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.effects import is_tied_to_return
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.values import Argument, InlineAssembly, Value
+from qedopt.ir.values import InlineAssembly, Value
 from qedopt.passes.simplifycfg.combining import can_combine, combine, needs_select
 from qedopt.passes.simplifycfg.editor import Editor, edge_counts, has_phis, is_dead_end
 from qedopt.passes.simplifycfg.speculation import choose
@@ -20,8 +20,6 @@ from qedopt.passes.simplifycfg.speculation import choose
 _MAX_SELECTS: Final = 3
 _MAX_SINKING_BLOCKS: Final = 32
 _PINNED_ATTRIBUTES: Final = ["immarg", "swifterror", "inalloca", "preallocated"]
-# No phi may hold a DirectX handle.
-_TOKEN_LIKE_TYPES: Final = "dx."
 
 
 def hoist_common(editor: Editor, block: Block, terminator: Instruction) -> bool:
@@ -194,9 +192,9 @@ def differing_operands(row: list[Instruction]) -> list[int] | None:
 
 def _takes_variable(instruction: Instruction, index: int) -> bool:
     operand = instruction.inputs[index]
-    if operand.type.kind == types.SPECIAL or isinstance(operand, InlineAssembly) or _is_swift_error(operand):
+    if operand.type.kind == types.SPECIAL or isinstance(operand, InlineAssembly) or is_swift_error(operand):
         return False
-    if operand.type.kind == types.TARGET and operand.type.name.startswith(_TOKEN_LIKE_TYPES):
+    if is_token_like(operand.type):
         return False
     if not op.is_call(instruction.opcode):
         is_index = instruction.opcode == op.GETELEMENTPTR and index > 1
@@ -217,12 +215,6 @@ def _takes_variable(instruction: Instruction, index: int) -> bool:
         if instruction.parameter_attribute(index, name) is not None:
             return False
     return instruction.operation != intrinsics.THREADLOCAL_ADDRESS
-
-
-def _is_swift_error(value: Value) -> bool:
-    if isinstance(value, Argument):
-        return value.function.attributes.parameter(value.index).has("swifterror")
-    return isinstance(value, Instruction) and value.flags & fl.SWIFTERROR != 0
 
 
 def gather_operands(row: list[Instruction], differing: list[int], join: Block) -> None:

@@ -10,16 +10,16 @@ from typing import Final, final
 from qedopt.analysis.alias.locations import Location, access_size, accessed_type
 from qedopt.analysis.alias.objects import is_alloca, underlying_object
 from qedopt.analysis.alias.queries import AliasAnalysis
+from qedopt.analysis.declared import is_swift_error
 from qedopt.analysis.loops import Loop
 from qedopt.analysis.scev.poison import dominates_all
 from qedopt.analysis.speculation import is_safe_to_speculate
-from qedopt.ir import flags as fl
 from qedopt.ir import metadata, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.builder import Builder
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import Attachment
-from qedopt.ir.values import Argument, Value
+from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.loops.accesses import Accesses
 from qedopt.passes.mem2reg import Promoter
@@ -33,12 +33,6 @@ def _pointer_of(access: Instruction) -> Value | None:
 
 def _is_plain(access: Instruction, pointer: Value, type: types.Type) -> bool:
     return _pointer_of(access) is pointer and access.is_simple and accessed_type(access) is type
-
-
-def _is_swift_error(pointer: Value) -> bool:
-    if isinstance(pointer, Argument):
-        return pointer.function.attributes.parameter(pointer.index).has("swifterror")
-    return isinstance(pointer, Instruction) and pointer.opcode == op.ALLOCA and pointer.flags & fl.SWIFTERROR != 0
 
 
 @final
@@ -75,7 +69,7 @@ class CellPromoter:
             if store.opcode != op.STORE or loop.defines(store.inputs[1]):
                 continue
             pointer = store.inputs[1]
-            if pointer not in seen and pointer not in self.slots and not _is_swift_error(pointer):
+            if pointer not in seen and pointer not in self.slots and not is_swift_error(pointer):
                 seen.add(pointer)
                 cell = self._survey(store, loop, accesses)
                 if cell is not None and self._promote(cell, loop, accesses, sure):
