@@ -6,15 +6,14 @@ from typing import Final
 
 from qedopt.analysis.alias.objects import is_constant_memory, is_same_address
 from qedopt.analysis.declared import is_token_like
-from qedopt.ir import constants, metadata, types
+from qedopt.ir import constants, metadata
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.constants import Poison
 from qedopt.ir.effects import always_continues, is_empty_access, memory_effects
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.layout import DataLayout, common_alignment
-from qedopt.ir.types import Type
+from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.accesses import is_unordered, sharpen_address
 from qedopt.passes.instcombine.dead_edges import combine_dead_end, is_dead_end
@@ -24,6 +23,7 @@ from qedopt.passes.instcombine.loads import (
     may_retype,
     members_to_split,
 )
+from qedopt.passes.redundancy.merging import has_own_padding, stand_for_write
 from qedopt.passes.simplifycfg.combining import combine
 from qedopt.passes.worklist import Worklist
 
@@ -87,38 +87,15 @@ def _meet_previous(worklist: Worklist, store: Instruction) -> Value | None:
         worklist.erase(earlier)
         return worklist.did("overwritten store", store)
     if earlier is store.inputs[0] and earlier.opcode == op.LOAD:
-        if is_same_address(earlier.inputs[0], store.inputs[1]) and not _writes_padding(earlier.type, worklist.layout):
+        if is_same_address(earlier.inputs[0], store.inputs[1]) and stand_for_write(earlier, store):
             return worklist.remove("store of what is there", store)
     return None
-
-
-def _has_own_padding(aggregate: Type, layout: DataLayout) -> bool:
-    """Bytes that no store of a member would write. A store of the whole makes them undef, even if they were poison."""
-    filled = 0
-    for member in aggregate.members:
-        filled += layout.store_size(member)
-    return filled * (1 if aggregate.kind == types.STRUCT else aggregate.length) != layout.store_size(aggregate)
-
-
-def _writes_padding(type: Type, layout: DataLayout) -> bool:
-    seen = {type}
-    pending = [type]
-    while pending:
-        part = pending.pop()
-        if part.is_aggregate:
-            if _has_own_padding(part, layout):
-                return True
-            for member in part.members:
-                if member not in seen:
-                    seen.add(member)
-                    pending.append(member)
-    return False
 
 
 def _split(worklist: Worklist, store: Instruction) -> Value | None:
     value = store.inputs[0]
     count = members_to_split(value.type, worklist.layout)
-    if count == 0 or not store.is_simple or _has_own_padding(value.type, worklist.layout):
+    if count == 0 or not store.is_simple or has_own_padding(value.type, worklist.layout):
         return _meet_previous(worklist, store)
     builder = worklist.builder(store)
     for index in range(count):

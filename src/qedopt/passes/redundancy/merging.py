@@ -6,8 +6,11 @@ from typing import Final
 
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
+from qedopt.ir import types
 from qedopt.ir.attributes import AttributeList, AttributeSet
 from qedopt.ir.instruction import CallSite, Instruction
+from qedopt.ir.layout import DataLayout
+from qedopt.ir.types import Type
 
 _PROMISING_METADATA: Final = ["range", "nonnull", "align", "nofpclass"]
 # Those that a call may lose without changing what it does.
@@ -56,8 +59,33 @@ def _keep_common_attributes(kept: Instruction, other: Instruction) -> None:
         kept.set_attributes(AttributeList(ours.function, _common(ours.result, theirs.result), parameters))
 
 
+def has_own_padding(aggregate: Type, layout: DataLayout) -> bool:
+    """Bytes that no store of a member would write. A store of the whole makes them undef, even if they were poison."""
+    filled = 0
+    for member in aggregate.members:
+        filled += layout.store_size(member)
+    return filled * (1 if aggregate.kind == types.STRUCT else aggregate.length) != layout.store_size(aggregate)
+
+
+def _writes_padding(type: Type, layout: DataLayout) -> bool:
+    seen = {type}
+    pending = [type]
+    while pending:
+        part = pending.pop()
+        if part.is_aggregate:
+            if has_own_padding(part, layout):
+                return True
+            for member in part.members:
+                if member not in seen:
+                    seen.add(member)
+                    pending.append(member)
+    return False
+
+
 def stand_for_write(earlier: Instruction, writer: Instruction) -> bool:
     """Before a write of what is there goes, which may have given the memory a new !tbaa type. False if it must stay."""
+    if earlier.opcode == op.LOAD and earlier.type.is_aggregate and _writes_padding(earlier.type, earlier.layout):
+        return False
     if earlier.metadata("tbaa") is writer.metadata("tbaa"):
         return True
     if earlier.opcode == op.LOAD:
