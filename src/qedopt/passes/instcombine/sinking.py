@@ -60,6 +60,9 @@ def sink(worklist: Worklist, instruction: Instruction) -> Value | None:
             return None
         if opcode == op.CALL and (instruction.has_function_attribute("convergent") or instruction.site.bundles):
             return None
+        # A coroutine may go on in another thread, where even a call that reads nothing gives another result.
+        if opcode == op.CALL and instruction.function.has_attribute("presplitcoroutine"):
+            return None
         if may_read_memory(instruction) and not (is_next and _memory_stays(instruction)):
             return None
     place = target.insertion_point()
