@@ -164,7 +164,13 @@ class _Recognizer:
         for expression in wanted:
             if self.expander.cost(expression, self.end) < 0:
                 return None
-        return [self.expander.expand(expression, self.end) for expression in wanted]
+        values: list[Value] = []
+        for start in starts:
+            address = self.expander.expand_frozen(start, [], self.end)
+            if address is None:
+                return None
+            values.append(address)
+        return [*values, self.expander.expand(wanted[-1], self.end)]
 
     def _replace(self, old: list[Instruction], intrinsic: int, arguments: list[Value], aligns: list[int]) -> None:
         builder = Builder(self.end)
