@@ -138,6 +138,13 @@ def _stays_inside(pointer: Value, base: Value, total: int, layout: DataLayout) -
     return total == 0
 
 
+def is_partial(operation: int) -> bool:
+    """Is this arithmetic undefined for some operands? Divisions are, and fixed-point products that do not saturate."""
+    if operation == intrinsics.SMUL_FIX or operation == intrinsics.UMUL_FIX:
+        return True
+    return op.is_division(operation) or (operation >= intrinsics.SDIV_FIX and operation <= intrinsics.UDIV_FIX_SAT)
+
+
 def is_safe_to_speculate(instruction: Instruction, context: Instruction | None = None) -> bool:
     """Could it run just before `context`, or anywhere if there is none, with no effect and no undefined behaviour?
 
@@ -157,8 +164,8 @@ def is_safe_to_speculate(instruction: Instruction, context: Instruction | None =
         return False
     if instruction.site.convention != callee.convention:
         return False
-    # These are declared speculatable, but are undefined if they overflow.
-    if callee.intrinsic == intrinsics.SMUL_FIX or callee.intrinsic == intrinsics.UMUL_FIX:
+    # Fixed-point products are declared speculatable, but are undefined if they overflow.
+    if is_partial(instruction.operation):
         return False
     # Hints on the callee's declaration cannot be dropped.
     for name in DEFINING_HINTS:

@@ -6,7 +6,7 @@ from qedopt.analysis.compares import implied_condition
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation, inverted_operand, is_integer
 from qedopt.analysis.sign_choices import is_shared_zero_choice
-from qedopt.analysis.speculation import is_safe_to_speculate
+from qedopt.analysis.speculation import is_partial, is_safe_to_speculate
 from qedopt.domains import predicates
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import flags as fl
@@ -16,7 +16,6 @@ from qedopt.ir.constants import ConstantExpression
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.inversion import absorbs_not, swap_sides
-from qedopt.passes.instcombine.trial import is_partial
 from qedopt.passes.simplify.equalities import Equality, equalities_of
 from qedopt.passes.simplify.guards import value_under
 from qedopt.passes.simplify.selects import covering_arm, operands_where, value_where

@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
+from qedopt.analysis.speculation import is_partial
 from qedopt.evaluate.folding import fold_with
 from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
-from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.instsimplify import simplify
-
-
-def is_partial(operation: int) -> bool:
-    """Is this arithmetic undefined for some operands? Divisions are, and fixed-point products that do not saturate."""
-    if operation == intrinsics.SMUL_FIX or operation == intrinsics.UMUL_FIX:
-        return True
-    return op.is_division(operation) or (operation >= intrinsics.SDIV_FIX and operation <= intrinsics.UDIV_FIX_SAT)
 
 
 def is_arithmetic_call(instruction: Instruction) -> bool:

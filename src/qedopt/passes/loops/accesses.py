@@ -8,7 +8,7 @@ from qedopt.analysis.alias.locations import Location
 from qedopt.analysis.loops import Loop
 from qedopt.ir import attributes, intrinsics, metadata
 from qedopt.ir import opcodes as op
-from qedopt.ir.effects import always_continues, memory_effects
+from qedopt.ir.effects import always_continues, may_read_memory, memory_effects
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
@@ -57,7 +57,7 @@ class Accesses:
                 self.writers.append(instruction)
             else:
                 self.lists_all_writers = False
-        elif reads_memory(instruction):
+        elif may_read_memory(instruction):
             if len(self.readers) < _MAX_LISTED:
                 self.readers.append(instruction)
             else:
@@ -67,14 +67,3 @@ class Accesses:
         """To ask about all iterations. A scope that is declared in the loop holds only within one."""
         tags = access.attachments
         return Location(pointer, size, metadata.only(tags, ["tbaa"]) if self.declares_scope else tags)
-
-
-def reads_memory(instruction: Instruction) -> bool:
-    """A byval argument is read whatever the callee does."""
-    if memory_effects(instruction) & attributes.ANY_READ:
-        return True
-    if op.is_call(instruction.opcode):
-        for index in range(instruction.site.argument_count):
-            if instruction.parameter_attribute(index, "byval") is not None:
-                return True
-    return False

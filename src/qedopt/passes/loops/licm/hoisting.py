@@ -13,10 +13,10 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.block import Block
-from qedopt.ir.effects import always_continues, has_side_effects
+from qedopt.ir.effects import always_continues, has_side_effects, may_read_memory
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.loops.accesses import Accesses, reads_memory
+from qedopt.passes.loops.accesses import Accesses
 from qedopt.passes.loops.copying import can_copy
 
 # How many loops one instruction may leave, so that a deep nest takes linear time.
@@ -116,7 +116,7 @@ def _is_invariant_call(call: Instruction, accesses: Accesses) -> bool:
     # A coroutine may go on in another thread, where even a call that reads nothing gives another result.
     if call.function.has_attribute("presplitcoroutine") or call.has_function_attribute("strictfp"):
         return False
-    return not reads_memory(call) or (accesses.lists_all_writers and not accesses.writers)
+    return not may_read_memory(call) or (accesses.lists_all_writers and not accesses.writers)
 
 
 def _stays_at_level(block: Block, loop: Loop) -> bool:
