@@ -25,6 +25,8 @@ from qedopt.ir.types import Type
 
 # No vector or aggregate of more elements is ever spelled out.
 MAX_ELEMENTS: Final = 4096
+# More than these are joined and split by halves, since each step copies the whole number.
+_FEW_PARTS: Final = 64
 
 
 @final
@@ -82,16 +84,33 @@ def as_partial(scalar: object, width: int) -> Partial:
 
 def join(parts: list[object], width: int, layout: DataLayout) -> Partial:
     """Lanes or bytes of `width` bits, side by side in the layout's order."""
+    if len(parts) > _FEW_PARTS:
+        half = len(parts) // 2
+        first = join(parts[:half], width, layout)
+        second = join(parts[half:], width, layout)
+        if layout.big_endian:
+            return _joined(first, second, (len(parts) - half) * width)
+        return _joined(second, first, half * width)
     whole = Partial(0, 0)
     for part in parts if layout.big_endian else parts[::-1]:
-        partial = as_partial(part, width)
-        whole.bits = whole.bits << width | partial.bits
-        whole.undef = whole.undef << width | partial.undef
-        whole.poison = whole.poison << width | partial.poison
+        whole = _joined(whole, as_partial(part, width), width)
     return whole
 
 
+def _joined(high: Partial, low: Partial, low_width: int) -> Partial:
+    """Changes `high`."""
+    high.bits = high.bits << low_width | low.bits
+    high.undef = high.undef << low_width | low.undef
+    high.poison = high.poison << low_width | low.poison
+    return high
+
+
 def _split(whole: Partial, width: int, count: int, layout: DataLayout) -> list[Partial]:
+    if count > _FEW_PARTS:
+        half = count // 2
+        low = _split(whole.part(0, half * width), width, half, layout)
+        high = _split(whole.part(half * width, (count - half) * width), width, count - half, layout)
+        return high + low if layout.big_endian else low + high
     parts = [whole.part(index * width, width) for index in range(count)]
     return parts[::-1] if layout.big_endian else parts
 
