@@ -56,3 +56,11 @@ define x86_fp80 @src_refuted_negation_of_a_normal_left_out() {
 define x86_fp80 @tgt_refuted_negation_of_a_normal_left_out() {
   ret x86_fp80 0xK40008000000000000003
 }
+
+define i1 @src_proved_operands_take_the_denormal_mode_of_results() "denormal-fp-math"="preserve-sign," {
+  %r = fcmp oeq half 0xH0001, 0.0
+  ret i1 %r
+}
+define i1 @tgt_proved_operands_take_the_denormal_mode_of_results() "denormal-fp-math"="preserve-sign," {
+  ret i1 true
+}

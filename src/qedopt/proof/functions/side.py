@@ -200,11 +200,11 @@ class Side(Choices):
 
     def denormal_modes(self, type_name: str) -> tuple[str, str]:
         attributes = self.function.attributes.function
-        text = (attributes.string("denormal-fp-math-f32") if type_name == "float" else None) or (
-            attributes.string("denormal-fp-math") or "ieee"
-        )
-        modes = text.split(",")
-        return modes[0], modes[-1]
+        text = attributes.string("denormal-fp-math-f32") if type_name == "float" else None
+        if text is None:
+            text = attributes.string("denormal-fp-math") or ""
+        for_results, _, for_operands = text.partition(",")
+        return for_results or "ieee", for_operands or for_results or "ieee"
 
     def undefined_if(self, condition: Term, what: str) -> None:
         if condition is not t.FALSE and self.guard is not t.FALSE:
