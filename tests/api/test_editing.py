@@ -283,3 +283,38 @@ def test_a_rewriter_is_asked_about_each_kind_of_part():
 
     assert str(SquareUnknowns(evolution).rewrite(evolution.of(function.value("q")))) == "((%x * %x) /u 3)"
     assert seen == ["(%x /u 3)", 3]
+
+
+QUOTIENT = "define i32 @f(i32 %x) {\n%q = sdiv i32 %x, 4\nret i32 %q\n}"
+
+
+def make_exact(function):
+    qedopt.set_flags(function.value("q"), "exact")
+
+
+def test_a_second_run_sees_an_edit():
+    module = qedopt.parse(QUOTIENT)
+    qedopt.optimize(module)
+    make_exact(module.function("f"))
+    qedopt.optimize(module)
+    assert "ashr exact" in str(module)
+
+
+def test_the_rest_of_a_pipeline_sees_what_a_pass_did():
+    qedopt.register_pass("make-exact")(make_exact)
+    module = qedopt.parse(QUOTIENT)
+    qedopt.optimize(module, "default<O1>,make-exact,default<O1>")
+    assert "ashr exact" in str(module)
+
+
+def test_a_second_run_uses_its_own_reading_of_nsz():
+    text = """define float @f(float %x) {
+      %size = call nsz float @llvm.fabs.f32(float %x)
+      %sum = fadd float %size, 0.0
+      ret float %sum
+    }"""
+    module = qedopt.parse(text)
+    qedopt.optimize(module)
+    assert "fadd" in str(module)
+    qedopt.optimize(module, nsz="loose")
+    assert "fadd" not in str(module)

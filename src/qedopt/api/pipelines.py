@@ -55,10 +55,18 @@ def optimize(
     rewrites: list[str] = []
     for step in runner.steps:
         step.context.trace = None if trace is None else rewrites.append
+    for function in module.functions:
+        _unsettle(function)
     runner.run_module(module)
     if trace is not None:
         for rewrite in rewrites:
             trace(rewrite)
+
+
+def _unsettle(function: Function) -> None:
+    """Forget where instcombine found nothing to do. That was before the caller's edits, rules and reading of nsz."""
+    for instruction in function.instructions:
+        instruction.is_settled = False
 
 
 def register_pass(name: str) -> Callable[[Pass], Pass]:
@@ -80,6 +88,7 @@ def register_pass(name: str) -> Callable[[Pass], Pass]:
                 verify_function(function)
             except InvalidIRError as error:
                 raise PassError(f"the pass '{name}' left @{function.name} invalid: {error}") from None
+            _unsettle(function)
             return True
 
         USER_PASSES[name] = run
