@@ -90,3 +90,8 @@ def test_the_example_in_the_manual():
     source, shown = re.search(r"```llvm\n(.*?)```.*?%sum\n(.*?)\n```", page, re.DOTALL).groups()
     pattern = ".*".join(map(re.escape, re.split(r"(?<=rules:)\d+|\.\.\.", shown)))
     assert re.fullmatch(pattern, qedopt.explain(qedopt.parse(source).function("f").value("sum")), re.DOTALL)
+
+
+def test_optnone_is_named_as_what_stops_a_fold():
+    module = qedopt.parse("define i8 @f(i8 %x) noinline optnone {\n%same = add i8 %x, 0\nret i8 %same\n}")
+    assert "The function is optnone" in qedopt.explain(module.function("f").value("same"))

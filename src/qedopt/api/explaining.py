@@ -43,6 +43,8 @@ def explanation(value: Instruction | Argument, own_rules: Sequence[Rule], show_a
         rules = [*map(StrippedRule, own_rules), *_builtin().get(value.operation, [])]
         lines += _rule_lines(best_attempts(rules, value), own_rules, show_all)
         lines += [] if value.type is types.VOID else _trial_lines(value)
+        if value.function.has_attribute("optnone"):
+            lines += ["", "The function is optnone, so a pipeline leaves it as it is, whatever is said above."]
     return "\n".join(lines)
 
 
