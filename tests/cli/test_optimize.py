@@ -146,3 +146,56 @@ def test_a_closed_pipe_is_quiet(run, tmp_path):
     (tmp_path / "in.ll").write_text("".join(SOURCE.replace("@f", f"@f{number}") for number in range(2000)))
     done = run("qedopt in.ll | head -n 1")
     assert (done.stdout, done.stderr) == ("; ModuleID = 'in.ll'\n", "")
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("qedopt in.ll -o out.ll <&- >&- 2>&-", 0),
+        ("qedopt in.ll >&-", 2),
+        ("qedopt -O1 <&-", 2),
+        ("qedopt missing.ll 2>&-", 2),
+        ("qedopt missing.ll 2>/dev/full", 2),
+        ("qedopt -passes=nothing in.ll 2>/dev/full", 2),
+    ],
+)
+def test_a_useless_stream_is_no_refutation(run, line, status):
+    done = run(line)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert "Traceback" not in done.stderr
+
+
+def test_messages_stay_out_of_the_output_without_standard_error(run):
+    done = run("qedopt -passes=sroa,instcombine -stats in.ll 2>&-")
+    assert (done.returncode, done.stdout) == (0, run("qedopt -passes=sroa,instcombine in.ll").stdout)
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("utf-8", r"\FF"), ("latin-1", "加")])
+def test_a_name_that_the_locale_lacks(run, tmp_path, encoding, name):
+    (tmp_path / "in.ll").write_text(SOURCE.replace("@f", f'@"{name}"'), encoding="utf-8")
+    done = run(f"PYTHONIOENCODING={encoding}:strict qedopt check in.ll in.ll")
+    assert done.returncode == 0
+    assert ": proved" in done.stdout
+
+
+def test_a_reference_keeps_a_file_name_that_is_not_utf_8(run, tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.rules")).write_text("own: add x, 0 => x\n")
+    assert run("qedopt prove --small --no-cycles *.rules --reference own.md").returncode == 0
+    assert b"caf\xe9" in (tmp_path / "own.md").read_bytes()
+
+
+def test_a_file_behind_a_descriptor_is_not_replaced(run):
+    done = run("(echo first; qedopt -passes=sroa,instcombine in.ll -o /dev/stdout; echo last) > log; cat log")
+    assert done.stdout.startswith("first\n")
+    assert done.stdout.endswith(FOLDED + "last\n")
+    done = run("exec 3<> gone; rm gone; qedopt -passes=sroa,instcombine in.ll -o /dev/fd/3; cat <&3")
+    assert done.stdout.endswith(FOLDED)
+
+
+@pytest.mark.parametrize("option", ["-opaque-pointers", "-opt-bisect-limit=5"])
+def test_an_option_of_opt_is_not_taken_for_an_output(run, tmp_path, option):
+    done = run(f"qedopt {option} in.ll")
+    assert done.returncode == 2
+    assert f"unrecognized arguments: {option}" in done.stderr
+    assert run("qedopt -oout.ll in.ll").returncode == 0
+    assert sorted(os.listdir(tmp_path)) == ["in.ll", "out.ll"]

@@ -13,6 +13,7 @@ from qedopt.ir.function import Function
 from qedopt.ir.module import Module
 
 _BUFFER_BYTES = 1 << 17
+_DESCRIPTORS = ("/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def read_input(path: str) -> tuple[bytes, str]:
@@ -34,13 +35,13 @@ def defined_function(module: Module, name: str) -> Function:
 
 def write_output(path: str, pieces: Iterable[str]) -> None:
     """As bitcode, if the name ends in .bc."""
-    chunks: Iterable[bytes] = (piece.encode() for piece in pieces)
+    chunks: Iterable[bytes] = (piece.encode("utf-8", "surrogateescape") for piece in pieces)
     if path.endswith(".bc"):
         chunks = [as_bitcode(b"".join(chunks), path)]
-    if path == "-":
+    if path in ("-", "/dev/stdout"):
         sys.stdout.buffer.writelines(chunks)
-    elif os.path.exists(path) and not os.path.isfile(path):
-        # A device or a pipe cannot be replaced.
+    elif path.startswith(_DESCRIPTORS) or (os.path.exists(path) and not os.path.isfile(path)):
+        # A device or a pipe cannot be replaced, and whoever holds a descriptor would be left with the old file.
         with open(path, "wb") as stream:
             stream.writelines(chunks)
     else:

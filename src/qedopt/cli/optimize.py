@@ -31,6 +31,8 @@ also: {" ".join(_PLAIN_SWITCHES[:-1])}
       {_PLAIN_SWITCHES[-1]} --version; -print-passes lists the passes
 commands, each with its own --help: {", ".join(COMMANDS)}
 example: qedopt -S -passes=sroa,instcombine,simplifycfg in.ll -o out.ll"""
+# Options of opt begin so. argparse would read each as -o and the name of a file.
+_NOT_OUTPUTS = ("-opaque-", "-openmp-", "-opt-", "-optimize-")
 # Keeps the module alive to the end of the process, which frees it faster.
 _RUNNERS: list[Runner] = []
 
@@ -82,6 +84,9 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
+    joined = "-o" + options.output
+    if joined in arguments and joined.startswith(_NOT_OUTPUTS):
+        parser.error(f"unrecognized arguments: {joined}")
     if not 0 < options.timeout < float("inf"):
         parser.error("--timeout must be positive")
     if options.workers < 1:
