@@ -7,17 +7,22 @@ from typing import Final
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.cfg import move_instructions
+from qedopt.ir.instruction import Instruction
 
 _HEART: Final = "llvm.experimental.convergence.loop"
 
 
-def has_heart(block: Block) -> bool:
-    """That call must be the first convergent one of its block, even once its loop has gone."""
-    if _HEART in block.function.module.symbols:
-        for instruction in block.instructions:
-            if instruction.opcode == op.CALL and instruction.callee.name == _HEART:
-                return True
-    return False
+def is_heart(instruction: Instruction) -> bool:
+    """That call must stay in the header of its loop, and be the first convergent one of its block even with no loop."""
+    return instruction.opcode == op.CALL and instruction.callee.name == _HEART
+
+
+def heart_follows(start: Instruction) -> bool:
+    """Is it, or a later instruction of its block, such a call?"""
+    current = start if _HEART in start.function.module.symbols else None
+    while current is not None and not is_heart(current):
+        current = current.next
+    return current is not None
 
 
 def merge_into_predecessors(blocks: list[Block]) -> bool:
@@ -27,7 +32,7 @@ def merge_into_predecessors(blocks: list[Block]) -> bool:
         jump = block.sole_user()
         if jump is None or jump.opcode != op.JUMP or jump.block is block or block.address is not None:
             continue
-        if has_heart(block):
+        if heart_follows(block.first_non_phi()):
             continue
         for phi in block.phis():
             phi.replace_and_erase(phi.inputs[0])

@@ -23,6 +23,7 @@ from qedopt.passes.globaldce import delete_globals, free_name, pinned
 from qedopt.passes.inline import cost
 from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call
 from qedopt.passes.inline.splicing import inline_call
+from qedopt.passes.joining import is_heart
 
 # Calls brought in by inlining are looked at in turn, but only so many times over: they may go round a cycle.
 _MAX_DEPTH: Final = 4
@@ -103,8 +104,9 @@ class Inliner:
                 elif callee is not None and callee.is_reserved and callee.intrinsic == 0:
                     self._controls_convergence |= callee.name.startswith("llvm.experimental.convergence.")
                     # Inlining a call before it may split the block.
-                    if must_stay_in_entry(instruction):
-                        pending.clear()
+                    if must_stay_in_entry(instruction) or is_heart(instruction):
+                        while pending and pending[-1][0].block is instruction.block:
+                            pending.pop()
             elif opcode == op.LANDINGPAD or opcode == op.RESUME:
                 self._exception_type = exception_type(instruction)
         changed = False

@@ -11,7 +11,7 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.effects import is_tied_to_return
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
-from qedopt.passes.joining import has_heart
+from qedopt.passes.joining import heart_follows
 from qedopt.passes.simplifycfg.addresses import hand_over
 from qedopt.passes.simplifycfg.combining import (
     copy_records,
@@ -72,7 +72,7 @@ def _merge_duplicates(editor: Editor, phis: list[Instruction]) -> bool:
 
 def absorb_successor(editor: Editor, block: Block, target: Block) -> bool:
     """Join a block that ends in a jump with its target, if nothing else leads there."""
-    if target.use_count != 1 or target is block or target.address is not None or has_heart(target):
+    if target.use_count != 1 or target is block or target.address is not None or heart_follows(target.first_non_phi()):
         return False
     editor.fold_single_entry_phis(target)
     editor.append_block(block, target)

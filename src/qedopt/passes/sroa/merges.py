@@ -18,6 +18,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.passes.dce import erase_dead
+from qedopt.passes.joining import heart_follows
 from qedopt.passes.sroa.emitter import ALIASING_METADATA, suffixed
 from qedopt.passes.sroa.reach import Reach, accessed_type
 from qedopt.passes.sroa.survey import Fork
@@ -137,7 +138,7 @@ def _sink_select(select: Instruction, reach: Reach, may_branch: bool) -> bool:
     for access, offset in zip(reach.accesses, reach.offsets, strict=True):
         is_load = access.opcode == op.LOAD
         safe_sides.append([is_load and _can_speculate(access, side, offset) for side in select.inputs[1:]])
-        if not may_branch and not all(safe_sides[-1]):
+        if not all(safe_sides[-1]) and (not may_branch or heart_follows(access)):
             return False
     for access, offset, safe in zip(reach.accesses, reach.offsets, safe_sides, strict=True):
         if all(safe):
