@@ -193,7 +193,7 @@ def _is_safe_load(load: Instruction, context: Instruction | None) -> bool:
     pointer = load.inputs[0]
     if context is None:
         base = split_pointer(pointer, load.layout)[0]
-        if isinstance(base, Instruction) and base.opcode != op.ALLOCA:
+        if isinstance(base, Instruction) and (base.opcode != op.ALLOCA or base.block.previous is not None):
             return False
     return is_dereferenceable(pointer, load.layout.store_size(load.type), load.align, context)
 
