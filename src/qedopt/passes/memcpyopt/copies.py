@@ -17,6 +17,7 @@ from qedopt.ir.layout import common_alignment
 from qedopt.ir.values import Value
 from qedopt.passes.memcpyopt.editor import Editor, alignment_of, is_plain_copy, is_plain_fill, make_call
 from qedopt.passes.memcpyopt.slots import Transfer, share_slot, write_in_place
+from qedopt.passes.redundancy.merging import stand_for_write
 
 _MAX_MARKERS: Final = 8
 
@@ -39,7 +40,8 @@ def simplify_copy(editor: Editor, copy: Instruction) -> Instruction | None:
     if writer is not None and writer.is_attached:
         if is_plain_fill(writer) and _fill_covers(editor, writer, copy):
             if _offset_in(editor, writer, target, copy) >= 0 and editor.is_unchanged(target, writer, copy):
-                return _erase(editor, copy, "copies within a fill")
+                if stand_for_write(writer, copy):
+                    return _erase(editor, copy, "copies within a fill")
             return _to_fill(editor, copy, writer.inputs[1], copy.inputs[2])
         if is_plain_copy(writer) and _can_bypass(editor, writer, copy):
             return _bypass(editor, writer, copy)
