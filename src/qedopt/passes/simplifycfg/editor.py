@@ -200,7 +200,11 @@ class Editor:
         for target in edge_counts(new.successors()):
             if self.goes_back(old.block, target):
                 for source in edge_counts([old.block, *merged]):
-                    if source.terminator.metadata("llvm.loop") is not loop and source.terminator.uses(target):
+                    end = source.terminator
+                    # A header keeps any edge to itself. Other wide switches are not searched.
+                    if end.metadata("llvm.loop") is loop or (source is target and end is not old):
+                        continue
+                    if len(end.inputs) > _MAX_SEARCHED_ENTRIES or end.uses(target):
                         new.set_metadata("llvm.loop", None)
                         return
 
