@@ -76,6 +76,8 @@ class Rewriter:
         self.allocas: dict[Cell, Instruction] = {}
         # A phi must have the same operand for each edge from one block.
         self._moved: dict[Value, Value] = {}
+        # For each merge, an offset and an alignment: all that it takes so far lies that far past such a boundary.
+        self._boundaries: dict[Instruction, tuple[int, int]] = {}
         self._own_pointers: set[Value] = set(survey.pointers)
         for access in survey.accesses:
             if access.kind == MERGE and access.instruction not in self._own_pointers:
@@ -148,11 +150,19 @@ class Rewriter:
         if old not in self._moved:
             self._moved[old] = self._address(Emitter(self.survey.alloca, self.created), cell, access.begin, old.type)
         merge.set_operand(access.operand, self._moved[old])
+        start = access.begin - cell.begin
+        align = self.allocas[cell].align
+        # The accesses are visited again only if the alignment falls, or a wide phi would take quadratic time.
+        earlier = self._boundaries.get(merge)
+        if earlier is not None:
+            align = common_alignment(min(align, earlier[1]), start - earlier[0])
+            if align == earlier[1]:
+                return
+        self._boundaries[merge] = (start, align)
         reach = self.survey.reach(merge)
         reach.drop_invariant_groups()
         for user, offset in zip(reach.accesses, reach.offsets, strict=True):
-            known = common_alignment(self.allocas[cell].align, access.begin + offset - cell.begin)
-            user.align = min(user.align, known)
+            user.align = min(user.align, common_alignment(align, start + offset))
 
     def _read(self, emitter: Emitter, cell: Cell, begin: int, end: int) -> Value:
         self._name_after(emitter, cell, begin)
