@@ -22,8 +22,9 @@ class _Search:
         self.unreached = set(everything)
         self._pending: list[GlobalValue] = []
         self._groups: dict[Comdat, list[GlobalValue]] = {}
+        known: dict[GlobalValue, Comdat | None] = {}
         for value in everything:
-            comdat = _comdat_of(value) if isinstance(value, GlobalAlias) else value.comdat
+            comdat = _comdat_of(value, known) if isinstance(value, GlobalAlias) else value.comdat
             if comdat is not None:
                 self._groups.setdefault(comdat, []).append(value)
         self._reach([value for value in everything if not value.is_discardable and not _is_declaration(value)])
@@ -58,18 +59,24 @@ def run(module: Module, context: PassContext) -> bool:
     return len(dead) > 0
 
 
-def _comdat_of(alias: GlobalAlias) -> Comdat | None:
-    """An alias that other files can name is a symbol of the comdat that its target lies in."""
+def _comdat_of(alias: GlobalAlias, known: dict[GlobalValue, Comdat | None]) -> Comdat | None:
+    """An alias that other files can name is a symbol of the comdat that its target lies in.
+
+    `known` has the answers for the aliases passed so far, so that a chain is walked once.
+    """
     pending: list[GlobalValue] = [] if alias.is_local else [alias]
-    seen: set[GlobalValue] = set()
-    while pending:
+    passed: list[GlobalValue] = []
+    found: Comdat | None = None
+    while pending and found is None:
         value = pending.pop()
-        if value.comdat is not None:
-            return value.comdat
-        if isinstance(value, GlobalAlias) and not value.is_ifunc and value not in seen:
-            seen.add(value)
+        found = value.comdat or known.get(value)
+        if isinstance(value, GlobalAlias) and not value.is_ifunc and value not in known:
+            known[value] = None
+            passed.append(value)
             add_mentions(value.target, pending)
-    return None
+    for value in passed:
+        known[value] = found
+    return found
 
 
 def _is_declaration(value: GlobalValue) -> bool:
