@@ -8,9 +8,10 @@ from qedopt.ir import constants, metadata
 from qedopt.ir import opcodes as op
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.metadata import DebugRecord, Metadata, MetadataLiteral, MetadataNode, ValueMetadata
+from qedopt.ir.metadata import DebugRecord, Metadata, MetadataNode, ValueMetadata
 from qedopt.ir.values import Value
 from qedopt.ir.verifier.debug_info import MAX_SCOPE_DEPTH
+from qedopt.passes.simplifycfg.combining import line_zero
 
 # These speak of one activation of the callee, or of the path of calls that leads to it.
 _OF_ONE_CALL: Final = ["alias.scope", "noalias", "memprof", "callsite"]
@@ -21,7 +22,8 @@ _WITH_INLINED_AT: Final = [*_BEFORE_INLINED_AT, "inlinedAt"]
 @final
 class Relocation:
     def __init__(self, call: Instruction, callee: Function) -> None:
-        place = call.location or _line_zero(call.function)
+        # The call of a function without debug info needs no location, but the calls in its body may.
+        place = call.location or line_zero(metadata.find(call.function.attachments, "dbg"), None)
         self.call_location = place
         self.has_own_locations = metadata.find(callee.attachments, "dbg") is not None
         # Distinct, so that two calls on one line stay two instances.
@@ -100,12 +102,6 @@ class Relocation:
                 elif self.inlined_at is not None:
                     made.operands.append(self._location(operand))
         return made
-
-
-def _line_zero(caller: Function) -> MetadataNode | None:
-    """The call of a function without debug info needs no location, but the calls in its body may."""
-    scope = metadata.find(caller.attachments, "dbg")
-    return None if scope is None else MetadataNode("DILocation", [MetadataLiteral("0"), scope], ["line", "scope"])
 
 
 def _inlined_at(location: MetadataNode, outer: MetadataNode | None) -> MetadataNode:

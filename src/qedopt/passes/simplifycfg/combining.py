@@ -67,11 +67,11 @@ def merged_location(first: Instruction, second: Instruction) -> MetadataNode | N
         return ours
     if ours is not None and theirs is not None:
         if ours.field("scope") is theirs.field("scope") and ours.field("inlinedAt") is theirs.field("inlinedAt"):
-            return _line_zero(ours.field("scope"), ours.field("inlinedAt"))
-    return _line_zero(metadata.find(first.function.attachments, "dbg"), None)
+            return line_zero(ours.field("scope"), ours.field("inlinedAt"))
+    return line_zero(metadata.find(first.function.attachments, "dbg"), None)
 
 
-def _line_zero(scope: Metadata | None, inlined_at: Metadata | None) -> MetadataNode | None:
+def line_zero(scope: Metadata | None, inlined_at: Metadata | None) -> MetadataNode | None:
     if scope is None:
         return None
     node = MetadataNode("DILocation", [MetadataLiteral("0"), scope], ["line", "scope"])
