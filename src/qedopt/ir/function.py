@@ -28,6 +28,7 @@ class Function(GlobalValue):
         super().__init__(module, name, signature, address_space)
         # One of the constants in `intrinsics`, or 0.
         self.intrinsic = intrinsics.identify(name)
+        module.intrinsics.add(self.intrinsic)
         # Is it named like an intrinsic, understood or not?
         self.is_reserved = name.startswith("llvm.")
         # Did the verifier find the debug locations and records in order, when it last looked?

@@ -29,6 +29,8 @@ class Module:
         self.aliases: list[GlobalAlias] = []
         self.functions: list[Function] = []
         self.symbols: dict[str, GlobalValue] = {}
+        # The understood intrinsics that it has ever declared.
+        self.intrinsics: set[int] = set()
         self.named_metadata: dict[str, list[MetadataNode]] = {}
         # The metadata that mentions globals, and the constants among it that stand in plain tuples.
         self.watchers: list[ValueMetadata] = []

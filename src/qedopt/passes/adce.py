@@ -32,14 +32,20 @@ class _Liveness:
 
     def _mark_roots(self) -> None:
         """Effects, and the terminators that may close a cycle or cannot be reached."""
+        unreachable = cfg.unreachable_blocks(self.function)
+        has_cycle = cfg.has_cycle(self.function)
+        # Then all that an instruction needs comes before it, and is still in the processor's cache.
+        is_in_order = not has_cycle and not unreachable
         for instruction in cfg.reachable_instructions(self.function):
             self._classify(instruction)
-        for block in cfg.unreachable_blocks(self.function):
+            if is_in_order:
+                self._propagate()
+        for block in unreachable:
             for instruction in block.instructions:
                 self._classify(instruction)
             if block.successors():
                 self._mark(block.terminator)
-        if cfg.has_cycle(self.function):
+        if has_cycle:
             order = cfg.reverse_post_order(self.function)
             for rank, block in enumerate(order):
                 block.rank = rank
@@ -50,7 +56,8 @@ class _Liveness:
 
     def _classify(self, instruction: Instruction) -> None:
         instruction.scratch = 0
-        instruction.block.scratch = 0
+        if instruction.previous is None:
+            instruction.block.scratch = 0
         if instruction.opcode != op.JUMP:
             if instruction.opcode in (op.BR, op.SWITCH) or is_removable(instruction):
                 self.doubtful.append(instruction)

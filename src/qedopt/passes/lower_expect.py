@@ -23,6 +23,7 @@ from qedopt.passes.simplifycfg import weights
 _LIKELY_WEIGHT: Final = 2000
 _TOTAL_WEIGHT: Final = (1 << 31) - 2
 _MAX_STEPS: Final = 4
+_HINTS: Final = (intrinsics.EXPECT, intrinsics.EXPECT_WITH_PROBABILITY)
 
 
 def _weigh(choice: Instruction, count: int, index: int, is_expected: bool, call: Instruction) -> None:
@@ -90,10 +91,11 @@ def _weigh_sources(call: Instruction, expected: ConstantInt) -> None:
 
 
 def run(function: Function, context: PassContext) -> bool:
+    if function.module.intrinsics.isdisjoint(_HINTS):
+        return False
     changed = False
     for call in function.instructions:
-        operation = call.operation
-        if operation != intrinsics.EXPECT and operation != intrinsics.EXPECT_WITH_PROBABILITY:
+        if call.operation not in _HINTS:
             continue
         expected = call.inputs[1]
         if isinstance(expected, ConstantInt) and not call.type.is_vector:

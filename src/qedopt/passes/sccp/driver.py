@@ -18,13 +18,12 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.cfg import (
     delete_blocks,
     make_unreachable,
-    reachable_instructions,
     remove_edge_from_phis,
     replace_with_jump,
+    unreachable_blocks,
 )
 from qedopt.ir.constants import Constant
 from qedopt.ir.effects import is_removable, is_tied_to_return
-from qedopt.ir.flow_graph import flow_graph
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
@@ -76,11 +75,9 @@ def _refine(solver: Solver, instruction: Instruction) -> bool:
     return instruction.opcode != opcode or instruction.flags != flags
 
 
-def _rewrite_values(solver: Solver, function: Function, context: PassContext) -> bool:
+def _rewrite_values(solver: Solver, context: PassContext) -> bool:
     changed = False
-    for instruction in reachable_instructions(function):
-        if not solver.is_live(instruction.block):
-            continue
+    for instruction in solver.promising:
         fact = solver.fact(instruction)
         if isinstance(fact, Constant) and not is_tied_to_return(instruction):
             is_dead = is_removable(instruction) or (instruction.opcode == op.CALL and fold(instruction) is not None)
@@ -134,8 +131,10 @@ def _prune_edges(solver: Solver, block: Block) -> bool:
 
 def run(function: Function, context: PassContext) -> bool:
     solver = Solver(function)
-    dead = [block for block in flow_graph(function).blocks if not solver.is_live(block)]
-    changed = _rewrite_values(solver, function, context) or len(dead) > 0
+    changed = _rewrite_values(solver, context)
+    if solver.takes_every_edge() and not unreachable_blocks(function):
+        return changed
+    dead = [block for block in function.blocks if not solver.is_live(block)]
     merges = [block for block in solver.blocks if block.use_count > 1]
     for block in solver.blocks:
         if solver.is_live(block) and not solver.takes_all_edges(block):
@@ -147,4 +146,4 @@ def run(function: Function, context: PassContext) -> bool:
         if block.use_count == 1:
             for phi in block.phis():
                 phi.replace_and_erase(phi.inputs[0])
-    return changed
+    return changed or len(dead) > 0

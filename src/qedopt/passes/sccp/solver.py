@@ -50,6 +50,8 @@ class Solver:
         self._states = [_NOT_REACHED] * (len(self.blocks) + 1)
         self._edges: set[int] = set()
         self._facts: list[Fact] = []
+        # Something was once known of these, or of their first operands. Facts only weaken, so no other has one.
+        self.promising: list[Instruction] = []
         self._growth: dict[Instruction, int] = {}
         self._arguments = [_declared(argument) for argument in function.arguments]
         self._waiting = [0]
@@ -67,6 +69,10 @@ class Solver:
 
     def takes_all_edges(self, block: Block) -> bool:
         return self._states[block.scratch] == _ALL_EDGES_TAKEN
+
+    def takes_every_edge(self) -> bool:
+        """Of every block that the entry leads to."""
+        return self._states.count(_ALL_EDGES_TAKEN) == len(self.blocks)
 
     def fact(self, value: Value) -> Fact:
         """For a value of a live block."""
@@ -89,6 +95,8 @@ class Solver:
             fact = None if instruction.type is types.VOID else self._evaluate(instruction)
             instruction.scratch = len(self._facts)
             self._facts.append(fact)
+            if fact is not None or (op.is_pure(instruction.opcode) and self.fact(instruction.inputs[0]) is not None):
+                self.promising.append(instruction)
             instruction = instruction.next
         self._states[block.scratch] = _VISITED
         self._follow(block.terminator)

@@ -67,7 +67,7 @@ def _survey(editor: Editor) -> int:
     function = editor.function
     editor.exit_count = 0
     rewrites = 0
-    for block in function.blocks:
+    for block in flow_graph(function).blocks:
         block.scratch = 1
         rewrites += _cut_short(editor, block)
         opcode = block.terminator.opcode
