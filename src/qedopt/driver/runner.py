@@ -189,7 +189,7 @@ class Runner:
                 observer.before(step, function)
             changed = _run_step(step, function)
             if changed:
-                history.version += 1
+                history.version += step.changes_body
                 history.unverified.append(step.name)
             history.seen_by[step.spelling] = history.version
             if changed and self.verify_each:

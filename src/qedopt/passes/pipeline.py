@@ -12,6 +12,7 @@ from qedopt.passes.context import PassContext
 from qedopt.passes.registry import (
     BOTTOM_UP_PASSES,
     DEFAULT_PIPELINE,
+    LEAVE_THE_BODY,
     MODULE_PASSES,
     PASSES,
     RUN_ON_OPTNONE,
@@ -33,6 +34,7 @@ class Step:
         source: Any = importlib.import_module(PASSES[name]) if name in PASSES else None
         self.is_module_pass = name in MODULE_PASSES
         self.is_bottom_up = name in BOTTOM_UP_PASSES
+        self.changes_body = name not in LEAVE_THE_BODY
         self.runs_on_optnone = name in RUN_ON_OPTNONE
         # It takes a function or a module, according to its kind.
         self.run: Callable[[Any, PassContext], bool] = USER_PASSES[name] if source is None else source.run

@@ -47,6 +47,8 @@ USER_PASSES: Final[dict[str, Callable[[Any, PassContext], bool]]] = {}
 BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
 # Their loop nests, expressions or searches refer to themselves, so only the collector frees them.
 LEAVE_CYCLES: Final = [name for name in PASSES if "loop" in name] + ["gvn", "indvars", "lcssa", "licm"]
+# These change only what callers see, which gives no other pass a reason to look at the body again.
+LEAVE_THE_BODY: Final = ["function-attrs"]
 RUN_ON_OPTNONE: Final = ["always-inline", "print<loops>", "print<scalar-evolution>"]
 
 # Every function is first made small, so that less is held in memory and the inliner sees true costs.
