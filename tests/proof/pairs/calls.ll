@@ -214,3 +214,12 @@ define void @tgt_undecided_poison_address_for_a_callee_that_writes_its_arguments
   call void @take(ptr nonnull %p) memory(argmem: readwrite)
   ret void
 }
+
+define i8 @src_undecided_returned_argument_of_a_computed_call(i8 %x, i8 %y) {
+  %r = call i8 @llvm.umin.i8(i8 %x, i8 returned %y)
+  ret i8 %r
+}
+define i8 @tgt_undecided_returned_argument_of_a_computed_call(i8 %x, i8 %y) {
+  %r = call i8 @llvm.umin.i8(i8 %x, i8 %y)
+  ret i8 %r
+}

@@ -167,6 +167,8 @@ def call(side: Side, state: State, call: Instruction) -> Answer:
         calls.promise_of_site(side, call, arguments)
         if call.has_function_attribute("noreturn"):
             side.undefined_if(t.TRUE, "a `noreturn` callee returns")
+        if any(call.parameter_attribute(index, "returned") for index in range(call.site.argument_count)):
+            side.approximate("a computed call may not return its `returned` argument")
         return Answer(_returned(side, call, arguments, result), t.TRUE, t.FALSE, ())
     answer = calls.call_unknown(side, state, call, arguments)
     if operation == intrinsics.STACKRESTORE:
