@@ -343,3 +343,13 @@ define void @tgt_undecided_spare_bits_copied_beside_undef(ptr %p) {
   store i16 undef, ptr %rest, align 1
   ret void
 }
+
+define void @src_refuted_another_flag_beside_padding(ptr %p, i1 %c) {
+  %pair = insertvalue { i32, i1 } zeroinitializer, i1 %c, 1
+  store { i32, i1 } %pair, ptr %p
+  ret void
+}
+define void @tgt_refuted_another_flag_beside_padding(ptr %p, i1 %c) {
+  store { i32, i1 } zeroinitializer, ptr %p
+  ret void
+}
