@@ -159,9 +159,10 @@ class Comparison:
                 else t.TRUE
             )
             if self.source.has_odd_store:
-                (first,), (second,) = self.source.sampled((before,)), self.target.sampled((after,))
-                changed = t.bit_and(t.bit_xor(first.bits, second.bits), specified_bits(first.bits))
-                is_real.append(t.or_(second.poison, t.not_(t.is_zero(changed))))
+                changed = t.bit_and(t.bit_xor(before.bits, after.bits), specified_bits(before.bits))
+                # Any one reading of undef will do, since `certain` covers them all.
+                zeros = {part: t.constant(0, part.width) for part in undefs_in([before, after])}
+                is_real.append(substitute(t.or_(after.poison, t.not_(t.is_zero(changed))), zeros))
             is_real.append(t.boolean(old.effects.memory == new.effects.memory))
             is_real += [t.ne(place.provenance, provenance) for provenance in self.world.forgotten]
             is_real += [t.ne(place.provenance, numbered(number)) for number in sorted(old.view.unreadable)]
