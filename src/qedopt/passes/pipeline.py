@@ -6,7 +6,9 @@ import importlib
 from collections.abc import Callable
 from typing import Any, Final, NoReturn, final
 
+from qedopt.ir.cfg import has_cycle
 from qedopt.ir.errors import SourceError
+from qedopt.ir.function import Function
 from qedopt.ir.module import Module
 from qedopt.passes.context import PassContext
 from qedopt.passes.registry import (
@@ -14,6 +16,7 @@ from qedopt.passes.registry import (
     DEFAULT_PIPELINE,
     LEAVE_THE_BODY,
     MODULE_PASSES,
+    NEED_A_LOOP,
     PASSES,
     RUN_ON_OPTNONE,
     USER_PASSES,
@@ -26,12 +29,30 @@ _MAX_NESTING: Final = 100
 
 
 @final
+class _LoopPass:
+    def __init__(self, module_name: str) -> None:
+        self._module_name = module_name
+        self._source: Any = None
+
+    def run(self, function: Function, context: PassContext) -> bool:
+        if not has_cycle(function):
+            return False
+        if self._source is None:
+            self._source = importlib.import_module(self._module_name)
+        return bool(self._source.run(function, context))
+
+
+@final
 class Step:
     def __init__(self, name: str, parameters: list[str]) -> None:
         self.name = name
         self.spelling = f"{name}<{';'.join(parameters)}>" if parameters else name
         self.context = PassContext(parameters)
-        source: Any = importlib.import_module(PASSES[name]) if name in PASSES else None
+        source: Any = None
+        if name in NEED_A_LOOP:
+            source = _LoopPass(PASSES[name])
+        elif name in PASSES:
+            source = importlib.import_module(PASSES[name])
         self.is_module_pass = name in MODULE_PASSES
         self.is_bottom_up = name in BOTTOM_UP_PASSES
         self.changes_body = name not in LEAVE_THE_BODY
@@ -113,7 +134,7 @@ class _PipelineParser:
             return [Step(spelled, [])]
         if name not in PASSES:
             self.fail(_unknown_pass(spelled) if name else "expected the name of a pass", start)
-        check = getattr(importlib.import_module(PASSES[name]), "check_parameters", None)
+        check = getattr(importlib.import_module(PASSES[name]), "check_parameters", None) if parameters else None
         if check is not None:
             try:
                 check(parameters)

@@ -49,6 +49,8 @@ BOTTOM_UP_PASSES: Final = ["always-inline", "function-attrs", "inline"]
 LEAVE_CYCLES: Final = [name for name in PASSES if "loop" in name] + ["gvn", "indvars", "lcssa", "licm"]
 # These change only what callers see, which gives no other pass a reason to look at the body again.
 LEAVE_THE_BODY: Final = ["function-attrs"]
+# These do nothing to a function with no cycle, so they are imported only when one has.
+NEED_A_LOOP: Final = ["indvars", "licm", "loop-deletion", "loop-idiom", "loop-rotate", "loop-unroll-full"]
 RUN_ON_OPTNONE: Final = ["always-inline", "print<loops>", "print<scalar-evolution>"]
 
 # Every function is first made small, so that less is held in memory and the inliner sees true costs.
