@@ -8,6 +8,9 @@ from typing import Any
 
 _WIDTH = 80
 
+# qedopt speaks only English, and the search for a translation of argparse's words costs a short run 2 ms.
+vars(argparse)["_"] = str
+
 
 class CommandParser(argparse.ArgumentParser):
     """Its help has no headings, and lists each option once. The usage and the epilog are printed as written."""
