@@ -11,6 +11,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
+from qedopt.analysis.declared import is_token_like
 from qedopt.analysis.definedness import never_poison
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
@@ -120,6 +121,15 @@ def _needs_no_phi(accesses: list[Instruction]) -> bool:
     return True
 
 
+def _may_need_phi(users: list[Instruction]) -> bool:
+    accesses = [user for user in users if user.operation in (op.LOAD, op.STORE, intrinsics.LIFETIME_START)]
+    accesses = [access for access in accesses if access.block.tree_enter >= 0]
+    if not accesses:
+        return False
+    _sort_in_dominator_order(accesses)
+    return not _needs_no_phi(accesses)
+
+
 def _initial_value(type: Type, accesses: list[Instruction]) -> Value:
     """Undef, or the only constant or argument that is ever stored, which is as good as any and needs no phi."""
     stored: Value | None = None
@@ -226,6 +236,8 @@ class Promoter:
             users = alloca.users()
             type = _accessed_type(alloca, users)
             if type is None or (type.is_aggregate and not with_aggregates and not type.contains_scalable()):
+                others.append(alloca)
+            elif type.kind == types.TARGET and is_token_like(type) and _may_need_phi(users):
                 others.append(alloca)
             else:
                 self._promote(alloca, type, users)

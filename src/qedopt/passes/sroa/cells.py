@@ -11,6 +11,7 @@ from bisect import bisect_right
 from math import gcd
 from typing import Final, final
 
+from qedopt.analysis.declared import is_token_like
 from qedopt.domains.bits import is_power_of_two
 from qedopt.ir import constants, types
 from qedopt.ir.layout import DataLayout
@@ -126,8 +127,11 @@ def partition(survey: Survey) -> list[Cell] | None:
             span.type = _memory_type(span, declared, survey.layout)
             parts = [span]
         cells += parts
-    if len(cells) == 1 and cells[0].stays_in_memory and cells[0].size == survey.size:
-        return None
+    if len(cells) == 1 and cells[0].size == survey.size:
+        # A handle is still here only if it would need a phi, and a new alloca would fare no better.
+        is_handle = is_token_like(cells[0].type) and survey.alloca.element_type is cells[0].type
+        if cells[0].stays_in_memory or (is_handle and len(survey.pointers) == 1):
+            return None
     return cells if len(cells) * len(survey.markers) <= _SPARE_PIECES * _PIECES_FOR_EACH_ACCESS else None
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import final
 
+from qedopt.analysis.declared import is_token_like
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.function import Function
@@ -127,6 +128,7 @@ class _Splitter:
                 not loads
                 or loads[0].type.is_aggregate
                 or loads[0].type.scalable
+                or is_token_like(loads[0].type)
                 or not is_uniform(span, loads[0].type, False)
             ):
                 continue

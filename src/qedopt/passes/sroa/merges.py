@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from qedopt.analysis.declared import is_token_like
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.speculation import is_safe_to_speculate
@@ -138,7 +139,7 @@ def _sink_select(select: Instruction, reach: Reach, may_branch: bool) -> bool:
     for access, offset in zip(reach.accesses, reach.offsets, strict=True):
         is_load = access.opcode == op.LOAD
         safe_sides.append([is_load and _can_speculate(access, side, offset) for side in select.inputs[1:]])
-        if not all(safe_sides[-1]) and (not may_branch or heart_follows(access)):
+        if not all(safe_sides[-1]) and (not may_branch or heart_follows(access) or is_token_like(access.type)):
             return False
     for access, offset, safe in zip(reach.accesses, reach.offsets, safe_sides, strict=True):
         if all(safe):
@@ -196,7 +197,7 @@ def _branch_around(select: Instruction, access: Instruction, offset: int, safe: 
 
 
 def _sink_phi(phi: Instruction, reach: Reach) -> bool:
-    if not _can_load_in_predecessors(phi, reach):
+    if any(is_token_like(load.type) for load in reach.accesses) or not _can_load_in_predecessors(phi, reach):
         return False
     made: dict[tuple[Type, int], Instruction] = {}
     for load, offset in zip(reach.accesses, reach.offsets, strict=True):
