@@ -34,8 +34,8 @@ def test_addresses_of_blocks_across_functions(passes):
     text = f"\n{GAP}".join(PARTS)
     streamed = optimized(text, passes, False)
     assert streamed == optimized(text, passes, True)
-    # Both loads are folded, and the block has lost two numbers.
-    assert streamed.count("blockaddress(@jumps, %1)") == 3
+    # Both loads are folded, and the block has lost two numbers. The late load makes it need a name.
+    assert streamed.count("blockaddress(@jumps, %bb1)") == 3
     assert ("inttoptr (i32 1 to ptr)" in streamed) == ("simplifycfg" in passes or "default" in passes)
 
 

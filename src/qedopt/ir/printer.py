@@ -6,6 +6,7 @@ from typing import Final, final
 
 from qedopt.ir.attributes import AttributeSet
 from qedopt.ir.block import Block
+from qedopt.ir.constants import BlockAddress, ConstantAggregate, ConstantExpression
 from qedopt.ir.function import Function
 from qedopt.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
 from qedopt.ir.instruction import Instruction
@@ -63,6 +64,15 @@ def _definition_order(struct: Type) -> tuple[bool, int]:
     return (False, int(struct.name)) if struct.text[1:].isdigit() else (True, 0)
 
 
+def _addresses_in_metadata(module: Module) -> list[BlockAddress]:
+    writer = Writer()
+    writer.defers_addresses = True
+    for watcher in module.watchers:
+        if watcher.record is None and isinstance(watcher.value, (BlockAddress, ConstantExpression, ConstantAggregate)):
+            writer.operand(watcher.value)
+    return writer.deferred_addresses
+
+
 @final
 class ModulePrinter:
     """Takes the functions one by one, in order, so that each body can be freed once it is printed.
@@ -75,6 +85,9 @@ class ModulePrinter:
         self.writer = Writer()
         self.writer.defers_addresses = True
         self.functions: list[Text] = []
+        self._indices: dict[Function, int] = {}
+        # The addresses of blocks that stand after the end of their function.
+        self._late_addresses: list[BlockAddress] = []
         for variable in module.variables:
             self.writer.note_type(variable.value_type)
             for attachment in entries(variable.attachments):
@@ -84,12 +97,51 @@ class ModulePrinter:
                 self.writer.nodes.number(node)
 
     def add_function(self, function: Function) -> None:
+        self.functions.append(self._function_text(function))
+        addresses = self.writer.deferred_addresses
+        while addresses:
+            address = addresses.pop()
+            if address.function in self._indices:
+                self._late_addresses.append(address)
+        self._indices[function] = len(self.functions) - 1
+
+    def _function_text(self, function: Function) -> Text:
         self.writer.write("\n")
         write_function(self.writer, function)
-        self.functions.append(self.writer.take())
+        return self.writer.take()
 
     def finish(self) -> list[str]:
         """The text of the module, in pieces. All of them are ASCII."""
+        named = self._name_late_blocks()
+        pieces = self._pieces()
+        for block in named:
+            block.name = ""
+        return pieces
+
+    def _name_late_blocks(self) -> list[Block]:
+        """opt cannot read the number of a block once its function has ended, so such a block borrows a name.
+
+        The function is printed again: one whose blocks have addresses is still in memory.
+        """
+        named: list[Block] = []
+        taken: dict[Function, set[str]] = {}
+        for address in self._late_addresses + _addresses_in_metadata(self.module):
+            block = address.block
+            if block is not None and not block.name and block.function in self._indices:
+                function = block.function
+                if function not in taken:
+                    values: list[Value] = [*function.arguments, *function.blocks, *function.instructions]
+                    taken[function] = {value.name for value in values}
+                name = f"bb{block.number}"
+                while name in taken[function]:
+                    name += "_"
+                block.name = name
+                named.append(block)
+        for function in taken:
+            self.functions[self._indices[function]] = self._function_text(function)
+        return named
+
+    def _pieces(self) -> list[str]:
         module = self.module
         self.writer.defers_addresses = False
         groups = _Groups()

@@ -66,6 +66,7 @@ class Writer:
         self.numbered_function: Function | None = None
         # Set while a pass may yet renumber or delete a block that an address refers to.
         self.defers_addresses = False
+        self.deferred_addresses: list[BlockAddress] = []
 
     def take(self) -> Text:
         """All that was written since the last call."""
@@ -263,6 +264,7 @@ class Writer:
     def _block_address(self, value: BlockAddress) -> None:
         if self.defers_addresses:
             self._leave_hole(value)
+            self.deferred_addresses.append(value)
             return
         block = value.block
         if block is None:
