@@ -9,6 +9,7 @@ from qedopt.ir import types
 from qedopt.ir.constants import ConstantFloat, ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import Attachment, Metadata, MetadataNode, MetadataString, ValueMetadata
+from qedopt.ir.printing.nodes import NodeNumbers
 from qedopt.ir.types import Type
 from qedopt.ir.verifier.faults import fault, require
 from qedopt.ir.verifier.memory import check_alignment
@@ -34,6 +35,9 @@ _OPCODES: Final = {
     "alloc_token": _CALLS,
 }
 _OF_POINTERS: Final = ["nonnull", "align", "dereferenceable", "dereferenceable_or_null", "nofree"]
+# Verdicts for `verified_as`. No kind of attachment can have a null byte.
+_SCALAR_TYPE: Final = "\0scalar"
+_STRUCT_TYPE: Final = "\0struct"
 
 
 def opcode_bit(opcode: int) -> int:
@@ -50,13 +54,22 @@ def check_attachments(instruction: Instruction, attachments: Attachment) -> None
         if opcodes is not None and instruction.opcode not in opcodes:
             raise fault(f"{op.NAMES[instruction.opcode]} cannot have !{kind}")
         if entry.node.verified_as != kind:
-            _check_contents(kind, entry.node)
-            entry.node.verified_as = kind
+            _check_node(kind, entry.node)
         if _check_against_instruction(kind, entry.node, instruction):
             is_reusable = False
         entry = entry.next
     if is_reusable:
         attachments.verified_on |= opcode_bit(instruction.opcode)
+
+
+def _check_node(kind: str, node: MetadataNode) -> None:
+    """A long node may stand under several kinds by turns, which must not make it forget its verdict."""
+    if kind == "noalias" or kind == "alias.scope":
+        if node.verified_as != "noalias" and node.verified_as != "alias.scope":
+            check_scope_list(node)
+        node.verified_as = kind
+    elif _check_contents(kind, node) or len(node.operands) < 2 or not node.verified_as:
+        node.verified_as = kind
 
 
 def _check_against_instruction(kind: str, node: MetadataNode, instruction: Instruction) -> bool:
@@ -77,14 +90,18 @@ def _check_against_instruction(kind: str, node: MetadataNode, instruction: Instr
     return True
 
 
-def _check_contents(kind: str, node: MetadataNode) -> None:
+def _check_contents(kind: str, node: MetadataNode) -> bool:
+    """Returns whether the kind has such a rule."""
     operands = node.operands
     if kind == "tbaa":
         _check_access_tag(node)
     elif kind == "range" or kind == "noalias.addrspace":
         check_ranges(node, _bound(node, 0).type if kind == "range" else types.I32, False)
-    elif kind == "alias.scope" or kind == "noalias":
-        check_scope_list(node)
+    elif kind == "captures":
+        require(len(operands) > 0, "!captures must not be empty")
+        for index in range(len(operands)):
+            fits = node.string(index) in ("address", "address_is_null", "provenance", "read_provenance")
+            require(fits, "!captures names parts of a pointer")
     elif kind == "nonnull" or kind == "nofree":
         if operands:
             raise fault(f"!{kind} must be empty")
@@ -120,6 +137,9 @@ def _check_contents(kind: str, node: MetadataNode) -> None:
             _check_call_stack(operand.operands[0])
             for sizes in operand.operands[2:]:
                 require(isinstance(sizes, MetadataNode), "only nodes may follow the string in an entry of !memprof")
+    else:
+        return False
+    return True
 
 
 def _is_strings(node: Metadata | None) -> bool:
@@ -168,6 +188,7 @@ def _check_weights(node: MetadataNode, instruction: Instruction) -> None:
     name = node.string(0)
     require(name is not None and len(node.operands) >= 2, "!prof holds a name and at least one value")
     if name != "branch_weights":
+        require(name == "VP" or name == "unknown", '!prof on an instruction holds "branch_weights", "VP" or "unknown"')
         return
     start = 1 if node.string(1) is None else 2
     count = len(node.operands) - start
@@ -216,21 +237,71 @@ def _check_access_tag(tag: MetadataNode) -> None:
     if len(operands) > size:
         is_constant = tag.integer(size)
         require(is_constant is not None and is_constant.value <= 1, "the last operand of a !tbaa tag must be 0 or 1")
+    if not has_sizes:
+        _check_scalar_type(access)
     offset = start.value
-    seen: set[MetadataNode] = set()
+    # The types that were passed, and the offset in each.
+    passed: dict[MetadataNode, int] = {}
     while base is not access:
-        if not isinstance(base, MetadataNode) or len(base.operands) < 2 or base in seen:
-            raise fault("the base type of a !tbaa tag must hold the access type at its offset")
-        seen.add(base)
-        member = base.operands[0 if has_sizes else 1]
-        member_offset = 0
-        for index in range(3 if has_sizes else 1, len(base.operands) - 1, size - 1):
-            field = base.integer(index + 1)
-            if field is None:
-                raise fault("the offset of a !tbaa field must be an integer")
-            if field.value <= offset:
-                member = base.operands[index]
-                member_offset = field.value
-        offset -= member_offset
-        base = member
+        if not isinstance(base, MetadataNode) or len(base.operands) < 2 or base in passed:
+            offset = _offset_in_twin(access, passed)
+            break
+        passed[base] = offset
+        index = _field_at(base, offset, has_sizes)
+        if index < 0:
+            base = base.operands[0 if has_sizes else 1]
+        else:
+            offset -= _field_offset(base, index)
+            base = base.operands[index]
     require(offset == 0, "the offset of a !tbaa tag must be the start of a field")
+
+
+def _check_scalar_type(access: MetadataNode) -> None:
+    """Its parents lead to a root."""
+    chain: set[MetadataNode] = set()
+    node = access
+    while len(node.operands) >= 2 and node.verified_as != _SCALAR_TYPE:
+        parent = node.operands[1]
+        if node in chain or len(node.operands) > 3 or node.string(0) is None or not isinstance(parent, MetadataNode):
+            raise fault("the access type of a !tbaa tag holds a name and a parent, and so on up to a root")
+        require(len(node.operands) == 2 or _field_offset(node, 1) == 0, "a scalar !tbaa type has its parent at 0")
+        chain.add(node)
+        node = parent
+    for scalar in chain:
+        scalar.verified_as = _SCALAR_TYPE
+
+
+def _offset_in_twin(access: MetadataNode, passed: dict[MetadataNode, int]) -> int:
+    """Equal nodes are one type, though they are not one object."""
+    numbers = NodeNumbers()
+    for type, offset in passed.items():
+        if numbers.number(type) == numbers.number(access):
+            return offset
+    raise fault("the base type of a !tbaa tag must hold the access type at its offset")
+
+
+def _field_offset(type: MetadataNode, index: int) -> int:
+    offset = type.integer(index + 1)
+    if offset is None:
+        raise fault("the offset of a !tbaa field must be an integer")
+    return offset.value
+
+
+def _field_at(type: MetadataNode, offset: int, has_sizes: bool) -> int:
+    """The index of the last field that starts no later, or -1. A wide struct has many tags, so it is bisected."""
+    first = 3 if has_sizes else 1
+    step = 3 if has_sizes else 2
+    low = 0
+    high = (len(type.operands) - first + step - 2) // step
+    if high > 1 and type.verified_as != _STRUCT_TYPE:
+        for index in range(first + step, first + high * step, step):
+            fits = _field_offset(type, index - step) <= _field_offset(type, index)
+            require(fits, "the fields of a !tbaa type must be in the order of their offsets")
+        type.verified_as = _STRUCT_TYPE
+    while low < high:
+        middle = (low + high) // 2
+        if _field_offset(type, first + middle * step) <= offset:
+            low = middle + 1
+        else:
+            high = middle
+    return first + (low - 1) * step if low else -1

@@ -9,7 +9,7 @@ from typing import Final
 
 from qedopt.ir import attributes as attribute_kinds
 from qedopt.ir import types
-from qedopt.ir.attributes import AttributeList, AttributeSet
+from qedopt.ir.attributes import Attribute, AttributeList, AttributeSet
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.verifier.faults import fault, require
@@ -40,6 +40,8 @@ SWIFTERROR: Final = 1 << 18
 _NEST: Final = 1 << 19
 _SWIFTSELF: Final = 1 << 20
 _SWIFTASYNC: Final = 1 << 21
+# A string attribute with a value that it cannot have on a function. Elsewhere it means nothing.
+_BAD_STRING: Final = 1 << 22
 _ONCE: Final = SRET | RETURNED | INALLOCA | SWIFTERROR | _NEST | _SWIFTSELF | _SWIFTASYNC
 
 _ON_VALUE: Final = _NOT_ON_FUNCTION
@@ -95,7 +97,7 @@ _EXCLUSIVE: Final = [
     "readnone readonly writable",
     "inalloca readonly",
     "sret returned",
-    "zeroext signext noext",
+    "zeroext signext",
     "noinline alwaysinline",
     "optnone optsize optdebug",
     "optnone minsize optdebug",
@@ -125,7 +127,9 @@ def traits(attributes: AttributeSet) -> int:
         found = 0
         for attribute in attributes.items:
             if attribute.name.startswith('"'):
-                _check_string(attribute.name[1:], attribute.string)
+                if not _is_valid_string(attribute.name[1:], attribute.string):
+                    require(attribute.name[1:] not in _SWITCHES, _string_fault(attribute))
+                    found |= _BAD_STRING
             else:
                 found |= _TRAITS.get(attribute.name, _ON_FUNCTION)
         _check_company(attributes)
@@ -134,11 +138,16 @@ def traits(attributes: AttributeSet) -> int:
     return attributes.traits
 
 
-def _check_string(key: str, value: str) -> None:
+def _string_fault(attribute: Attribute) -> str:
+    return f'the attribute {attribute.name}" cannot have the value "{attribute.string}"'
+
+
+def _is_valid_string(key: str, value: str) -> bool:
     if key in _SWITCHES:
         fits = value in ("", "true", "false")
     elif key in _COUNTS:
-        fits = value.isascii() and value.isdigit() and len(value) < 20 and int(value) < 1 << 32
+        digits = value.lstrip("0") or "0"
+        fits = value.isascii() and value.isdigit() and len(digits) < 20 and int(digits) < 1 << 32
     elif key == "denormal-fp-math" or key == "denormal-fp-math-f32":
         result_mode, _, operand_mode = value.partition(",")
         fits = result_mode in _DENORMAL_MODES and operand_mode in _DENORMAL_MODES
@@ -146,8 +155,7 @@ def _check_string(key: str, value: str) -> None:
         fits = value != ""
     else:
         fits = key not in _CHOICES or value in _CHOICES[key]
-    if not fits:
-        raise fault(f'the attribute "{key}" cannot have the value "{value}"')
+    return fits
 
 
 def _check_company(attributes: AttributeSet) -> None:
@@ -187,6 +195,17 @@ def _culprit(attributes: AttributeSet, bits: int) -> str:
     return ""
 
 
+def _function_fault(attributes: AttributeSet) -> str:
+    for attribute in attributes.items:
+        if attribute.name.startswith('"') and not _is_valid_string(attribute.name[1:], attribute.string):
+            return _string_fault(attribute)
+    return f"the attribute {_culprit(attributes, _NOT_ON_FUNCTION)} cannot stand on a function"
+
+
+def stands_on_parameters(name: str) -> bool:
+    return _TRAITS.get(name, _ON_FUNCTION) & _NOT_ON_PARAMETER == 0
+
+
 def _unmet_needs(type: Type) -> int:
     if type.kind == types.POINTER:
         return _NEEDS_INTEGER | _NEEDS_FLOATS
@@ -223,8 +242,8 @@ def check_parameter(attributes: AttributeSet, type: Type, layout: DataLayout) ->
 def check_attributes(attributes: AttributeList, signature: Type, layout: DataLayout) -> int:
     """Those of a function or a call, variadic arguments aside. Returns the traits of all the parameters together."""
     whole = traits(attributes.function)
-    if whole & _NOT_ON_FUNCTION:
-        raise fault(f"the attribute {_culprit(attributes.function, _NOT_ON_FUNCTION)} cannot stand on a function")
+    if whole & (_NOT_ON_FUNCTION | _BAD_STRING):
+        raise fault(_function_fault(attributes.function))
     _check_on_value(attributes.result, signature.result, _NOT_ON_RESULT, layout)
     parameters = signature.members
     seen = 0
@@ -254,4 +273,5 @@ def check_role(attributes: AttributeSet, seen: int, type: Type, signature: Type)
     if attributes.traits & RETURNED:
         result = signature.result
         is_alike = type.is_vector and result.is_vector and type.count * type.width == result.count * result.width
+        is_alike = is_alike and type.scalable == result.scalable
         require(type is result or is_alike, "a returned parameter must have the type of the result")

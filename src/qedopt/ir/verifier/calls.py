@@ -11,6 +11,7 @@ from qedopt.ir.attributes import AttributeSet
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import CallSite, Instruction
+from qedopt.ir.intrinsic_signatures import is_target_specific
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
 from qedopt.ir.values import Argument, InlineAssembly, Value
@@ -20,7 +21,9 @@ from qedopt.ir.verifier.exceptions import opening_opcode
 from qedopt.ir.verifier.faults import fault, require
 from qedopt.ir.verifier.intrinsic_calls import check_intrinsic_call
 from qedopt.ir.verifier.memory import MAX_ALIGNMENT
+from qedopt.ir.verifier.operations import is_token_like
 
+CONVERGENCE_PREFIX: Final = "llvm.experimental.convergence."
 # Traits of a call's attributes whose rules depend on the callee or on the arguments.
 _DEPENDENT: Final = rules.IMMARG | rules.ELEMENTTYPE | rules.SWIFTERROR | rules.INALLOCA
 _SINGLE_BUNDLES: Final = (
@@ -86,8 +89,8 @@ def _check_site(call: Instruction, site: CallSite, is_intrinsic: bool, layout: D
     for type in [signature.result, *signature.members]:
         if type.kind == types.VECTOR and not is_intrinsic:
             require(layout.align(type) <= MAX_ALIGNMENT, "a call cannot pass a type that is aligned to over 2^32")
-    is_special = has_reserved_types(signature)
-    require(is_intrinsic or not is_special, "only an intrinsic can take or return a token, metadata or x86_amx")
+    is_special = has_reserved_types(signature, False)
+    require(is_intrinsic or not is_special, "only an intrinsic can take or return a token, a handle or metadata")
     if attributes.function.traits & rules.SPECULATABLE:
         callee = call.callee
         is_declared = isinstance(callee, Function) and callee.has_attribute("speculatable")
@@ -98,12 +101,18 @@ def _check_site(call: Instruction, site: CallSite, is_intrinsic: bool, layout: D
         site.is_verified = not is_special
 
 
-def has_reserved_types(signature: Type) -> bool:
-    """Does the signature mention a type that only intrinsics may take or return?"""
+def has_reserved_types(signature: Type, is_header: bool) -> bool:
+    """Does the signature mention a type that only intrinsics may take or return? A call may still pass x86_amx."""
     for type in signature.members:
-        if type.kind == types.SPECIAL:
+        if type.kind >= types.TARGET and _is_reserved(type, is_header):
             return True
-    return signature.result.kind == types.SPECIAL and signature.result is not types.VOID
+    return signature.result.kind >= types.TARGET and _is_reserved(signature.result, True)
+
+
+def _is_reserved(type: Type, with_tiles: bool) -> bool:
+    if type.kind == types.TARGET:
+        return is_token_like(type)
+    return type is not types.VOID and (with_tiles or type is not types.X86_AMX)
 
 
 def _check_marked_arguments(call: Instruction, is_intrinsic: bool) -> None:
@@ -150,7 +159,8 @@ def _check_tail_operands(call: Instruction) -> None:
         if isinstance(callee, InlineAssembly):
             require("unwind" not in callee.options, "a callbr cannot unwind")
         else:
-            require(isinstance(callee, Function) and callee.is_reserved, "a callbr needs assembly or an intrinsic")
+            fits = isinstance(callee, Function) and callee.is_reserved and is_target_specific(callee.name)
+            require(fits, "a callbr needs assembly or a target's intrinsic")
 
 
 def _check_bundle(call: Instruction, tag: str, inputs: list[Value]) -> None:
@@ -168,8 +178,10 @@ def _check_bundle(call: Instruction, tag: str, inputs: list[Value]) -> None:
     elif tag == "cfguardtarget":
         require(len(inputs) == 1, 'a "cfguardtarget" bundle holds one value')
     elif tag == "preallocated" or tag == "convergencectrl":
-        if len(inputs) != 1 or not isinstance(first, Instruction) or first.type is not types.TOKEN:
-            raise fault(f'a "{tag}" bundle holds one token, which an intrinsic made')
+        maker = first.called_function if isinstance(first, Instruction) and first.opcode == op.CALL else None
+        family = "llvm.call.preallocated.setup" if tag == "preallocated" else CONVERGENCE_PREFIX
+        if len(inputs) != 1 or maker is None or not maker.name.startswith(family):
+            raise fault(f'a "{tag}" bundle holds one token, which a call of {family.rstrip(".")} made')
     elif tag == "clang.arc.attachedcall":
         require(len(inputs) == 1 and isinstance(first, Function), "an attached call names one function")
         never_returns = call.type is types.VOID and call.has_function_attribute("noreturn")
@@ -181,12 +193,14 @@ def _check_assembly(call: Instruction, assembly: InlineAssembly) -> None:
     arguments = 0
     labels = 0
     stage = 0
+    output_count = 0
     for constraint in assembly.constraints.split(",") if assembly.constraints else []:
-        require(constraint.lstrip("~=!*&%") != "", "the inline assembly has an empty constraint")
+        _check_constraint(constraint, output_count)
         is_indirect = constraint.lstrip("=").startswith("*")
         rank = 0 if constraint[0] == "=" else 2 if constraint[0] == "~" else 1
         require(rank >= stage, "constraints must list outputs, then inputs and labels, then clobbers")
         stage = rank
+        output_count += 1 if rank == 0 else 0
         if constraint[0] == "!":
             labels += 1
         elif rank == 0 and not is_indirect:
@@ -204,6 +218,16 @@ def _check_assembly(call: Instruction, assembly: InlineAssembly) -> None:
     require(not call.site.signature.variadic, "inline assembly cannot be variadic")
     require(arguments == call.site.argument_count, "inline assembly must take one argument for each input")
     require(labels == max(0, len(call.successors()) - 1) * (call.opcode == op.CALLBR), "labels must match the targets")
+
+
+def _check_constraint(constraint: str, output_count: int) -> None:
+    code = constraint.lstrip("~=!*&%")
+    require(code != "", "the inline assembly has an empty constraint")
+    require(constraint[0] != "~" or code[0] == "{", "a clobber stands in braces, as in ~{memory}")
+    require(code[0] != "{" or "}" in code, "the brace of a constraint is never closed")
+    require(constraint[0] != "&", "only an output can be clobbered early")
+    if code.isascii() and code.isdigit() and len(code) < 10:
+        require(constraint[0] != "=" and int(code) < output_count, "only an input can be tied, and only to an output")
 
 
 def _passing(attributes: AttributeSet) -> list[str]:

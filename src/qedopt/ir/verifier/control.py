@@ -13,6 +13,7 @@ from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.ir.verifier.faults import fault, require
+from qedopt.ir.verifier.operations import is_token_like
 
 # Up to here, comparing every pair of entries is cheaper than hashing them.
 _FEW: Final = 8
@@ -70,7 +71,8 @@ def check_return(instruction: Instruction) -> None:
 def check_phi(phi: Instruction, predecessors: list[Block]) -> None:
     operands = phi.inputs
     incoming = phi.incoming
-    require(phi.type is not types.TOKEN, "a phi cannot choose a token")
+    if phi.type.kind >= types.TARGET and (is_token_like(phi.type) or phi.type is types.LABEL):
+        raise fault(f"a phi cannot choose a {phi.type.text}")
     require(len(operands) == len(incoming) and len(incoming) == len(predecessors), _MISMATCH)
     for operand in operands:
         require(operand.type is phi.type, "every value of a phi must have its type")

@@ -15,23 +15,27 @@ _RECORD_OPERANDS: Final = {
 _VARIABLE_OPERANDS: Final = ["", "DILocalVariable", "DIExpression", "DILocation"]
 # Longer than any real chain of scopes; it stops a cyclic one.
 MAX_SCOPE_DEPTH: Final = 100_000
+# Stands in for the subprogram of a node that lies in none.
+_NOWHERE: Final = MetadataNode("", [], [])
 
 
 def subprogram_of(node: MetadataNode) -> MetadataNode | None:
     """Where a scope or variable lies. For a location, that is the function which it has been inlined into."""
-    known = node.subprogram
-    if known is not None:
-        return known
+    found = node.subprogram
+    if found is None:
+        found = _find_subprogram(node)
+    return None if found is _NOWHERE else found
+
+
+def _find_subprogram(node: MetadataNode) -> MetadataNode:
+    """The answer is kept along the whole path. Marking that first ends a cycle, and keeps a failure too."""
     path: list[MetadataNode] = []
     current: MetadataNode | None = node
     while current is not None and current.subprogram is None and current.kind != "DISubprogram":
-        if len(path) > MAX_SCOPE_DEPTH:
-            return None
         path.append(current)
         current = current.node_field("inlinedAt") or current.node_field("scope")
-    if current is None:
-        return None
-    found = current.subprogram or current
+        path[-1].subprogram = _NOWHERE
+    found = _NOWHERE if current is None else current.subprogram or current
     for step in path:
         step.subprogram = found
     return found

@@ -73,14 +73,16 @@ def _require_kind(operand: Metadata | None, kinds: list[str], name: str) -> None
 
 def _require_elements(node: MetadataNode, name: str, kinds: list[str]) -> None:
     elements = node.node_field(name)
-    for element in [] if elements is None else elements.operands:
-        _require_kind(element, kinds, name)
+    if elements is not None and elements.verified_as != name:
+        for element in elements.operands:
+            _require_kind(element, kinds, name)
+        elements.verified_as = name
 
 
 def _check_node(node: MetadataNode) -> None:
     kind = node.kind
     for index, name in enumerate(node.fields):
-        if name in _REFERENTS:
+        if name in _REFERENTS and kind != "DIModule" and (kind != "DIImportedEntity" or name != "file"):
             _require_kind(node.operands[index], _REFERENTS[name], name)
     if kind in _HAS_LOCAL_SCOPE:
         _require_kind(node.field("scope"), _LOCAL_SCOPES, "scope")
@@ -88,9 +90,10 @@ def _check_node(node: MetadataNode) -> None:
         _require_kind(node.field("type"), _TYPES, "type")
     _require_elements(node, "types", _TYPES)
     _require_elements(node, "templateParams", ["DITemplateTypeParameter", "DITemplateValueParameter"])
-    flags = node.literal_field("flags")
-    require("LValueReference" not in flags or "RValueReference" not in flags, "the flags name two kinds of reference")
-    require("PassByValue" not in flags or "PassByReference" not in flags, "the flags name two ways of passing")
+    if kind == "DICompositeType" or kind == "DISubroutineType" or kind == "DISubprogram":
+        flags = node.literal_field("flags")
+        require("LValueRef" not in flags or "RValueRef" not in flags, "the flags name two kinds of reference")
+        require("PassByValue" not in flags or "PassByReference" not in flags, "the flags name two ways of passing")
     if kind == "DIExpression":
         require(is_valid_expression(expression_words(node)), "this is not a valid expression")
     elif kind == "DISubrange" or kind == "DIGenericSubrange":
@@ -135,6 +138,8 @@ def is_valid_expression(words: list[str]) -> bool:
         end = index + 1 + count
         if count < 0 or end > len(words):
             return False
+        if word.startswith(("DW_OP_reg", "DW_OP_breg")) and word[-1].isdigit():
+            return True
         rest = words[end : end + 1]
         if word == "DW_OP_LLVM_fragment" and rest:
             return False

@@ -97,15 +97,26 @@ def _check_nested_pad(pad: Instruction) -> None:
         require(len(handlers) > 0, "a catchswitch needs a handler")
         for handler in handlers:
             require(opening_opcode(handler) == op.CATCHPAD, "every handler of a catchswitch must be a catchpad")
+    leavable: set[Value] = set()
     for edge in pad.block.users():
-        _check_unwind_edge(edge, pad)
+        _check_unwind_edge(edge, pad, leavable)
 
 
-def _check_unwind_edge(edge: Instruction, pad: Instruction) -> None:
-    """An edge may leave any number of pads, and enters only this one."""
+def _never_unwinds(invoke: Instruction) -> bool:
+    """Such as llvm.seh.scope.end, whose edge only marks a region. Objective-C's intrinsics become real calls."""
+    callee = invoke.called_function
+    if callee is None or not callee.is_reserved or callee.name.startswith("llvm.objc."):
+        return False
+    return invoke.has_function_attribute("nounwind")
+
+
+def _check_unwind_edge(edge: Instruction, pad: Instruction, leavable: set[Value]) -> None:
+    """An edge may leave any number of pads, and enters only this one. `leavable` has those that other edges left."""
     source: Value | None = edge
     if edge.opcode == op.INVOKE:
         require(edge.inputs[-3] is not pad.block, "only an unwind edge may lead to an exception pad")
+        if _never_unwinds(edge):
+            return
         funclet = edge.bundle_operands("funclet")
         source = funclet[0] if funclet else None
     elif edge.opcode == op.CLEANUPRET:
@@ -115,9 +126,13 @@ def _check_unwind_edge(edge: Instruction, pad: Instruction) -> None:
         require(edge.opcode == op.CATCHSWITCH, "only an unwind edge may lead to an exception pad")
     seen: set[Value] = set()
     while isinstance(source, Instruction) and source is not pad.inputs[0]:
+        if source in leavable:
+            source = pad.inputs[0]
+            break
         require(source is not pad, "a pad cannot handle the exceptions that are raised within it")
         require(source not in seen and len(source.inputs) > 0, "exception pads are nested in a cycle")
         require(_is_funclet(source) or source.opcode == op.CATCHSWITCH, "a pad must be within another pad or none")
         seen.add(source)
         source = source.inputs[0]
     require(source is pad.inputs[0] or _is_none(pad.inputs[0]), "an unwind edge may enter only one pad")
+    leavable.update(seen)

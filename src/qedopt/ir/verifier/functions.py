@@ -18,7 +18,7 @@ from qedopt.ir.types import Type
 from qedopt.ir.values import Argument, InlineAssembly, Value
 from qedopt.ir.verifier import attribute_rules, control, debug_info, exceptions, memory, operations
 from qedopt.ir.verifier.attachments import check_attachments, opcode_bit
-from qedopt.ir.verifier.calls import check_call
+from qedopt.ir.verifier.calls import CONVERGENCE_PREFIX, check_call
 from qedopt.ir.verifier.faults import fault, require
 
 
@@ -35,6 +35,10 @@ def verify_function(function: Function) -> None:
         body.check()
     except InvalidIRError as error:
         raise _placed(error, body.current) from None
+    if body.makes_convergence_tokens:
+        from qedopt.ir.verifier.convergence import check_convergence
+
+        check_convergence(function)
     function.had_sound_debug_info = body.has_sound_debug_info
 
 
@@ -73,6 +77,9 @@ class _Body:
         self.subprogram = find(function.attachments, "dbg")
         self.has_sound_debug_info = True
         self.exception_type: Type | None = None
+        self.makes_convergence_tokens = False
+        # The invokes whose normal edge is known to be the only way into its target.
+        self.dominating_invokes: set[Instruction] | None = None
 
     def check(self) -> None:
         function = self.function
@@ -112,7 +119,12 @@ class _Body:
         for index, operand in enumerate(phi.inputs):
             self._check_origin(operand, phi)
             if isinstance(operand, Instruction) and (operand.block is not incoming[index] or operand.next is None):
-                is_available = dominators(self.function).is_available_on_edge(operand, incoming[index], phi.block)
+                source = incoming[index]
+                if operand.opcode != op.INVOKE:
+                    is_available = dominators(self.function).is_available_on_edge(operand, source, phi.block)
+                else:
+                    is_on_edge = operand.block is source and operand.inputs[-3] is phi.block
+                    is_available = is_on_edge or self._has_returned(operand, source)
                 require(is_available, "a value of the phi does not dominate the block that it comes from")
 
     def _check_operands(self, instruction: Instruction, block: Block) -> None:
@@ -128,29 +140,66 @@ class _Body:
                 self._check_origin(operand, instruction)
 
     def _check_dominance(self, operand: Instruction, user: Instruction) -> None:
-        self._check_origin(operand, user)
-        if not dominators(self.function).is_available_at(operand, user):
+        self._check_home(operand)
+        if operand.opcode != op.INVOKE:
+            is_available = dominators(self.function).is_available_at(operand, user)
+        else:
+            is_available = self._has_returned(operand, user.block)
+        if not is_available:
             name = f"%{operand.name}" if operand.name else "an operand"
             raise fault(f"the definition of {name} does not dominate this use")
+
+    def _has_returned(self, invoke: Instruction, block: Block) -> bool:
+        """Does every path to the block take the invoke's normal edge? Its target may have many, so ask only once."""
+        tree = dominators(self.function)
+        if not tree.is_reachable(block):
+            return True
+        known = self.dominating_invokes
+        if known is None:
+            known = set()
+            self.dominating_invokes = known
+        target = invoke.successors()[0]
+        if invoke not in known:
+            if not tree.is_reachable(invoke.block) or not tree.edge_dominates(invoke.block, target, target):
+                return False
+            known.add(invoke)
+        return tree.dominates(target, block)
+
+    def _check_home(self, operand: Instruction) -> None:
+        if operand.block.function is not self.function or not operand.block.is_attached:
+            raise fault("an operand has been erased, or is in another function")
 
     def _check_origin(self, value: Value, user: Instruction) -> None:
         """That a value exists in this function, wherever that may be."""
         if isinstance(value, Instruction):
-            if value.block.function is not self.function or not value.block.is_attached:
-                raise fault("an operand has been erased, or is in another function")
+            self._check_home(value)
         elif value.is_constant:
             if operations.is_unchecked(value):
                 operations.check_constant(cast(Constant, value), self.layout)
             elif isinstance(value, Function) and value.is_reserved:
                 _check_intrinsic_use(value, user)
+                if value.value_type.result is types.TOKEN and value.name.startswith(CONVERGENCE_PREFIX):
+                    self.makes_convergence_tokens = True
         elif isinstance(value, Block):
-            require(value.function is self.function and value.is_attached, "the block is not in this function")
+            # `_check_blocks` has seen those of terminators. Passes take every use of a block for an edge.
+            require(user.next is None or op.is_terminator(user.opcode), "only a terminator can use a block")
         elif isinstance(value, Argument):
             require(value.function is self.function, "an operand is an argument of another function")
         elif isinstance(value, InlineAssembly):
             require(op.is_call(user.opcode) and user.callee is value, "inline assembly can only be called")
         elif isinstance(value, MetadataValue) and isinstance(value.metadata, ValueMetadata):
-            self._check_origin(value.metadata.value, user)
+            self._check_mention(value.metadata.value, user)
+
+    def _check_mention(self, value: Value, user: Instruction) -> None:
+        """Metadata does not take an address, so it may name an intrinsic."""
+        if isinstance(value, Instruction):
+            self._check_home(value)
+        elif isinstance(value, Block):
+            require(value.function is self.function and value.is_attached, "the block is not in this function")
+        elif not value.is_constant:
+            self._check_origin(value, user)
+        elif operations.is_unchecked(value):
+            operations.check_constant(cast(Constant, value), self.layout)
 
     def _check_rules(self, instruction: Instruction) -> None:
         opcode = instruction.opcode
@@ -224,11 +273,11 @@ class _Body:
     def _check_record(self, record: DebugRecord, holder: Instruction) -> None:
         for operand in record.operands:
             if isinstance(operand, ValueMetadata):
-                self._check_origin(operand.value, holder)
+                self._check_mention(operand.value, holder)
             elif isinstance(operand, MetadataNode) and operand.kind == "DIArgList":
                 for item in operand.operands:
                     if isinstance(item, ValueMetadata):
-                        self._check_origin(item.value, holder)
+                        self._check_mention(item.value, holder)
         self._note_debug_fault(debug_info.record_fault(record, holder, self.subprogram))
 
     def _note_debug_fault(self, message: str) -> None:
@@ -239,8 +288,7 @@ class _Body:
 
 def _check_intrinsic_use(intrinsic: Function, user: Instruction) -> None:
     if op.is_call(user.opcode):
-        if len(user.site.bundles) > 0 and intrinsic not in user.arguments:
+        uses = user.uses_of(intrinsic) - (1 if user.callee is intrinsic else 0)
+        if uses == 0 or (uses == 1 and user.bundle_operands("clang.arc.attachedcall") == [intrinsic]):
             return
-        if user.uses_of(intrinsic) == 1 and user.callee is intrinsic:
-            return
-    raise fault("the address of an intrinsic cannot be taken")
+    raise fault(operations.INTRINSIC_ADDRESS)

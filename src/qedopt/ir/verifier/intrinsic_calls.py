@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.ir import intrinsic_signatures, intrinsics, types
+from qedopt.ir import attributes, constants, intrinsic_signatures, intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantFloat, ConstantInt, Poison
 from qedopt.ir.function import Function
@@ -86,7 +86,7 @@ def _check_immediates(call: Instruction, callee: Function) -> None:
     for index in range(min(len(parameters), call.site.argument_count)):
         if attribute_rules.traits(parameters[index]) & attribute_rules.IMMARG:
             argument = call.inputs[index]
-            if not isinstance(argument, ConstantInt) and not isinstance(argument, ConstantFloat):
+            if not isinstance(argument, (ConstantInt, ConstantFloat)) or argument.type.kind == types.VECTOR:
                 raise fault(f"argument {index + 1} of @{callee.name} must be a constant number")
             bounds = parameters[index].get("range")
             if bounds is not None:
@@ -127,6 +127,8 @@ def _types_agree(callee: Function, stem: str) -> bool:
         return result.is_floating if stem.startswith("vector.reduce.f") else result.is_integer
     if stem == "get.active.lane.mask":
         return result.is_vector and result.is_boolean
+    if stem.startswith("vector.partial.reduce."):
+        return parameters[1].count % max(result.count, 1) == 0
     if stem == "stepvector":
         return result.is_integer and result.width >= callee.module.layout.byte_width
     if stem == "ptrmask":
@@ -157,15 +159,26 @@ def _check_constrained(call: Instruction, operation: str) -> None:
 def _check_assumptions(call: Instruction) -> None:
     start = call.site.argument_count
     for bundle in call.site.bundles:
-        kinds = [operand.type.kind for operand in call.inputs[start : start + bundle.size]]
-        start += bundle.size
-        if bundle.tag == "separate_storage":
-            fits = kinds == [types.POINTER, types.POINTER]
-        elif bundle.tag == "align":
-            fits = kinds[:2] == [types.POINTER, types.INTEGER] and kinds[2:] in ([], [types.INTEGER])
-        elif bundle.tag == "dereferenceable":
-            fits = kinds == [types.POINTER, types.INTEGER]
-        else:
-            fits = bundle.tag == "ignore" or bundle.size <= 2
-        if not fits:
+        require(call.inputs[0] is constants.TRUE, "an assume with bundles must have the condition true")
+        if not _fits_assumption(bundle.tag, list(call.inputs[start : start + bundle.size])):
             raise fault(f'the assumption "{bundle.tag}" has the wrong operands')
+        start += bundle.size
+
+
+def _fits_assumption(tag: str, operands: list[Value]) -> bool:
+    kinds = [operand.type.kind for operand in operands]
+    if tag == "separate_storage":
+        return kinds == [types.POINTER, types.POINTER]
+    if tag == "align":
+        return kinds[:2] == [types.POINTER, types.INTEGER] and kinds[2:] in ([], [types.INTEGER])
+    if tag == "dereferenceable":
+        return kinds == [types.POINTER, types.INTEGER]
+    if tag == "ignore":
+        return len(operands) <= 2
+    if tag in attributes.VALUED_NAMES and tag != "range" and tag != "initializes":
+        return len(operands) == 2 and isinstance(operands[1], ConstantInt)
+    if attribute_rules.stands_on_parameters(tag):
+        return len(operands) == 1
+    if tag not in attributes.PLAIN_NAMES:
+        raise fault(f'there is no attribute "{tag}" to assume')
+    return len(operands) == 0

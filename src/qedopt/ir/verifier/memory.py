@@ -39,7 +39,7 @@ def _check_atomic(instruction: Instruction, type: Type) -> None:
         instruction.opcode != op.STORE or instruction.ordering not in (fl.ACQUIRE, fl.ACQ_REL), "a store cannot acquire"
     )
     require(type.lane_kind <= types.POINTER, "an atomic access needs integers, pointers or floating point")
-    require(not type.scalable, "an atomic access needs a fixed size")
+    require(not type.scalable or instruction.opcode != op.ATOMICRMW, "an atomicrmw needs a fixed size")
     bits = instruction.layout.bit_size(type)
     is_whole = bits >= instruction.layout.byte_width and bits & (bits - 1) == 0
     require(is_whole, "the size of an atomic access must be a power of two, and at least a byte")

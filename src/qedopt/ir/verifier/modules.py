@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.ir import constants, metadata, types
+from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantExpression
 from qedopt.ir.errors import InvalidIRError
 from qedopt.ir.function import Function
@@ -18,7 +19,7 @@ from qedopt.ir.verifier.faults import fault, located, require
 from qedopt.ir.verifier.functions import verify_function
 from qedopt.ir.verifier.memory import check_alignment
 from qedopt.ir.verifier.named_metadata import check_named_metadata
-from qedopt.ir.verifier.operations import check_constant, is_first_class, is_unchecked
+from qedopt.ir.verifier.operations import INTRINSIC_ADDRESS, check_constant, is_first_class, is_unchecked
 
 _ALIAS_LINKAGES: Final = ["", "private", "internal", "weak", "weak_odr", "linkonce", "linkonce_odr"]
 _SPECIAL_ARRAYS: Final = ["llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"]
@@ -37,9 +38,10 @@ def verify_module(module: Module) -> None:
 def verify_globals(module: Module) -> None:
     """All that needs no function body."""
     values: list[GlobalValue] = [*module.variables, *module.aliases, *module.functions]
+    bases: dict[GlobalAlias, Constant] = {}
     for value in values:
         try:
-            _check_global(value)
+            _check_global(value, bases)
         except InvalidIRError as error:
             raise located(error, value.position) from None
     check_named_metadata(module)
@@ -51,7 +53,7 @@ def _is_declaration(value: GlobalValue) -> bool:
     return isinstance(value, Function) and value.is_declaration
 
 
-def _check_global(value: GlobalValue) -> None:
+def _check_global(value: GlobalValue, bases: dict[GlobalAlias, Constant]) -> None:
     linkage = value.linkage
     if _is_declaration(value):
         require(linkage == "" or linkage == "extern_weak", "a declaration must have external or extern_weak linkage")
@@ -74,11 +76,13 @@ def _check_global(value: GlobalValue) -> None:
     elif isinstance(value, Function):
         _check_header(value)
     elif isinstance(value, GlobalAlias):
-        _check_alias(value)
+        _check_alias(value, bases)
 
 
 def _check_part(constant: Constant | None, module: Module) -> None:
-    if constant is not None and is_unchecked(constant):
+    if isinstance(constant, Function):
+        require(not constant.is_reserved, INTRINSIC_ADDRESS)
+    elif constant is not None and is_unchecked(constant):
         check_constant(constant, module.layout)
 
 
@@ -109,7 +113,9 @@ def _check_function_attachment(function: Function, kind: str, node: MetadataNode
         return
     require(not function.is_declaration, "a declaration cannot have !prof")
     is_count = node.string(0) in ("function_entry_count", "synthetic_function_entry_count")
-    fits = node.string(0) == "unknown" or (is_count and node.integer(1) is not None)
+    fits = node.string(0) == "unknown" or (
+        is_count and len(node.operands) > 1 and isinstance(node.operands[1], ValueMetadata)
+    )
     require(fits, "!prof on a function holds an entry count")
 
 
@@ -163,7 +169,8 @@ def _check_header(function: Function) -> None:
     if function.is_reserved:
         require(function.is_declaration, "an intrinsic cannot be defined")
     else:
-        require(not has_reserved_types(signature), "only an intrinsic can take or return a token, metadata or x86_amx")
+        is_special = has_reserved_types(signature, True)
+        require(not is_special, "only an intrinsic can take or return a token, a handle, metadata or x86_amx")
         require(seen & attribute_rules.IMMARG == 0, "only an intrinsic can have an immarg parameter")
     require(seen & attribute_rules.ELEMENTTYPE == 0, "elementtype can only stand on a call")
     require(seen & attribute_rules.SRET == 0 or signature.result is types.VOID, "a function with sret returns void")
@@ -191,31 +198,56 @@ def _check_convention(function: Function) -> None:
         require(function.attributes.parameter(0).has("byval"), "the first parameter of an interrupt must be byval")
 
 
-def _check_alias(alias: GlobalAlias) -> None:
+def _check_alias(alias: GlobalAlias, bases: dict[GlobalAlias, Constant]) -> None:
+    """Each alias answers for the globals that it names, so a chain is walked only once, to find its base."""
+    target = alias.target
     is_copy = alias.linkage == "available_externally" and not alias.is_ifunc
     require(is_copy or alias.linkage in _ALIAS_LINKAGES, "an alias or ifunc cannot have this linkage")
-    _check_part(alias.target, alias.module)
-    require(alias.target.type.kind == types.POINTER, "an alias or ifunc must point to something")
-    base: Constant = alias.target
-    seen: set[Constant] = {alias}
-    while not isinstance(base, (Function, GlobalVariable)):
-        require(base not in seen, "aliases cannot form a cycle")
-        seen.add(base)
-        if isinstance(base, ConstantExpression):
-            if base.anchor is None:
-                break
-            base = base.anchor
-        elif not isinstance(base, GlobalAlias):
-            raise fault("an alias must point to a global or a constant expression")
-        elif base.is_ifunc:
-            break
-        else:
-            require(alias.is_ifunc or not base.is_interposable, "an alias cannot point to an interposable alias")
-            base = base.target
+    _check_part(target, alias.module)
+    require(target.type.kind == types.POINTER, "an alias or ifunc must point to something")
+    fits = isinstance(target, GlobalValue) or (isinstance(target, ConstantExpression) and op.is_pure(target.opcode))
+    require(fits, "an alias must point to a global or a constant expression")
+    base = _base_of(alias, bases)
     if alias.is_ifunc:
         fits = isinstance(base, Function) and base.return_type.kind == types.POINTER
         require(fits, "the resolver of an ifunc must be a function that returns a pointer")
-    if isinstance(base, GlobalValue):
-        require(not _is_declaration(base), "an alias or ifunc must point to a definition")
-        fits = (base.linkage == "available_externally") == is_copy
+    for named in _globals_in(base if alias.is_ifunc else target):
+        require(not _is_declaration(named), "an alias or ifunc must point to a definition")
+        fits = (named.linkage == "available_externally") == is_copy
         require(fits, "an alias is available_externally exactly if its target is")
+        if isinstance(named, GlobalAlias) and not named.is_ifunc:
+            require(not named.is_interposable, "an alias cannot point to an interposable alias")
+
+
+def _globals_in(constant: Constant) -> list[GlobalValue]:
+    found: list[GlobalValue] = []
+    pending = [constant]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, GlobalValue):
+            found.append(part)
+        elif isinstance(part, ConstantExpression):
+            pending += part.operands
+    return found
+
+
+def _base_of(alias: GlobalAlias, bases: dict[GlobalAlias, Constant]) -> Constant:
+    """What it leads to past all other aliases. An alias is its own entry in `bases` while it is on the path."""
+    pending = [alias]
+    while pending:
+        current = pending[-1]
+        if current not in bases:
+            bases[current] = current
+            for named in _globals_in(current.target):
+                if isinstance(named, GlobalAlias) and not named.is_ifunc:
+                    require(bases.get(named) is not named, "aliases cannot form a cycle")
+                    pending.append(named)
+            continue
+        pending.pop()
+        if bases[current] is current:
+            anchor = current.target.anchor
+            if isinstance(anchor, GlobalAlias) and not anchor.is_ifunc:
+                bases[current] = bases.get(anchor, anchor)
+            else:
+                bases[current] = current.target if anchor is None else anchor
+    return bases[alias]

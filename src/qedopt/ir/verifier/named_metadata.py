@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.ir.errors import InvalidIRError
-from qedopt.ir.metadata import MetadataNode, ValueMetadata
+from qedopt.ir.metadata import Metadata, MetadataNode
 from qedopt.ir.module import Module
+from qedopt.ir.printing.nodes import NodeNumbers
 from qedopt.ir.verifier.debug_nodes import check_reachable_nodes
 from qedopt.ir.verifier.faults import fault, located, require
 
@@ -23,19 +24,21 @@ def check_named_metadata(module: Module) -> None:
     for name, nodes in module.named_metadata.items():
         if not name.startswith("llvm.dbg.") and name != "llvm.gcov":
             check_reachable_nodes(nodes)
-        keys: set[str] = set()
+        values: dict[str, Metadata | None] = {}
         for node in nodes:
             try:
                 if name == "llvm.module.flags":
-                    _check_flag(node, keys, nodes)
+                    _check_flag(node, values)
                 elif name == "llvm.ident" or name == "llvm.commandline":
                     if len(node.operands) != 1 or node.string(0) is None:
                         raise fault(f"an entry of !{name} holds one string")
             except InvalidIRError as error:
                 raise located(error, node.position) from None
+        if name == "llvm.module.flags":
+            _check_requirements(nodes, values)
 
 
-def _check_flag(flag: MetadataNode, keys: set[str], flags: list[MetadataNode]) -> None:
+def _check_flag(flag: MetadataNode, values: dict[str, Metadata | None]) -> None:
     behaviour = flag.integer(0)
     key = flag.string(1)
     if len(flag.operands) != 3 or behaviour is None or key is None:
@@ -45,11 +48,10 @@ def _check_flag(flag: MetadataNode, keys: set[str], flags: list[MetadataNode]) -
     if behaviour.value == _REQUIRE:
         if not isinstance(value, MetadataNode) or len(value.operands) != 2 or value.string(0) is None:
             raise fault("a requirement holds the name of a flag and its value")
-        _check_requirement(value, flags)
         return
-    if key in keys:
+    if key in values:
         raise fault(f'the module has two flags named "{key}"')
-    keys.add(key)
+    values[key] = value
     if behaviour.value >= _MAXIMUM or key in _NUMERIC_FLAGS:
         number = flag.integer(2)
         require(number is not None, "the value of this module flag must be an integer")
@@ -62,14 +64,15 @@ def _check_flag(flag: MetadataNode, keys: set[str], flags: list[MetadataNode]) -
             require(fits, "an edge of the call graph profile holds two functions and a count")
 
 
-def _check_requirement(requirement: MetadataNode, flags: list[MetadataNode]) -> None:
-    wanted = requirement.operands[1]
+def _check_requirements(flags: list[MetadataNode], values: dict[str, Metadata | None]) -> None:
+    """Of flags that have the right shape. Equal nodes need not be one object, but they get one number."""
+    numbers = NodeNumbers()
     for flag in flags:
-        if flag.string(1) == requirement.string(0) and len(flag.operands) == 3:
-            actual = flag.operands[2]
-            if isinstance(wanted, ValueMetadata) and isinstance(actual, ValueMetadata):
-                if wanted.value is actual.value:
-                    return
-            elif wanted is actual or (flag.string(2) is not None and flag.string(2) == requirement.string(1)):
-                return
-    raise fault(f'the module lacks the required value of the flag "{requirement.string(0)}"')
+        behaviour = flag.integer(0)
+        requirement = flag.operands[2]
+        if behaviour is not None and behaviour.value == _REQUIRE and isinstance(requirement, MetadataNode):
+            key = requirement.string(0) or ""
+            actual = MetadataNode("", [requirement.operands[0], values.get(key)], [])
+            wanted = MetadataNode("", requirement.operands, [])
+            if key not in values or numbers.number(actual) != numbers.number(wanted):
+                raise InvalidIRError(f'the module lacks the required value of the flag "{key}"', flag.position)

@@ -10,6 +10,7 @@ from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import Constant, ConstantAggregate, ConstantExpression, ConstantInt
+from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type
@@ -19,11 +20,19 @@ from qedopt.ir.verifier.faults import fault, require
 _ALLOWED_FLAGS: Final = [fl.allowed(opcode) for opcode in range(len(op.NAMES))]
 # The size of x86_amx, as which a vector of that size may be cast.
 _TILE_BITS: Final = 8192
+INTRINSIC_ADDRESS: Final = "the address of an intrinsic cannot be taken"
 
 
 def is_first_class(type: Type) -> bool:
     """Can an instruction compute a value of this type?"""
     return type is not types.VOID and type.kind != types.FUNCTION and not type.opaque
+
+
+def is_token_like(type: Type) -> bool:
+    """A token or a DirectX handle: no phi can hold it, and only an intrinsic can take or return it."""
+    if type.kind == types.TARGET:
+        return type.name.startswith("dx.") and type.name != "dx.Padding"
+    return type is types.TOKEN
 
 
 def same_shape(first: Type, second: Type) -> bool:
@@ -229,7 +238,9 @@ def check_constant(constant: Constant, layout: DataLayout) -> None:
         else:
             continue
         for member in members:
-            if is_unchecked(member) and member not in seen:
+            if isinstance(member, Function):
+                require(not member.is_reserved, INTRINSIC_ADDRESS)
+            elif is_unchecked(member) and member not in seen:
                 seen.add(member)
                 pending.append(member)
     for part in seen:

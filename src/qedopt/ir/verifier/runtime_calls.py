@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
+from qedopt.ir.function import Function
 from qedopt.ir.garbage_collection import statepoint_of
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.ir.verifier.faults import fault, require
 from qedopt.ir.verifier.operations import can_cast
+
+_ESCAPE: Final = "llvm.localescape"
+# How far one function's entry block is searched on behalf of another function.
+_MAX_SEARCHED: Final = 2048
+_MAX_CASTS: Final = 100
 
 
 def number_of(value: Value) -> int:
@@ -28,12 +36,13 @@ def check_runtime_call(call: Instruction, stem: str) -> None:
     elif stem == "experimental.gc.relocate" or stem == "experimental.gc.result":
         _check_projection(call, stem == "experimental.gc.relocate")
     elif stem == "experimental.deoptimize":
-        following = call.next
-        require(call.opcode == op.CALL and following is not None and following.opcode == op.RET, "a ret must follow")
-        require(call.type is call.function.return_type, "a deoptimization has the result type of its function")
-        require(call.bundle_operands("deopt") is not None, 'a deoptimization needs a "deopt" bundle')
+        _check_deoptimization(call)
     elif stem == "localescape":
-        require(call.block.previous is None, "llvm.localescape must be in the entry block")
+        _check_escape(call)
+    elif stem == "localrecover":
+        _check_recovery(call)
+    elif stem == "gcroot" or stem == "stackprotector":
+        require(_may_be_alloca(operands[0 if stem == "gcroot" else 1]), "the slot must be an alloca")
     elif stem == "prefetch":
         fits = number_of(operands[1]) < 2 and number_of(operands[2]) < 4 and number_of(operands[3]) < 2
         require(fits, "an argument of llvm.prefetch is out of range")
@@ -53,6 +62,65 @@ def check_runtime_call(call: Instruction, stem: str) -> None:
     elif stem == "vector.splice.left" or stem == "vector.splice.right":
         most = call.type.count if stem == "vector.splice.right" else call.type.count - 1
         require(call.type.scalable or number_of(operands[2]) <= most, "the offset of the splice is out of range")
+
+
+def _check_deoptimization(call: Instruction) -> None:
+    following = call.next
+    if call.opcode != op.CALL or following is None or following.opcode != op.RET:
+        raise fault("a ret must follow")
+    require(call.type is call.function.return_type, "a deoptimization has the result type of its function")
+    require(call.type is types.VOID or following.uses(call), "the result of a deoptimization must be returned")
+    require(call.bundle_operands("deopt") is not None, 'a deoptimization needs a "deopt" bundle')
+
+
+def _may_be_alloca(pointer: Value) -> bool:
+    """Is it one behind casts, offsets of zero and calls that return an argument? Calls get the benefit of the doubt."""
+    for _ in range(_MAX_CASTS):
+        if not isinstance(pointer, Instruction):
+            return False
+        if pointer.opcode == op.ALLOCA or op.is_call(pointer.opcode):
+            return True
+        if pointer.opcode != op.BITCAST and pointer.opcode != op.ADDRSPACECAST and pointer.opcode != op.GETELEMENTPTR:
+            return False
+        for index in pointer.inputs[1:]:
+            if not constants.is_zero(index):
+                return False
+        pointer = pointer.inputs[0]
+    return True
+
+
+def _is_escape(instruction: Instruction) -> bool:
+    return instruction.opcode == op.CALL and instruction.callee.name == _ESCAPE and instruction.callee.is_constant
+
+
+def _check_escape(call: Instruction) -> None:
+    require(call.block.previous is None, "llvm.localescape must be in the entry block")
+    earlier = call.previous
+    while earlier is not None:
+        require(not _is_escape(earlier), "a function can call llvm.localescape only once")
+        earlier = earlier.previous
+    for slot in call.arguments:
+        is_dynamic = isinstance(slot, Instruction) and slot.opcode == op.ALLOCA and not slot.inputs[0].is_constant
+        fits = constants.is_zero(slot) or (_may_be_alloca(slot) and not is_dynamic)
+        require(fits, "only an alloca of a fixed size can escape")
+
+
+def _check_recovery(call: Instruction) -> None:
+    """The index is checked only while the other body is in memory."""
+    owner = call.inputs[0]
+    if isinstance(owner, Instruction) and owner.opcode == op.BITCAST:
+        owner = owner.inputs[0]
+    if not isinstance(owner, Function) or owner.is_declaration:
+        raise fault("llvm.localrecover needs a function that this module defines")
+    if owner.first_block is None:
+        return
+    current = owner.first_block.first
+    for _ in range(_MAX_SEARCHED):
+        if current is None or _is_escape(current):
+            count = 0 if current is None else current.site.argument_count
+            require(number_of(call.inputs[2]) < count, "the function's llvm.localescape has no slot with this index")
+            return
+        current = current.next
 
 
 def _check_element_access(call: Instruction, pointers: int) -> None:
@@ -97,7 +165,18 @@ def _check_projection(call: Instruction, relocates: bool) -> None:
     statepoint = statepoint_of(call)
     if statepoint is None:
         raise fault("the token must come from a statepoint")
-    live = statepoint.bundle_operands("gc-live")
-    if relocates and live is not None:
-        for index in (number_of(call.inputs[1]), number_of(call.inputs[2])):
-            require(index < len(live) and live[index].type.is_pointer, "the statepoint has no such live pointer")
+    if not relocates:
+        target = statepoint.site.attributes.parameter(2).get("elementtype")
+        signature = None if target is None else target.type
+        if signature is not None and signature.kind == types.FUNCTION:
+            require(call.type is signature.result, "a gc.result has the result type of the statepoint's target")
+        return
+    # Not `bundle_operands`, which would copy all the live pointers for each of them.
+    start = statepoint.site.argument_count
+    for bundle in statepoint.site.bundles:
+        if bundle.tag == "gc-live":
+            for index in (number_of(call.inputs[1]), number_of(call.inputs[2])):
+                fits = index < bundle.size and statepoint.inputs[start + index].type.is_pointer
+                require(fits, "the statepoint has no such live pointer")
+            return
+        start += bundle.size
