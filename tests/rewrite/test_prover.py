@@ -35,7 +35,13 @@ def verdict_of(text, **settings):
         "and x, undef => 0",
         "is.fpclass x, C => not (is.fpclass x, C ^ 1023)",
         "minnum reassoc $f (sqrt reassoc x), y => minnum $f y, (sqrt x)",
-        "fadd reassoc (select c, x, y), z => fadd (fadd (select c, x, y), z), (fsub y, y) if not_poison(y)",
+        "fadd reassoc (select c, x, y), z => fadd (fadd (select c, x, y), z), (fsub y, y)"
+        " if noundef(y) && only(y, zero)",
+        "fmul reassoc x, 2.0 => fsub (fmul x, 3.0), x if not_undef(x)",
+        "select (fcmp olt x, y), (fadd reassoc z, 1.0), z => select (fcmp uge x, y), z, (fadd z, 1.0)",
+        "fcmp ult x, y => not (fcmp inverse(ult) x, y)",
+        "fcmp oge x, y => true if known(inverse(ult), x, y)",
+        "select c, (oneuse lround x:half), (and y:i8, 0) => select c, y, 0 if only(x, nan) && noundef(y)",
     ],
 )
 def test_right_rules_are_proved_at_every_type(text):
@@ -70,7 +76,11 @@ def test_right_rules_are_proved_at_every_type(text):
         ("select nnan c, (sqrt reassoc x), y => select c, (sqrt x), (select (fcmp olt x, 0.0), 0.0, y)", "c = False"),
         ("minnum reassoc (sqrt reassoc x), y => minimum (sqrt x), y", "over the reals"),
         ("fcmp olt (sqrt reassoc x), y => fcmp ult (sqrt x), y", "over the reals"),
-        ("fadd reassoc (select c, x, y), z => fadd (fadd (select c, x, y), z), (fsub y, y)", "y = poison"),
+        ("fadd reassoc (select c, x, y), z => fadd (fadd (select c, x, y), z), (fsub y, y) if only(y, zero)", "poison"),
+        ("fmul reassoc x, 2.0 => fsub (fmul x, 3.0), x", "it holds with not_undef(x)"),
+        ("select (fcmp olt x, y), (fadd reassoc z, 1.0), z => select (fcmp oge x, y), z, (fadd z, 1.0)", "= nan"),
+        ("fcmp oge x, y => true if known(inverse(olt), x, y)", "the values differ"),
+        ("select c, (oneuse lround x), (and y, 0) => select c, y, 0 if only(x, nan) && not_poison(y)", "and then"),
         ("for P in ult|slt: icmp P x, 0 => false", "with P = slt"),
     ],
 )

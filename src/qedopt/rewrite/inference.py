@@ -243,17 +243,30 @@ class _Typer:
                 if mixes or node.operation == intrinsics.BSWAP:
                     rule.conversions.append(node)
         for node in everything:
-            for predicate in [] if node.predicate is None else node.predicate.walk():
-                self.check_predicate(predicate, node.operation)
-            if node.kind == syntax.FUNCTION and node.operation == vocabulary.INCLUDES:
-                for predicate in node.walk():
-                    self.check_predicate(predicate, op.FCMP)
-            if node.kind == syntax.FUNCTION and node.operation in (vocabulary.KNOWN, vocabulary.HOLDS):
-                compared = node.children[1].type
-                if compared.kinds != FLOATS:
-                    compared.kinds &= ~FLOATS
-                for predicate in node.children[0].walk():
-                    self.check_predicate(predicate, op.FCMP if compared.kinds == FLOATS else op.ICMP)
+            self.settle_predicates(node)
+
+    def settle_predicates(self, node: Node) -> None:
+        """Those that this node takes. `ult` is one of icmp or of fcmp, as the node needs."""
+        if node.predicate is not None:
+            self.check_predicates(node.predicate, node.operation)
+        elif node.kind != syntax.FUNCTION:
+            return
+        elif node.operation == vocabulary.INCLUDES:
+            for child in node.children:
+                self.check_predicates(child, op.FCMP)
+        elif node.operation in (vocabulary.KNOWN, vocabulary.HOLDS):
+            compared = node.children[1].type
+            if compared.kinds != FLOATS:
+                compared.kinds &= ~FLOATS
+            self.check_predicates(node.children[0], op.FCMP if compared.kinds == FLOATS else op.ICMP)
+        elif vocabulary.IS_SIGNED <= node.operation <= vocabulary.IS_EQUALITY:
+            is_set = any(len(part.children) == 2 for part in node.children[0].walk())
+            _fold_predicate(node.children[0], op.FCMP if is_set else op.ICMP)
+
+    def check_predicates(self, node: Node, compare: int) -> None:
+        _fold_predicate(node, compare)
+        for part in node.walk():
+            self.check_predicate(part, compare)
 
     def constrain(self, node: Node) -> None:
         if node.kind in (syntax.VALUE, syntax.CONSTANT):
@@ -351,6 +364,20 @@ class _Typer:
                 self.fail(f"'{node.name}' is for the predicates of fcmp", node)
         elif node.kind == syntax.PREDICATE_VARIABLE and self.rule.slots[node.slot].operation != compare:
             self.fail(f"'{node.name}' is not a predicate of {op.NAMES[compare]}", node)
+
+
+def _fold_predicate(node: Node, compare: int) -> None:
+    """Works out `inverse(ult)` and the like, in place."""
+    if node.kind == syntax.PREDICATE and compare == op.FCMP:
+        node.number = predicates.FCMP_BY_NAME.get(node.name, node.number)
+    for child in node.children:
+        _fold_predicate(child, compare)
+    if len(node.children) == 1 and node.children[0].kind == syntax.PREDICATE:
+        node.number = vocabulary.transform_predicate(node.operation, node.children[0].number)
+        node.name = predicates.name(node.number)
+        node.kind = syntax.PREDICATE
+        node.operation = 0
+        node.children = []
 
 
 def _is_operand(result: Node, node: Node) -> bool:

@@ -176,8 +176,6 @@ class _Body(_Cursor):
         # The operations of the pattern that have `nsw?` or `$f`, and the terms of the result that ask for them.
         self.flag_sources: dict[str, list[Node]] = {}
         self.flag_uses: list[tuple[FlagTerm, list[Node]]] = []
-        # The kind of compare whose predicate is being read, where that is known.
-        self.compare = op.ICMP
 
     def rule(self, name: str) -> Rule:
         pattern = self.expression(0)
@@ -358,16 +356,11 @@ class _Body(_Cursor):
         code = vocabulary.BY_NAME.get(token.text, 0)
         if vocabulary.gives_predicate(code) and self.depth < _MAX_NESTING:
             node = self.call()
-            if len(node.children) == 1 and node.children[0].kind == syntax.PREDICATE:
-                number = vocabulary.transform_predicate(code, node.children[0].number)
-                node = Node(syntax.PREDICATE, predicates.name(number), token.start)
-                node.number = number
         elif token.text[:1].isupper() and token.text[0] != "C":
             node = Node(syntax.PREDICATE_VARIABLE, self.word(), token.start)
         else:
-            names = predicates.ICMP_BY_NAME if self.compare == op.ICMP else predicates.FCMP_BY_NAME
-            # In a condition, the types of the operands settle which kind `ult` is.
-            number = names.get(token.text, predicates.FCMP_BY_NAME.get(token.text, -1))
+            # `inference` settles which kind `ult` is.
+            number = predicates.ICMP_BY_NAME.get(token.text, predicates.FCMP_BY_NAME.get(token.text, -1))
             if number < 0:
                 self.fail("expected a predicate")
             node = Node(syntax.PREDICATE, self.word(), token.start)
@@ -383,9 +376,7 @@ class _Body(_Cursor):
         node.operation = operation
         self.flags(node)
         if operation == op.ICMP or operation == op.FCMP:
-            self.compare = operation
             node.predicate = self.predicate()
-            self.compare = op.ICMP
         for index in range(1 if name in _SHORTHANDS else len(operations.signature(operation)) - 1):
             if index:
                 self.expect(",")

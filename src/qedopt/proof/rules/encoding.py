@@ -5,6 +5,10 @@ that it owns: those that nothing else uses. The others stay in the function, whe
 
 An operand that may be undef is a set of values. The worst set is the one that has just what the new code saw at
 each of its uses, so each of those uses gets a variable, and each use in the old code picks among them.
+
+What an instruction chose is the same at all its uses, so undef cannot stand for it. That takes two uses to see, and
+is a formula of its own: `Assumptions.second_use`. It keeps to the inputs on which the instructions that choose have
+the same operands at both uses. On the others they are taken to choose anew.
 """
 
 from __future__ import annotations
@@ -20,13 +24,22 @@ from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import FP_CLASSES
 from qedopt.proof.rules import contracts
-from qedopt.proof.rules.expressions import Expressions, analysis_of, conjuncts, width_of
+from qedopt.proof.rules.expressions import Expressions, never_undef, width_of
 from qedopt.proof.rules.typings import Typing, may_be_fast
-from qedopt.proof.semantics.lanes import NO_PROVENANCE, PROVENANCE_WIDTH, Choices, Lane, choose_lane, refines
+from qedopt.proof.semantics.lanes import (
+    NO_PROVENANCE,
+    PROVENANCE_WIDTH,
+    Choices,
+    Lane,
+    UnsupportedError,
+    choose_lane,
+    refines,
+)
 from qedopt.proof.semantics.operations import Meaning, meaning
 from qedopt.proof.smt import terms as t
 from qedopt.proof.smt.floats import well_encoded
 from qedopt.proof.smt.table import Term
+from qedopt.proof.smt.walk import substitute
 from qedopt.rewrite import syntax
 from qedopt.rewrite.operations import may_choose
 from qedopt.rewrite.syntax import Node, Rule
@@ -35,6 +48,10 @@ from qedopt.rewrite.syntax import Node, Rule
 PERMISSIONS: Final = fl.REASSOC | fl.ARCP | fl.CONTRACT | fl.AFN
 NEW_POISON: Final = "the result is poison where the pattern is not"
 _MOST_READINGS: Final = 32
+# Names can make a short rule stand for a tree of any size.
+_MOST_READS: Final = 1000
+# They choose nothing but the sign of an nsz zero.
+_KEEP_BITS: Final = (op.FNEG, op.SELECT, intrinsics.FABS, intrinsics.COPYSIGN)
 
 
 class Assumptions(NamedTuple):
@@ -42,6 +59,8 @@ class Assumptions(NamedTuple):
     # Take every matched instruction that the result does not reuse to be `oneuse`.
     no_other_uses: bool = False
     undef_operands: bool = True
+    # Ask only whether two uses of the result may differ where those of the pattern may not.
+    second_use: bool = False
 
 
 def bits_of(mask: int) -> list[int]:
@@ -63,6 +82,22 @@ def owned_operations(rule: Rule, no_other_uses: bool) -> list[Node]:
     return owned
 
 
+def reads_of(rule: Rule, node: Node) -> list[Node]:
+    """Its operands and constants, from left to right, with names written out. Raises UnsupportedError for too many."""
+    found: list[Node] = []
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        node = rule.slots[node.slot] if node.kind == syntax.VALUE else node
+        if node.kind == syntax.OPERATION:
+            waiting += reversed(node.children)
+        else:
+            found.append(node)
+        if len(found) > _MOST_READS:
+            raise UnsupportedError(f"with its names written out, it reads more than {_MOST_READS} operands")
+    return found
+
+
 class _Choices(Choices):
     """Those of one instruction, named so that they are the same at every typing."""
 
@@ -77,7 +112,8 @@ class _Choices(Choices):
         self._made[kind] += 1
         name = (kind, self.side, self._made[kind])
         if not self._is_bound(kind):
-            return t.variable(name, width)
+            # Two looks may pick among NaNs in different orders, which must not make them differ.
+            return t.FALSE if kind == NAN and self._encoding.assumptions.second_use else t.variable(name, width)
         variable = self._encoding.bind(name, width)
         self._last[kind] = variable
         return variable
@@ -95,8 +131,11 @@ class Encoding:
     """The rule is wrong if, whatever `bound` is, `applies` holds, the old code is defined, and a fault shows."""
 
     def __init__(self, rule: Rule, typing: Typing, assumptions: Assumptions) -> None:
+        for part in (rule.pattern, rule.result):
+            reads_of(rule, part)
         self.rule = rule
         self.typing = typing
+        self.assumptions = assumptions
         self.expressions = Expressions(rule, typing, self.readings)
         self.bound: dict[Term, None] = {}
         # The bound variables that choose the sign of a zero or of a NaN.
@@ -116,10 +155,21 @@ class Encoding:
         self._uses = 0
         self._named = {part for node in rule.slots if node.alias or _is_inner_freeze(node) for part in node.walk()}
         looks = self._looks_needed() if assumptions.undef_operands else 1
+        looks = 2 if assumptions.second_use else looks
+        # The operands of each matched instruction that may choose, one look after the other.
+        self._seen: dict[Node, list[Lane]] = {}
         # What each operand may be: more than one value, if it is undef.
         self.values = self._operand_values(looks if assumptions.undef_operands else 0)
-        self.new = [self._new(rule.result) for _ in range(looks)]
-        self.old = [self._old(rule.pattern) for _ in range(looks)]
+        # For a second use, each look has one value of each operand, which the old code tries first.
+        self._look = 0
+        self.new: list[Lane] = []
+        self.old: list[Lane] = []
+        for look in range(looks):
+            self._look = look if assumptions.second_use else 0
+            self.new.append(self._new(rule.result))
+            self.old.append(self._old(rule.pattern))
+        self.needs_second_use = assumptions.undef_operands and looks == 1 and self._may_vary_a_choice()
+        self._scope = self._varies_alone() if assumptions.second_use else t.TRUE
         condition = t.TRUE if rule.condition is None else self.expressions.holds(rule.condition)
         self.applies = t.and_(condition, t.not_(self.expressions.failure))
 
@@ -141,7 +191,7 @@ class Encoding:
 
     @property
     def premise(self) -> Term:
-        return t.and_(self.applies, t.not_(self.old_undefined))
+        return t.and_(self.applies, t.not_(self.old_undefined), self._scope)
 
     @property
     def wrong(self) -> Term:
@@ -193,7 +243,7 @@ class Encoding:
     def _looks_needed(self) -> int:
         """A frozen value is the same at all its uses, which it takes two uses to check."""
         freezes = [node for node in self._owned if node.operation == op.FREEZE]
-        if not freezes or self._is_frozen(self.rule.result):
+        if not freezes or not self._varying(self.rule.result):
             return self._looks_at_choices()
         if self.rule.pattern in freezes:
             return 2
@@ -203,16 +253,40 @@ class Encoding:
         return self._looks_at_choices()
 
     def _looks_at_choices(self) -> int:
-        """What an instruction chose is the same at all its uses too, so undef cannot stand for it."""
+        """With a literal undef in the result, and none in the pattern, the second use is looked at in full."""
         if not any(map(_is_undef, self.rule.result.walk())) or any(map(_is_undef, self.rule.slots)):
             return 1
         return 2 if any(may_choose(node.operation) for node in self._owned) else 1
 
-    def _is_frozen(self, node: Node) -> bool:
+    def _chooses(self, node: Node) -> bool:
+        """A freeze is dealt with apart."""
+        if node.operation == op.SELECT:
+            return self.typing[node.type].is_floating
+        return node.operation != op.FREEZE and may_choose(node.operation)
+
+    def _may_vary_a_choice(self) -> bool:
+        """Not if all that the result reads is an operand of an instruction that chooses."""
+        tied = never_undef(self.rule)
+        tied.update(child.slot for node in self._seen if node.operation not in _KEEP_BITS for child in node.children)
+        is_free = any(node.slot not in tied or _is_undef(node) for node in self._varying(self.rule.result))
+        return is_free and not self._seen.keys().isdisjoint(self._owned)
+
+    def _varies_alone(self) -> Term:
+        """Do the two uses of the result differ, while no instruction of the pattern has cause to choose anew?"""
+        alike = []
+        for node, operands in self._seen.items():
+            first, second = operands[: len(operands) // 2], operands[len(operands) // 2 :]
+            is_open = self.matched_flags(node).get(fl.NSZ, t.FALSE) if node.operation in _KEEP_BITS else t.TRUE
+            alike += [t.implies(is_open, t.eq(then.bits, now.bits)) for then, now in zip(first, second, strict=True)]
+        scope = t.and_(t.ne(self.new[0].bits, self.new[1].bits), *alike)
+        return substitute(scope, {each: t.constant(0, each.width) if each.width else t.FALSE for each in self.bound})
+
+    def _varying(self, node: Node) -> set[Node]:
+        """The operands, and the literal undefs, that may make this differ from one use to the next."""
         node = self._named_by(node)
         if node.kind == syntax.OPERATION:
-            return node.operation == op.FREEZE or all(map(self._is_frozen, node.children))
-        return node.kind != syntax.VALUE and not _is_undef(node)
+            return set() if node.operation == op.FREEZE else set().union(*map(self._varying, node.children))
+        return {node} if node.kind == syntax.VALUE or _is_undef(node) else set()
 
     def _operand_values(self, looks: int) -> dict[int, list[Lane]]:
         uses: Counter[int] = Counter()
@@ -231,10 +305,10 @@ class Encoding:
             for node in self.rule.slots:
                 if node.operation == op.FREEZE and node not in self._owned:
                     count(node)
-        for node in conjuncts(self.rule.condition):
-            analysis = analysis_of(node)
-            if analysis is not None and analysis.rules_out_undef:
-                uses[node.children[0].slot] = 1
+        for slot in never_undef(self.rule):
+            uses[slot] = 1
+        if self.assumptions.second_use:
+            uses = Counter({slot: min(count, looks) for slot, count in uses.items()})
         leaves = [node for node in self.rule.slots if node.kind == syntax.VALUE]
         return {node.slot: [self._operand(node, use) for use in range(max(1, uses[node.slot]))] for node in leaves}
 
@@ -258,7 +332,8 @@ class Encoding:
     def _old(self, node: Node) -> Lane:
         node = self._named_by(node)
         if node.kind == syntax.VALUE:
-            lane, *others = self.values[node.slot]
+            others = list(self.values[node.slot])
+            lane = others.pop(self._look % len(others))
             for other in others:
                 self._uses += 1
                 lane = choose_lane(self.bind(("use", self._uses), t.BOOLEAN), other, lane)
@@ -270,7 +345,10 @@ class Encoding:
         if node in self._frozen:
             return self._frozen[node]
         choices = self._choices(node)
-        result = self._matched(node, [self._old(child) for child in node.children], choices)
+        operands = [self._old(child) for child in node.children]
+        if self._chooses(node):
+            self._seen.setdefault(node, []).extend(operands)
+        result = self._matched(node, operands, choices)
         self.signs.update(choices.signs())
         self.old_undefined = t.or_(self.old_undefined, result.undefined)
         return self._remembered(node, result.lane)
@@ -288,7 +366,7 @@ class Encoding:
         if node.kind == syntax.VALUE:
             values = self.values[node.slot]
             self._taken[node.slot] += 1
-            return values[self._taken[node.slot] % len(values)]
+            return values[(self._look if self.assumptions.second_use else self._taken[node.slot]) % len(values)]
         if node.kind != syntax.OPERATION:
             return self._constant(node, False)
         if node.binds or node in self._frozen:

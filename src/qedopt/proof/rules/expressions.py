@@ -41,6 +41,12 @@ def analysis_of(node: Node) -> Analysis | None:
     return contract if isinstance(contract, Analysis) else None
 
 
+def never_undef(rule: Rule) -> set[int]:
+    """The slots of the values that the condition requires to be the same at every use."""
+    asked = [node for node in conjuncts(rule.condition) if (found := analysis_of(node)) and found.rules_out_undef]
+    return {node.children[0].slot for node in asked if node.children[0].kind == syntax.VALUE}
+
+
 class Expressions:
     """`readings` gives all that a value of the pattern may be at one use or another."""
 

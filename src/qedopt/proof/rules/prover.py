@@ -17,7 +17,7 @@ from qedopt.proof.rules.encoding import Assumptions, Encoding, owned_operations
 from qedopt.proof.rules.typings import Typing, is_small, label, summary, typings_of
 from qedopt.proof.semantics.lanes import UnsupportedError
 from qedopt.proof.smt import terms as t
-from qedopt.proof.smt.answers import Deadline, Effort
+from qedopt.proof.smt.answers import Answer, Deadline, Effort
 from qedopt.proof.smt.solver import solve_boxed
 from qedopt.proof.verdict import BOUNDED, PROVED, REFUTED, UNKNOWN, Verdict
 from qedopt.rewrite.index import builtin_files
@@ -120,6 +120,8 @@ class Attempt:
         listed = typings_of(rule) if only is None else [only]
         self.typings = {label(rule, typing): typing for typing in listed}
         self._decider = Decider()
+        self._second_decider = Decider()
+        self._first_to_apply: Typing | None = None
 
     def pending(self, small: bool) -> Iterator[str]:
         """Even when only `small` ones are wanted, a rule goes on to larger typings until it has applied at one."""
@@ -196,12 +198,22 @@ class Attempt:
 
         def still_holds() -> bool:
             encodings = (Encoding(self.rule, typing, self._assumptions()) for typing in typings)
-            return all(self._decider.decide(each, deadline).is_unsat for each in encodings)
+            return all(self._decide(each, deadline)[1].is_unsat for each in encodings)
 
         record.advice = further_flags(self.rule, typings[0], still_holds) if typings and record.applies else []
 
     def _assumptions(self) -> Assumptions:
         return Assumptions(self.settings.loose_nsz, no_other_uses=bool(self.record.needs_one_use))
+
+    def _decide(self, encoding: Encoding, deadline: Deadline) -> tuple[Encoding, Answer]:
+        """The answer, and the formula that it is about."""
+        answer = self._decider.decide(encoding, deadline)
+        # A second use doubles the formula, and asks which operands are read, which is the same at every width.
+        is_due = is_small(self.rule, encoding.typing) or encoding.typing is self._first_to_apply
+        if not (answer.is_unsat and encoding.needs_second_use and is_due):
+            return encoding, answer
+        second = Encoding(self.rule, encoding.typing, encoding.assumptions._replace(second_use=True))
+        return second, self._second_decider.decide(second, deadline)
 
     def _check_over_reals(self, deadline: Deadline) -> tuple[str, str]:
         objection = reals.refute(self.rule, deadline)
@@ -214,18 +226,20 @@ class Attempt:
         record = self.record
         assumptions = self._assumptions()
         encoding = Encoding(rule, typing, assumptions)
+        choices = len(encoding.bound)
         if not record.applies:
             wanted = encoding.applies_without_poison
             applies = None if encoding.applies is t.TRUE else solve_boxed(wanted, deadline)
             if applies is not None and applies.is_unknown:
                 return _TIMEOUT, ""
             record.applies = applies is None or applies.is_sat
-        answer = self._decider.decide(encoding, deadline)
+            self._first_to_apply = typing
+        encoding, answer = self._decide(encoding, deadline)
         if not answer.is_sat:
             return "" if answer.is_unsat else _TIMEOUT, ""
         if not record.needs_one_use and owned_operations(rule, True) != owned_operations(rule, False):
             alone = Encoding(rule, typing, assumptions._replace(no_other_uses=True))
-            if len(alone.bound) > len(encoding.bound) and self._decider.decide(alone, deadline).is_unsat:
+            if len(alone.bound) > choices and self._decide(alone, deadline)[1].is_unsat:
                 record.needs_one_use = counterexamples.describe(encoding, answer.model)[1]
                 return "", ""
         plain = Encoding(rule, typing, assumptions._replace(undef_operands=False))

@@ -2,11 +2,17 @@
 
 Inputs are finite, and a zero has no sign. `reassoc`, and `afn` on a call, take rounding away. With only `contract`
 or `arcp` rounding stays, as an unknown function, but for the product that is fused or the reciprocal that is allowed.
+
+An input may also be a NaN until the pattern's arithmetic meets it, since no flag lets a compare or a select ignore one.
+An operand that may be undef has a value for each use in the result, and the pattern picks among them.
 """
 
 from __future__ import annotations
 
 import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, Final, NamedTuple
 
@@ -15,8 +21,8 @@ from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.attributes import FP_CLASSES
-from qedopt.proof.rules.encoding import NEW_POISON, PERMISSIONS, bits_of
-from qedopt.proof.rules.expressions import conjuncts
+from qedopt.proof.rules.encoding import NEW_POISON, PERMISSIONS, bits_of, reads_of
+from qedopt.proof.rules.expressions import conjuncts, never_undef
 from qedopt.proof.rules.spelling import spell
 from qedopt.proof.semantics.lanes import UnsupportedError
 from qedopt.proof.smt.answers import Deadline
@@ -32,6 +38,7 @@ _SKIP_NANS: Final = (intrinsics.MINNUM, intrinsics.MINIMUMNUM, intrinsics.MAXNUM
 _BASES: Final = {intrinsics.EXP: 0, intrinsics.EXP2: 2, intrinsics.EXP10: 10}
 _LOGARITHMS: Final = {intrinsics.LOG: 0, intrinsics.LOG2: 2, intrinsics.LOG10: 10}
 _RATIOS: Final = {intrinsics.TAN: ("sin", "cos"), intrinsics.TANH: ("sinh", "cosh")}
+_MOST_PICKS: Final = 64
 
 
 class _Number(NamedTuple):
@@ -60,26 +67,44 @@ def lacks_permission(rule: Rule) -> bool:
 
 def refute(rule: Rule, deadline: Deadline) -> tuple[str, str] | None:
     """None if the rule holds; else why not, and a counterexample if there is one. Raises UnsupportedError."""
+    invented = _invented_flags(rule)
+    if invented:
+        return f"the result may have{fl.text(invented)} where the root has not", spell(rule.pattern) + " without it"
+    steady = never_undef(rule)
+    uses = Counter(
+        node for node in reads_of(rule, rule.result) if node.kind == syntax.VALUE and node.slot not in steady
+    )
+    repeated = {node.name: count for node, count in uses.items() if count > 1}
+    objection = _refute(rule, {}, deadline)
+    if objection is None and repeated:
+        objection = _refute(rule, repeated, deadline)
+        if objection is not None and objection[0] != "timeout":
+            names = " and ".join(f"not_undef({name})" for name in repeated)
+            return f"{objection[0]}, for an undef operand; it holds with {names}", objection[1]
+    return objection
+
+
+def _refute(rule: Rule, repeated: dict[str, int], deadline: Deadline) -> tuple[str, str] | None:
+    """`repeated` has the number of values of each operand that is undef."""
     import z3
 
     from qedopt.proof.smt.z3_backend import check_within
 
-    invented = _invented_flags(rule)
-    if invented:
-        return f"the result may have{fl.text(invented)} where the root has not", spell(rule.pattern) + " without it"
-    reading = _Reading(z3, rule)
-    old, old_nan, old_infinite, old_poison = reading.number(rule.pattern)
+    reading = _Reading(z3, rule, repeated)
+    olds = [reading.number(rule.pattern) for _ in reading.each_pick([rule.pattern])]
+    reading.pick_in_turn()
     new, new_nan, new_infinite, new_poison = reading.number(rule.result)
-    applies = z3.And([reading.condition(node) for node in conjuncts(rule.condition)])
+    applies = [reading.condition(node) for node in conjuncts(rule.condition) for _ in reading.each_pick(node.children)]
     solver = z3.Solver()
-    solver.add(applies, *reading.axioms())
+    solver.add(*applies, *reading.axioms())
     # Poison satisfies any analysis.
     clean = z3.Solver()
     clean.add(*solver.assertions(), *[z3.Not(poison) for poison in reading.poisons.values()])
     if check_within(clean, deadline.share(0.5)) == z3.unsat:
         return "the condition can never hold", ""
-    differs = z3.If(old_nan, z3.Not(z3.Or(new_nan, new_infinite)), z3.Or(new_nan, new_infinite, old != new))
-    solver.add(z3.Not(old_infinite), z3.Not(old_poison), z3.Or(new_poison, differs))
+    for old, old_nan, old_infinite, old_poison in olds:
+        differs = z3.If(old_nan, z3.Not(z3.Or(new_nan, new_infinite)), z3.Or(new_nan, new_infinite, old != new))
+        solver.add(z3.Not(old_infinite), z3.Not(old_poison), z3.Or(new_poison, differs))
     answer = check_within(solver, deadline)
     if answer != z3.sat:
         return None if answer == z3.unsat else ("timeout", "")
@@ -90,9 +115,16 @@ def refute(rule: Rule, deadline: Deadline) -> tuple[str, str] | None:
     def show(value: Any) -> str:
         return str(model.eval(value, model_completion=True))
 
-    poisoned = [name for name, poison in reading.poisons.items() if show(poison) == "True"]
-    lines = [f"{name} = {'poison' if name in poisoned else show(each)}" for name, each in reading.variables.items()]
-    lines.append(f"pattern: {spell(rule.pattern)} gives {'nan' if show(old_nan) == 'True' else show(old)}")
+    def text(number: _Number) -> str:
+        return (
+            "poison" if show(number.poison) == "True" else "nan" if show(number.nan) == "True" else show(number.value)
+        )
+
+    lines = []
+    for name, numbers in reading.variables.items():
+        first, *others = dict.fromkeys(map(text, numbers))
+        lines.append(f"{name} = undef, seen as {' and as '.join([first, *others])}" if others else f"{name} = {first}")
+    lines.append(f"pattern: {spell(rule.pattern)} gives {' or '.join(dict.fromkeys(map(text, olds)))}")
     if show(new_poison) == "True":
         return NEW_POISON, "\n".join([*lines, f"result:  {spell(rule.result)} gives poison"])
     is_lost = show(z3.Or(new_nan, new_infinite)) == "True"
@@ -112,10 +144,13 @@ def _invented_flags(rule: Rule) -> int:
 
 
 class _Reading:
-    def __init__(self, z3: Any, rule: Rule) -> None:
+    def __init__(self, z3: Any, rule: Rule, repeated: dict[str, int]) -> None:
         self.z3 = z3
         self.rule = rule
-        self.variables: dict[str, Any] = {}
+        self._repeated = repeated
+        # Which of its values each further read of such an operand gets.
+        self._picks: dict[str, Iterator[int]] = {}
+        self.variables: dict[str, list[_Number]] = {}
         self.poisons: dict[str, Any] = {}
         # Whether a model may be wrong about a function, or about a condition.
         self.is_approximate = False
@@ -131,6 +166,18 @@ class _Reading:
         # When a matched pow has no real value, and when only a new one has none.
         self._unreal: list[Any] = []
         self._newly_unreal: list[Any] = []
+
+    def each_pick(self, nodes: list[Node]) -> Iterator[None]:
+        """Sets up each way to read these, one after the other."""
+        names = [leaf.name for node in nodes for leaf in reads_of(self.rule, node) if leaf.name in self._repeated]
+        if math.prod(self._repeated[name] for name in names) > _MOST_PICKS:
+            raise UnsupportedError("there are too many ways to read its operands")
+        for row in itertools.product(*[range(self._repeated[name]) for name in names]):
+            self._picks = dict.fromkeys(names, iter(row))
+            yield
+
+    def pick_in_turn(self) -> None:
+        self._picks = {name: iter(range(count)) for name, count in self._repeated.items()}
 
     def condition(self, node: Node) -> Any:
         """What it says about real numbers. The rest is left out, which only asks more of the proof."""
@@ -210,17 +257,22 @@ class _Reading:
 
     def _leaf(self, node: Node) -> _Number:
         z3 = self.z3
-        if node.kind in (syntax.VALUE, syntax.CONSTANT) and node.type.kinds == syntax.FLOATS:
-            value = self.variables.setdefault(node.name, z3.Real(node.name))
-        elif node.kind == syntax.VALUE and node.type.fixed is types.I1:
-            value = self.variables.setdefault(node.name, z3.Bool(node.name))
-        elif node.kind == syntax.FLOAT and node.name.lstrip("-")[0].isdigit() and "x" not in node.name:
-            value = z3.RealVal(str(Fraction(node.name)))
-        else:
-            raise UnsupportedError(f"'{spell(node)}' is not a real number")
         never = z3.BoolVal(False)
-        poison = self.poisons.setdefault(node.name, z3.FreshBool()) if node.kind == syntax.VALUE else never
-        return _Number(value, never, never, poison)
+        if node.kind == syntax.FLOAT and node.name.lstrip("-")[0].isdigit() and "x" not in node.name:
+            return _Number(z3.RealVal(str(Fraction(node.name))), never, never, never)
+        is_real = node.kind in (syntax.VALUE, syntax.CONSTANT) and node.type.kinds == syntax.FLOATS
+        if not (is_real or (node.kind == syntax.VALUE and node.type.fixed is types.I1)):
+            raise UnsupportedError(f"'{spell(node)}' is not a real number")
+        if node.name not in self.variables:
+            poison = self.poisons.setdefault(node.name, z3.FreshBool()) if node.kind == syntax.VALUE else never
+            names = [f"{node.name} {use}" for use in range(self._repeated.get(node.name, 1))]
+            self.variables[node.name] = [
+                _Number(z3.Real(name), z3.Bool(f"{name} is nan"), never, poison)
+                if is_real
+                else _Number(z3.Bool(name), never, never, poison)
+                for name in names
+            ]
+        return self.variables[node.name][next(self._picks[node.name]) if node.name in self._repeated else 0]
 
     def number(self, node: Node, is_fused: bool = False) -> _Number:
         z3 = self.z3
@@ -241,6 +293,10 @@ class _Reading:
         is_exact = node.operation in _EXACT or (is_fused and contracts and node.operation == op.FMUL)
         meets_nan = z3.Or([part.nan for part in parts])
         nan = z3.If(meets_nan, self._passes_nan(node.operation, parts), z3.Or(self._nan))
+        if node.binds and node.operation not in _EXACT + _LEAST + _GREATEST:
+            # `x + y - y` may become `x`, whatever y is.
+            given = [each.nan for leaf in reads_of(self.rule, node) for each in self.variables.get(leaf.name, [])]
+            self._infinite.append(z3.And(meets_nan, z3.Or(given)))
         return _Number(
             exact if is_exact else self._rounded(exact, node),
             nan,
