@@ -6,13 +6,11 @@ from qedopt.domains import ranges
 from qedopt.domains.ranges import Range
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
-from qedopt.ir import types
 from qedopt.ir.attributes import Attribute
 from qedopt.ir.constants import Constant
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
-from qedopt.ir.types import Type
 from qedopt.ir.values import Argument, Value
 
 
@@ -113,8 +111,3 @@ def is_swift_error(value: Value) -> bool:
     if isinstance(value, Argument):
         return value.function.attributes.parameter(value.index).has("swifterror")
     return isinstance(value, Instruction) and value.opcode == op.ALLOCA and value.flags & fl.SWIFTERROR != 0
-
-
-def is_token_like(type: Type) -> bool:
-    """No phi may hold a token or a DirectX handle."""
-    return type is types.TOKEN or (type.kind == types.TARGET and type.name.startswith("dx."))

@@ -311,3 +311,10 @@ PTR: Final = pointer(0)
 
 FLOATING_TYPES: Final = [HALF, BFLOAT, FLOAT, DOUBLE, X86_FP80, FP128, PPC_FP128]
 BY_KEYWORD: Final = {named.text: named for named in [VOID, LABEL, METADATA, TOKEN, X86_AMX, PTR, *FLOATING_TYPES]}
+
+
+def is_token_like(type: Type) -> bool:
+    """A token or a DirectX handle: no phi can hold it, and only an intrinsic can take or return it."""
+    if type.kind == TARGET:
+        return type.name.startswith("dx.") and type.name != "dx.Padding"
+    return type is TOKEN

@@ -11,7 +11,6 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from qedopt.analysis.declared import is_token_like
 from qedopt.analysis.definedness import never_poison
 from qedopt.ir import constants, intrinsics, types
 from qedopt.ir import flags as fl
@@ -24,7 +23,7 @@ from qedopt.ir.flow_graph import flow_graph
 from qedopt.ir.frontiers import Frontiers, dominance_frontiers
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import NO_OPERANDS, Bundle, CallSite, Instruction
-from qedopt.ir.types import Type
+from qedopt.ir.types import Type, is_token_like
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.variables import Home, end_assignment_tracking, take_homes

@@ -71,3 +71,23 @@ join:
   %event = load target("spirv.Event"), ptr %p
   ret target("spirv.Event") %event
 }
+
+; CHECK-LABEL: @handle_out_of_a_struct(
+; CHECK: phi { target("dx.RawBuffer", i32, 1, 0), i32 }
+define i32 @handle_out_of_a_struct(i1 %c, ptr %p) {
+entry:
+  %x = call target("dx.RawBuffer", i32, 1, 0) @llvm.dx.resource.handlefrombinding(i32 0, i32 0, i32 2, i32 0, ptr null)
+  %y = call target("dx.RawBuffer", i32, 1, 0) @llvm.dx.resource.handlefrombinding(i32 0, i32 0, i32 2, i32 1, ptr null)
+  br i1 %c, label %left, label %right
+left:
+  %first = insertvalue { target("dx.RawBuffer", i32, 1, 0), i32 } poison, target("dx.RawBuffer", i32, 1, 0) %x, 0
+  br label %join
+right:
+  %second = insertvalue { target("dx.RawBuffer", i32, 1, 0), i32 } poison, target("dx.RawBuffer", i32, 1, 0) %y, 0
+  br label %join
+join:
+  %both = phi { target("dx.RawBuffer", i32, 1, 0), i32 } [ %first, %left ], [ %second, %right ]
+  %handle = extractvalue { target("dx.RawBuffer", i32, 1, 0), i32 } %both, 0
+  %count = call i32 @llvm.dx.resource.updatecounter(target("dx.RawBuffer", i32, 1, 0) %handle, i8 1)
+  ret i32 %count
+}

@@ -13,7 +13,7 @@ from qedopt.ir.function import Function
 from qedopt.ir.instruction import CallSite, Instruction
 from qedopt.ir.intrinsic_signatures import is_target_specific
 from qedopt.ir.layout import DataLayout
-from qedopt.ir.types import Type
+from qedopt.ir.types import Type, is_token_like
 from qedopt.ir.values import Argument, InlineAssembly, Value
 from qedopt.ir.verifier import attribute_rules as rules
 from qedopt.ir.verifier.control import require_block
@@ -21,7 +21,6 @@ from qedopt.ir.verifier.exceptions import opening_opcode
 from qedopt.ir.verifier.faults import fault, require
 from qedopt.ir.verifier.intrinsic_calls import check_intrinsic_call
 from qedopt.ir.verifier.memory import MAX_ALIGNMENT
-from qedopt.ir.verifier.operations import is_token_like
 
 CONVERGENCE_PREFIX: Final = "llvm.experimental.convergence."
 # Traits of a call's attributes whose rules depend on the callee or on the arguments.

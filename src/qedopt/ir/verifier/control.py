@@ -11,9 +11,9 @@ from qedopt.ir import types
 from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import is_token_like
 from qedopt.ir.values import Value
 from qedopt.ir.verifier.faults import fault, require
-from qedopt.ir.verifier.operations import is_token_like
 
 # Up to here, comparing every pair of entries is cheaper than hashing them.
 _FEW: Final = 8

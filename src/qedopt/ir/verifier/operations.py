@@ -28,13 +28,6 @@ def is_first_class(type: Type) -> bool:
     return type is not types.VOID and type.kind != types.FUNCTION and not type.opaque
 
 
-def is_token_like(type: Type) -> bool:
-    """A token or a DirectX handle: no phi can hold it, and only an intrinsic can take or return it."""
-    if type.kind == types.TARGET:
-        return type.name.startswith("dx.") and type.name != "dx.Padding"
-    return type is types.TOKEN
-
-
 def same_shape(first: Type, second: Type) -> bool:
     """Are both scalars, or both vectors with as many lanes?"""
     if first.kind != types.VECTOR:

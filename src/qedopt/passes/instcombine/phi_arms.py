@@ -12,6 +12,7 @@ from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
 from qedopt.ir.dominators import dominators
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import is_token_like
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.phis import make_phi, may_change_type
 from qedopt.passes.instcombine.trial import copy_with, is_arithmetic_call, simplify_with
@@ -92,7 +93,7 @@ def _fold(worklist: Worklist, instruction: Instruction, phi: Instruction) -> Val
             return None
         if not instruction.inputs[1].is_constant:
             return None
-    if opcode == op.INSERTVALUE or opcode == op.INSERTELEMENT:
+    if opcode == op.INSERTVALUE or opcode == op.INSERTELEMENT or is_token_like(instruction.type):
         return None
     if opcode == op.GETELEMENTPTR and _count_constants(phi) < len(phi.inputs):
         return None

@@ -16,7 +16,7 @@ from qedopt.ir.dominators import dominators
 from qedopt.ir.effects import may_write_memory
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
-from qedopt.ir.types import Type
+from qedopt.ir.types import Type, is_token_like
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.trial import copy_with
 from qedopt.passes.simplifycfg.combining import combine
@@ -160,7 +160,7 @@ def _may_vary(phi: Instruction, operation: Instruction, index: int, column: list
         return index > 0
     if op.is_cast(operation.opcode):
         return may_change_type(operation.type, column[0].type, operation.layout)
-    return True
+    return not is_token_like(column[0].type)
 
 
 def _sink_common_operation(worklist: Worklist, phi: Instruction) -> Value | None:

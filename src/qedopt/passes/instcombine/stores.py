@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.alias.objects import is_constant_memory, is_same_address
-from qedopt.analysis.declared import is_token_like
 from qedopt.ir import constants, metadata
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
@@ -14,6 +13,7 @@ from qedopt.ir.constants import Poison
 from qedopt.ir.effects import always_continues, is_empty_access, memory_effects
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import common_alignment
+from qedopt.ir.types import is_token_like
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.accesses import is_unordered, sharpen_address
 from qedopt.passes.instcombine.dead_edges import combine_dead_end, is_dead_end

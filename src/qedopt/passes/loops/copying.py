@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from qedopt.analysis.declared import is_token_like
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.metadata import DebugRecord, MetadataValue, ValueMetadata
+from qedopt.ir.types import is_token_like
 from qedopt.ir.values import Value
 
 

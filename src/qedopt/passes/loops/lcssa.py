@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from qedopt.analysis.alias.objects import is_lifetime_marker
-from qedopt.analysis.declared import is_swift_error, is_token_like
+from qedopt.analysis.declared import is_swift_error
 from qedopt.analysis.loops import Loop, LoopNest, loop_nest
 from qedopt.ir import constants
 from qedopt.ir import opcodes as op
@@ -13,6 +13,7 @@ from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import is_token_like
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.loops.simplify import simplify_loops

@@ -7,7 +7,6 @@ from typing import Final, final
 from qedopt.analysis.alias.addresses import is_defined_above
 from qedopt.analysis.alias.dependence import MemoryGraph, State
 from qedopt.analysis.alias.locations import Location, location_of
-from qedopt.analysis.declared import is_token_like
 from qedopt.analysis.speculation import is_sanitized
 from qedopt.ir import constants, metadata
 from qedopt.ir import opcodes as op
@@ -16,6 +15,7 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.dominators import dominators
 from qedopt.ir.effects import always_continues
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import is_token_like
 from qedopt.ir.values import Value
 from qedopt.passes.redundancy.forwarding import Source, from_access, from_state
 from qedopt.passes.redundancy.merging import stand_for

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.declared import is_swift_error, is_token_like
+from qedopt.analysis.declared import is_swift_error
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -12,6 +12,7 @@ from qedopt.ir.builder import Builder
 from qedopt.ir.effects import is_tied_to_return
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import is_token_like
 from qedopt.ir.values import InlineAssembly, Value
 from qedopt.passes.simplifycfg.combining import can_combine, combine, needs_select
 from qedopt.passes.simplifycfg.editor import Editor, edge_counts, has_phis, is_dead_end

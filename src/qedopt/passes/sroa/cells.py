@@ -11,11 +11,10 @@ from bisect import bisect_right
 from math import gcd
 from typing import Final, final
 
-from qedopt.analysis.declared import is_token_like
 from qedopt.domains.bits import is_power_of_two
 from qedopt.ir import constants, types
 from qedopt.ir.layout import DataLayout
-from qedopt.ir.types import Type
+from qedopt.ir.types import Type, is_token_like
 from qedopt.passes.sroa.emitter import fills_its_bytes, has_addressable_lanes, is_convertible
 from qedopt.passes.sroa.survey import COPY_IN, FILL, LOAD, Access, Survey
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from typing import final
 
-from qedopt.analysis.declared import is_token_like
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
+from qedopt.ir.types import is_token_like
 from qedopt.passes.context import PassContext
 from qedopt.passes.mem2reg import Promoter, entry_allocas
 from qedopt.passes.sroa.cells import is_uniform, partition, spans

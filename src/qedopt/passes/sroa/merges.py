@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.declared import is_token_like
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.patterns import as_operation
 from qedopt.analysis.speculation import is_safe_to_speculate
@@ -16,7 +15,7 @@ from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.effects import always_continues, is_empty_access, may_write_memory, must_stay_in_entry
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.types import Type
+from qedopt.ir.types import Type, is_token_like
 from qedopt.ir.values import Value
 from qedopt.passes.dce import erase_dead
 from qedopt.passes.joining import heart_follows
