@@ -178,3 +178,9 @@ def many_calls_to_inline(count: int) -> str:
 def many_globals(count: int) -> str:
     variables = "".join(f"@g{i} = internal global i32 {i}\n" for i in range(count))
     return variables + _chain(count, "{new} = load i32, ptr @g{i} store i32 {old}, ptr @g{i}")
+
+
+def chain_of_structs(count: int) -> str:
+    """Each holds the next, and the outermost is used first."""
+    structs = "".join(f"%s{i} = type {{ %s{i + 1}, i8 }}\n" for i in range(count)) + f"%s{count} = type {{ i8 }}\n"
+    return structs + _chain(count, "{new} = getelementptr %s{i}, ptr %p, i32 1 store i32 %x, ptr {new}", "ptr")

@@ -318,3 +318,11 @@ def test_a_second_run_uses_its_own_reading_of_nsz():
     assert "fadd" in str(module)
     qedopt.optimize(module, nsz="loose")
     assert "fadd" not in str(module)
+
+
+def test_an_erased_call_calls_nothing():
+    module = qedopt.parse("define void @f() { call void @f() ret void }")
+    call = module.function("f").instructions[0]
+    assert call.called_function is module.function("f")
+    qedopt.erase(call)
+    assert call.called_function is None

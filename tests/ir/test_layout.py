@@ -85,3 +85,11 @@ def test_malformed_layouts(text):
 def test_layouts_that_take_turns_measure_one_type_each_their_own_way():
     narrow, wide = DataLayout("p:32:32"), DataLayout("p:64:64")
     assert [layout.size(types.PTR) for layout in (narrow, wide, narrow, wide)] == [4, 8, 4, 8]
+
+
+def test_a_struct_gains_a_size_when_its_opaque_part_gains_a_body():
+    inner = types.identified_struct("inner")
+    outer = types.struct([types.array(inner, 2), types.I8])
+    assert not outer.is_sized()
+    inner.set_body([types.I8], False)
+    assert outer.is_sized()

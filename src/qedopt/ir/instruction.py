@@ -194,7 +194,7 @@ class Instruction(Value):
     @property
     def called_function(self) -> Function | None:
         """The callee, if the call is direct and has its signature."""
-        if not op.is_call(self.opcode):
+        if not op.is_call(self.opcode) or not len(self.inputs):
             return None
         callee = self.inputs[-1]
         return callee if isinstance(callee, Function) and callee.value_type is self.site.signature else None

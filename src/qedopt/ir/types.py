@@ -28,6 +28,9 @@ MAX_OPTIMIZED_LANES: Final = 1 << 16
 
 _SCALABLE: Final = 1
 _UNSIZED: Final = 2
+_OPAQUE: Final = 4
+# How many structs have been given a body.
+_BODIES_SET: Final = [0]
 _SIZED_TARGET_TYPES: Final = (
     "spirv.",
     "dx.",
@@ -70,6 +73,7 @@ class Type:
         self.anchor: Type | None = None
         self.derived: dict[object, Type] = {}
         self._known_facts = -1
+        self._facts_age = 0
         # Belongs to the data layout that last measured the type.
         self.shape: object = None
 
@@ -139,37 +143,45 @@ class Type:
         return self.kind <= VECTOR or self is X86_AMX
 
     def _facts(self) -> int:
-        """Of an aggregate. They are kept unless an opaque struct, which may yet get a body, could change them."""
-        if self._known_facts >= 0:
+        """Of an aggregate. Those of its parts are worked out first, and kept."""
+        if self._has_facts():
             return self._known_facts
-        facts = 0
-        is_final = True
-        seen = {self}
-        pending = [self]
+        pending = [(self, False)]
         while pending:
-            part = pending.pop()
-            is_final = is_final and not part.opaque
-            for member in part.members:
-                if member._known_facts >= 0:
-                    facts |= member._known_facts
-                elif member.is_aggregate:
-                    if member not in seen:
-                        seen.add(member)
-                        pending.append(member)
-                elif not member.is_sized():
-                    facts |= _UNSIZED
-                elif member.scalable:
-                    # A struct with scalable fields has a size only if they are all alike.
-                    facts |= _SCALABLE if part.members.count(member) == len(part.members) else _SCALABLE | _UNSIZED
-        if not is_final:
-            return facts | _UNSIZED
-        self._known_facts = facts
+            part, is_ready = pending.pop()
+            if is_ready:
+                part._known_facts = part._facts_from_members()
+            elif not part._has_facts():
+                # Until its members are done. A struct that contains itself finds this.
+                part._known_facts = _UNSIZED
+                part._facts_age = _BODIES_SET[0]
+                pending.append((part, True))
+                pending += [(member, False) for member in part.members if member.is_aggregate]
+        return self._known_facts
+
+    def _has_facts(self) -> bool:
+        """An opaque struct may get a body, which outdates the facts of all that holds it."""
+        return self._known_facts >= 0 and (self._known_facts & _OPAQUE == 0 or self._facts_age == _BODIES_SET[0])
+
+    def _facts_from_members(self) -> int:
+        facts = _OPAQUE | _UNSIZED if self.opaque else 0
+        for member in self.members:
+            if member.is_aggregate:
+                facts |= member._known_facts
+            else:
+                facts |= (0 if member.is_sized() else _UNSIZED) | (_SCALABLE if member.scalable else 0)
+        if facts & _SCALABLE and self.kind == STRUCT:
+            # It has a size only if its fields are scalable themselves, and all alike.
+            first = self.members[0]
+            if first.is_aggregate or self.members.count(first) < len(self.members):
+                facts |= _UNSIZED
         return facts
 
     def set_body(self, fields: list[Type], packed: bool) -> None:
         self.members = fields
         self.packed = packed
         self.opaque = False
+        _BODIES_SET[0] += 1
 
     def body_text(self) -> str:
         """A struct's fields, as they stand in its definition."""
