@@ -65,6 +65,11 @@ def chain_of_inserts(count: int) -> str:
     return _chain(count, link, "<4 x i32>", "%v0 = load <4 x i32>, ptr %p")
 
 
+def many_extracts(count: int) -> str:
+    link = "{new} = extractvalue [1000000 x i32] %all, {i} call void @use(i32 {new})"
+    return _chain(count, link, start="%all = call [1000000 x i32] @whole()") + "declare [1000000 x i32] @whole()"
+
+
 def many_assumptions(count: int) -> str:
     return _chain(count, "%c{i} = icmp ne i32 %x, {odd} call void @llvm.assume(i1 %c{i}) {new} = udiv i32 {old}, %x")
 

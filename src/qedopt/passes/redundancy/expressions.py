@@ -87,6 +87,11 @@ def _hash(instruction: Instruction) -> i64:
                 continue
         if opcode != op.CALL or not isinstance(operand, MetadataValue):
             total += _identity(operand)
+    if opcode == op.GETELEMENTPTR:
+        total += _identity(instruction.element_type)
+    elif opcode == op.EXTRACTVALUE or opcode == op.INSERTVALUE:
+        for place in instruction.indices:
+            total = (total & _HASH_MASK) * 8191 + i64(place & _HASH_MASK)
     return total & _HASH_MASK
 
 
