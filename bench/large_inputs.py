@@ -70,6 +70,23 @@ def many_extracts(count: int) -> str:
     return _chain(count, link, start="%all = call [1000000 x i32] @whole()") + "declare [1000000 x i32] @whole()"
 
 
+def extracts_from_inserts(count: int) -> str:
+    type = "[1000000 x i32]"
+    link = f"{{new}} = insertvalue {type} {{old}}, i32 %x, {{odd}} %e{{i}} = extractvalue {type} {{new}}, 0"
+    return _chain(count, link + " call void @use(i32 %e{i})", type, f"%v0 = load {type}, ptr %p")
+
+
+def many_type_tests(count: int) -> str:
+    link = '{new} = call i1 @llvm.type.test(ptr %p, metadata !"{i}") store volatile i1 {new}, ptr %p'
+    return _chain(count, link, "i1")
+
+
+def many_parameters(count: int) -> str:
+    parameters = ", ".join(f"ptr %a{i}" for i in range(count))
+    stores = "\n".join(f"store i32 {i}, ptr %a{i}" for i in range(count))
+    return f"define void @f({parameters}) {{ {stores} ret void }}"
+
+
 def many_assumptions(count: int) -> str:
     return _chain(count, "%c{i} = icmp ne i32 %x, {odd} call void @llvm.assume(i1 %c{i}) {new} = udiv i32 {old}, %x")
 

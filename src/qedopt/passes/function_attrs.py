@@ -32,10 +32,14 @@ def run(function: Function, context: PassContext) -> bool:
         return False
     old = function.attributes
     findings = _Findings(function)
-    new = old.with_function(findings.function_attributes(old.function))
-    for argument in function.arguments:
-        if argument.type.is_pointer and not argument.type.is_vector:
-            new = new.with_parameter(argument.index, _parameter_attributes(argument, findings.memory))
+    own = findings.function_attributes(old.function)
+    parameters = [
+        _parameter_attributes(argument, findings.memory)
+        if argument.type.is_pointer and not argument.type.is_vector
+        else old.parameter(argument.index)
+        for argument in function.arguments
+    ]
+    new = attributes.AttributeList(own, old.result, parameters)
     if function.return_type.is_pointer and findings.returns and not function.return_type.is_vector:
         if all(is_non_null(exit.inputs[0], exit) for exit in findings.returns) and not old.result.has("nonnull"):
             new = new.with_result(old.result.with_attribute(attributes.plain("nonnull")))

@@ -24,6 +24,9 @@ def combine_extractvalue(worklist: Worklist, extract: Instruction) -> Value | No
     indices = extract.indices
     source = last_writer(extract.inputs[0], indices)
     if source is not extract.inputs[0]:
+        # Going on from where the search gave up would take each extract down the whole chain.
+        if last_writer(source, indices) is not source:
+            return None
         worklist.set_operand(extract, 0, source)
         return worklist.did("extract past insert", extract)
     if not isinstance(source, Instruction):

@@ -85,7 +85,9 @@ def _hash(instruction: Instruction) -> i64:
             if isinstance(operand, Instruction) and _is_compare(operand):
                 total += _identity(operand.inputs[0]) + _identity(operand.inputs[1])
                 continue
-        if opcode != op.CALL or not isinstance(operand, MetadataValue):
+        if opcode == op.CALL and isinstance(operand, MetadataValue) and isinstance(operand.metadata, MetadataString):
+            total += i64(hash(operand.metadata.text) & _HASH_MASK)
+        else:
             total += _identity(operand)
     if opcode == op.GETELEMENTPTR:
         total += _identity(instruction.element_type)
