@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from typing import final
 
 from qedopt.analysis.alias.objects import is_lifetime_marker
@@ -20,40 +21,66 @@ from qedopt.passes.loops.simplify import simplify_loops
 
 
 @final
-class _Closer:
-    """Finds the name that one value of a loop has in blocks outside it, making phis as it needs them."""
+class _Exits:
+    """What all the values of one loop have in common."""
 
-    def __init__(self, value: Instruction, loop: Loop, exits: list[Block]) -> None:
-        self.value = value
+    def __init__(self, loop: Loop) -> None:
         self.loop = loop
-        self.exits = [block for block in exits if loop.nest.tree.is_available_in(value, block)]
-        self.is_exit = set(self.exits)
-        self.names: dict[Block, Value] = {}
-        self.phis: list[Instruction] = []
+        self.tree = loop.nest.tree
+        # In this order, those that one block dominates stand together.
+        self.blocks = sorted(loop.exit_blocks(), key=lambda block: block.tree_enter)
+        self.positions = [block.tree_enter for block in self.blocks]
+        self.homes = {block: block for block in self.blocks}
 
-    def name_in(self, block: Block) -> Value:
-        if self.loop.contains(block):
-            return self.value
-        if block.tree_enter < 0 or not self.exits:
-            return constants.poison(self.value.type)
-        if len(self.exits) == 1:
-            block = self.exits[0]
+    def two_reached_by(self, value: Instruction) -> list[Block]:
+        """Exits where the value is available, or fewer if there are not two."""
+        found: list[Block] = []
+        for index in range(bisect_right(self.positions, value.block.tree_enter), len(self.blocks)):
+            if len(found) == 2 or not self.tree.dominates(value.block, self.blocks[index]):
+                break
+            if self.tree.is_available_in(value, self.blocks[index]):
+                found.append(self.blocks[index])
+        return found
+
+    def home_of(self, block: Block) -> Block:
+        """Where the phi for a use in this block goes."""
         path: list[Block] = []
         # Paths from different exits can first meet only in a block whose dominator is in the loop.
-        while block not in self.names and block not in self.is_exit:
+        while block not in self.homes:
             above = block.idom
             if above is None or self.loop.contains(above):
                 break
             path.append(block)
             block = above
+        home = self.homes.get(block, block)
+        for passed in path:
+            self.homes[passed] = home
+        return home
+
+
+@final
+class _Closer:
+    """Finds the name that one value of a loop has in blocks outside it, making phis as it needs them."""
+
+    def __init__(self, value: Instruction, exits: _Exits) -> None:
+        self.value = value
+        self.exits = exits
+        self.reached = exits.two_reached_by(value)
+        self.names: dict[Block, Value] = {}
+        self.phis: list[Instruction] = []
+
+    def name_in(self, block: Block) -> Value:
+        if self.exits.loop.contains(block):
+            return self.value
+        if block.tree_enter < 0 or not self.reached:
+            return constants.poison(self.value.type)
+        block = self.reached[0] if len(self.reached) == 1 else self.exits.home_of(block)
         found = self.names.get(block)
         if found is None:
             found = Builder(block).phi(self.value.type, self.value.name + ".lcssa" if self.value.name else "")
             found.location = self.value.location
             self.phis.append(found)
             self.names[block] = found
-        for passed in path:
-            self.names[passed] = found
         return found
 
     def close(self, users: list[Instruction]) -> None:
@@ -86,7 +113,7 @@ def can_close(value: Instruction) -> bool:
 def close_values(pending: list[Instruction], nest: LoopNest) -> bool:
     """Restore the form for these instructions. Empties the list."""
     changed = False
-    exits: dict[Loop, list[Block]] = {}
+    exits: dict[Loop, _Exits] = {}
     while pending:
         value = pending.pop()
         loop = nest.loop_of(value.block)
@@ -95,8 +122,8 @@ def close_values(pending: list[Instruction], nest: LoopNest) -> bool:
         users = [user for user in value.users() if _is_used_outside(value, user, loop)]
         if users and can_close(value):
             if loop not in exits:
-                exits[loop] = loop.exit_blocks()
-            closer = _Closer(value, loop, exits[loop])
+                exits[loop] = _Exits(loop)
+            closer = _Closer(value, exits[loop])
             closer.close(users)
             pending.extend(closer.phis)
             changed = True
