@@ -8,6 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 _DECLARATIONS = "declare void @use(i32)\ndeclare i32 @get()\ndeclare void @see(ptr)\n"
+_BRANCHING_CALLEE = (
+    "define i32 @g(i32 %x, i1 %c) { br i1 %c, label %a, label %b a: call void @use(i32 %x) ret i32 1 b: ret i32 %x }"
+)
 
 
 def _function(*parts: Iterable[str]) -> str:
@@ -193,8 +196,25 @@ def ring_of_calls(count: int) -> str:
 
 
 def many_calls_to_inline(count: int) -> str:
-    body = "br i1 %c, label %a, label %b a: call void @use(i32 %x) ret i32 1 b: ret i32 %x"
-    return _chain(count, "{new} = call i32 @g(i32 {old}, i1 %c)") + f"define i32 @g(i32 %x, i1 %c) {{ {body} }}"
+    return _chain(count, "{new} = call i32 @g(i32 {old}, i1 %c)") + _BRANCHING_CALLEE
+
+
+def inlining_before_a_phi(count: int) -> str:
+    arms = (f"b{i}: %v{i} = call i32 @g(i32 {i}, i1 %c) br label %end" for i in range(count))
+    phi = ", ".join(f"[%v{i}, %b{i}]" for i in range(count))
+    end = f"end: %r = phi i32 [0, %entry], {phi} ret i32 %r"
+    return _function([_switch("%x", (f"b{i}" for i in range(count)))], arms, [end]) + _BRANCHING_CALLEE
+
+
+def many_exits(count: int) -> str:
+    """Each uses another value of the loop."""
+    tests = (
+        f"b{i}: %v{i} = call i32 @get() %c{i} = icmp eq i32 %v{i}, %x br i1 %c{i}, label %e{i}, label %b{i + 1} "
+        f"e{i}: call void @use(i32 %w{i}) ret i32 {i}"
+        for i in range(count)
+    )
+    values = (f"%w{i} = call i32 @get()" for i in range(count))
+    return _function(["br label %top top:"], values, ["br label %b0"], tests, [f"b{count}: br label %top"])
 
 
 def many_globals(count: int) -> str:

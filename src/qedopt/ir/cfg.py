@@ -107,7 +107,7 @@ def split_block(start: Instruction, name: str = "") -> Block:
     block = start.block
     rest = block.function.add_block(name, block.next)
     move_instructions(start, rest)
-    for successor in rest.successors():
+    for successor in dict.fromkeys(rest.successors()):
         rename_incoming(successor, block, rest)
     jump = Instruction(op.JUMP, types.VOID, [rest])
     jump.location = start.location

@@ -11,6 +11,7 @@ from typing import Final, final
 from qedopt.analysis.references import mentions
 from qedopt.ir import cfg
 from qedopt.ir import opcodes as op
+from qedopt.ir.block import Block
 from qedopt.ir.effects import must_stay_in_entry
 from qedopt.ir.function import Function
 from qedopt.ir.globals import Comdat, GlobalValue
@@ -27,6 +28,16 @@ from qedopt.passes.joining import is_heart
 
 # Calls brought in by inlining are looked at in turn, but only so many times over: they may go round a cycle.
 _MAX_DEPTH: Final = 4
+# Splitting a block searches the phis of its successors, so that is not done for every entry of a huge one.
+_MAX_PHI_ENTRIES: Final = 4096
+# Few of a phi's entries can come from terminators wider than this.
+_MAX_OPERANDS_SEEN: Final = 64
+
+
+def _leads_to_huge_phi(block: Block) -> bool:
+    if len(block.terminator.inputs) > _MAX_OPERANDS_SEEN:
+        return False
+    return any(after.use_count > _MAX_PHI_ENTRIES and len(after.phis()) > 0 for after in block.successors())
 
 
 @final
@@ -152,6 +163,10 @@ class Inliner:
             return None
         if is_demanded:
             found: cost.Specialization | None = cost.whatever_it_costs(call, callee, survey)
+        elif (call.opcode == op.INVOKE or callee.first_block is not callee.last_block) and _leads_to_huge_phi(
+            call.block
+        ):
+            return None
         else:
             is_last_call = callee.is_local and self._use_counts.get(callee, 0) == 1
             found = cost.if_it_pays(call, callee, survey, is_last_call, caller_size)

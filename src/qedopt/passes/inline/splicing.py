@@ -95,7 +95,7 @@ def _split_off(call: Instruction, after: Block) -> Block:
     rest = call.function.add_block("", after.next)
     assert call.next is not None
     cfg.move_instructions(call.next, rest)
-    for successor in rest.successors():
+    for successor in dict.fromkeys(rest.successors()):
         cfg.rename_incoming(successor, call.block, rest)
     return rest
 
