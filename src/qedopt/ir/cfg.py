@@ -102,13 +102,20 @@ def move_instructions(start: Instruction, target: Block) -> None:
         instruction = following
 
 
-def split_block(start: Instruction, name: str = "") -> Block:
-    """Move `start` and what follows it to a new block, which the old one jumps to."""
+def split_off(start: Instruction, after: Block, name: str = "") -> Block:
+    """Move `start` and what follows it to a new block behind `after`, and leave the old one without a terminator."""
     block = start.block
-    rest = block.function.add_block(name, block.next)
+    rest = block.function.add_block(name, after.next)
     move_instructions(start, rest)
     for successor in dict.fromkeys(rest.successors()):
         rename_incoming(successor, block, rest)
+    return rest
+
+
+def split_block(start: Instruction, name: str = "") -> Block:
+    """Move `start` and what follows it to a new block, which the old one jumps to."""
+    block = start.block
+    rest = split_off(start, block, name)
     jump = Instruction(op.JUMP, types.VOID, [rest])
     jump.location = start.location
     block.append(jump)

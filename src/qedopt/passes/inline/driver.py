@@ -25,6 +25,7 @@ from qedopt.passes.inline import cost
 from qedopt.passes.inline.legality import Survey, are_compatible, is_plain_call
 from qedopt.passes.inline.splicing import inline_call
 from qedopt.passes.joining import is_heart
+from qedopt.passes.simplifycfg.editor import has_phis
 
 # Calls brought in by inlining are looked at in turn, but only so many times over: they may go round a cycle.
 _MAX_DEPTH: Final = 4
@@ -37,7 +38,7 @@ _MAX_OPERANDS_SEEN: Final = 64
 def _leads_to_huge_phi(block: Block) -> bool:
     if len(block.terminator.inputs) > _MAX_OPERANDS_SEEN:
         return False
-    return any(after.use_count > _MAX_PHI_ENTRIES and len(after.phis()) > 0 for after in block.successors())
+    return any(after.use_count > _MAX_PHI_ENTRIES and has_phis(after) for after in block.successors())
 
 
 @final
@@ -163,11 +164,10 @@ class Inliner:
             return None
         if is_demanded:
             found: cost.Specialization | None = cost.whatever_it_costs(call, callee, survey)
-        elif (call.opcode == op.INVOKE or callee.first_block is not callee.last_block) and _leads_to_huge_phi(
-            call.block
-        ):
-            return None
         else:
+            adds_edges = call.opcode == op.INVOKE or callee.first_block is not callee.last_block
+            if adds_edges and _leads_to_huge_phi(call.block):
+                return None
             is_last_call = callee.is_local and self._use_counts.get(callee, 0) == 1
             found = cost.if_it_pays(call, callee, survey, is_last_call, caller_size)
         return found if found is not None and are_compatible(call.function, callee, survey) else None

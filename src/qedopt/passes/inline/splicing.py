@@ -90,18 +90,9 @@ def _gather_returns(call: Instruction, returns: list[Instruction], join: Block) 
     return result
 
 
-def _split_off(call: Instruction, after: Block) -> Block:
-    """Move what follows a call to a new block, and leave the call's own without a terminator."""
-    rest = call.function.add_block("", after.next)
-    assert call.next is not None
-    cfg.move_instructions(call.next, rest)
-    for successor in dict.fromkeys(rest.successors()):
-        cfg.rename_incoming(successor, call.block, rest)
-    return rest
-
-
 def _splice_call(copy: Copy, returns: list[Instruction]) -> None:
-    rest = _split_off(copy.call, copy.blocks[-1])
+    assert copy.call.next is not None
+    rest = cfg.split_off(copy.call.next, copy.blocks[-1])
     _enter(copy.call, copy.blocks[0], _gather_returns(copy.call, returns, rest))
 
 
@@ -149,7 +140,8 @@ def _may_unwind(call: Instruction) -> bool:
 
 def _to_invoke(call: Instruction, handler: Block) -> Instruction:
     block = call.block
-    rest = _split_off(call, block)
+    assert call.next is not None
+    rest = cfg.split_off(call.next, block)
     invoke = call.clone_with([*call.inputs[:-1], rest, handler, call.callee])
     invoke.opcode = op.INVOKE
     invoke.flags = 0

@@ -131,6 +131,7 @@ class Encoding:
     """The rule is wrong if, whatever `bound` is, `applies` holds, the old code is defined, and a fault shows."""
 
     def __init__(self, rule: Rule, typing: Typing, assumptions: Assumptions) -> None:
+        # Refuses a rule that is too large to write out.
         for part in (rule.pattern, rule.result):
             reads_of(rule, part)
         self.rule = rule
