@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.analysis.conditions import MAX_DEPTH, MAX_FACT_DEPTH, Fact, assumed_number, facts_about
-from qedopt.analysis.declared import declared_ranges, layout_of, vscale_range, width_of
+from qedopt.analysis.declared import declared_ranges, has_range, layout_of, vscale_range, width_of
 from qedopt.analysis.definedness import never_undef
 from qedopt.analysis.intrinsic_ranges import counted_bits, fixed_point_range, is_signed_fixed_point, saturated_operation
 from qedopt.analysis.narrowing import bits_given, compared_width
@@ -56,7 +56,7 @@ def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, d
         return KnownBits(width, ~value.signed, value.signed)
     if isinstance(value, Instruction):
         opcode = value.opcode
-        if opcode == op.LOAD and value.attachments is None:
+        if opcode == op.LOAD and value.type.is_integer and not has_range(value):
             known = unknown(width)
         elif opcode == op.LOAD or opcode == op.ALLOCA or depth >= MAX_DEPTH:
             known = _declared_bits(value, width)

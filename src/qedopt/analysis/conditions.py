@@ -242,7 +242,9 @@ def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: In
 
 def facts_about(value: Value, context: Instruction | None, depth: int = 0) -> list[Fact] | None:
     """The compares of a value that hold at `context`. Below depth 0, one use is the operand that led here."""
-    if context is None or depth > MAX_FACT_DEPTH or value.use_count == 0 or (depth > 0 and value.use_count == 1):
+    if context is None or depth > MAX_FACT_DEPTH or value.use_count == 0:
+        return None
+    if value.use_count == 1 and (depth > 0 or value.sole_user() is context):
         return None
     return _collect(None, value, value, context)
 

@@ -70,13 +70,18 @@ def declared_number(value: Value, name: str) -> int:
     return 0 if attribute is None else max(1, attribute.number)
 
 
+def has_range(load: Instruction) -> bool:
+    return load.attachments is not None and load.attachments.range is not None
+
+
 def declared_ranges(value: Value) -> list[Range] | None:
     """The ranges of a `range` attribute or `!range`: the value is in one of them, or poison."""
     width = value.type.width
     attribute = attribute_of(value, "range")
     if attribute is not None:
         return [ranges.half_open(width, attribute.numbers[0], attribute.numbers[1])]
-    node = value.metadata("range") if isinstance(value, Instruction) else None
+    attachments = value.attachments if isinstance(value, Instruction) else None
+    node = None if attachments is None else attachments.range
     if node is None or width == 0:
         return None
     found: list[Range] = []

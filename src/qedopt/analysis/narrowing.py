@@ -5,7 +5,7 @@ from __future__ import annotations
 from qedopt.analysis.conditions import Fact
 from qedopt.analysis.patterns import as_integer, inverted_operand
 from qedopt.domains import known_bits, known_transfer, predicates, range_transfer, ranges
-from qedopt.domains.bits import is_power_of_two, mask, sign_bit
+from qedopt.domains.bits import is_power_of_two, mask, sign_bit, unsigned
 from qedopt.domains.known_bits import KnownBits
 from qedopt.domains.ranges import Range
 from qedopt.domains.regions import allowed_region
@@ -26,12 +26,14 @@ def compared_width(fact: Fact, value: Value, width: int) -> int:
 def _compared_bits(predicate: int, known: KnownBits, other: KnownBits) -> KnownBits:
     if predicate == predicates.EQ:
         return known.both(other)
+    if known.is_unknown() and known.width > 1 and (predicate == predicates.NE or other.is_unknown()):
+        return known
     if predicate != predicates.NE:
         return known.within(allowed_region(predicate, other.to_range(predicates.is_signed(predicate))))
-    free = ~(known.zero | known.one) & mask(known.width)
-    if other.is_constant() and is_power_of_two(free) and not known.conflicts(other):
-        return known_bits.constant(known.width, other.one ^ free)
-    return known
+    if not other.is_constant() or known.conflicts(other):
+        return known
+    free = unsigned(~(known.off | known.on), known.width)
+    return known_bits.constant(known.width, other.one ^ free) if is_power_of_two(free) else known
 
 
 def bits_given(known: KnownBits, value: Value, fact: Fact, other: KnownBits) -> KnownBits:

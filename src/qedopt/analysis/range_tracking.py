@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from qedopt.analysis.bit_tracking import bits_of, place_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
-from qedopt.analysis.declared import declared_ranges, vscale_range, width_of
+from qedopt.analysis.declared import declared_ranges, has_range, vscale_range, width_of
 from qedopt.analysis.intrinsic_ranges import counted_bits, fixed_point_range, saturated_operation
 from qedopt.analysis.narrowing import compared_width, region_given
 from qedopt.analysis.patterns import checked_call, checked_opcode
@@ -65,7 +65,7 @@ def range_of(value: Value, width: int, lanes: int, context: Instruction | None, 
         return Range(width, value.signed, value.signed, False)
     if isinstance(value, Instruction):
         opcode = value.opcode
-        if opcode == op.LOAD and value.attachments is None:
+        if opcode == op.LOAD and not has_range(value):
             region = full(width)
         elif opcode == op.LOAD or depth >= MAX_DEPTH:
             region = declared_range(value, width)

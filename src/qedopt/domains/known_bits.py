@@ -163,7 +163,13 @@ class KnownBits:
 
     def at_least(self, bound: int, is_signed: bool) -> KnownBits:
         """What is known of the members that reach the bound."""
-        return self.inverted().at_most(~bound if is_signed else mask(self.width) - bound, is_signed).inverted()
+        slack = self.maximum(is_signed) - bound
+        if slack < 0 or slack.bit_length() >= self.width:
+            return self
+        forced = ~(self.off | self.on) & (-1 << slack.bit_length())
+        if is_signed and forced < 0:
+            return self.with_bits(ranges.least(self.width, True), forced & mask(self.width - 1))
+        return self.with_bits(0, forced)
 
     def within(self, region: Range) -> KnownBits:
         """What is known of the members that lie in the range."""

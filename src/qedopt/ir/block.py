@@ -100,7 +100,12 @@ class Block(Value):
         user = self.sole_user()
         if user is not None and user.block.last is user:
             return [user.block]
-        return [user.block for user in self.users() if user.block.last is user]
+        found: list[Block] = []
+        for index in range(self.use_count):
+            user = self.user(index)
+            if user.block.last is user:
+                found.append(user.block)
+        return found
 
     def single_predecessor(self) -> Block | None:
         """The predecessor, if exactly one edge leads here."""

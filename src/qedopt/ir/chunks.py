@@ -93,6 +93,20 @@ def run_end(text: bytes, position: i64, characters: i64) -> i64:
         position += SIZE
 
 
+def through_space(text: bytes, position: i64) -> u64:
+    """The chunk up to and with its first space, or 0 if it has none."""
+    chunk = chunk_at(text, position)
+    marks = _equal_to(chunk, ord(" "))
+    if marks:
+        return chunk & _through_first(marks)
+    return 0
+
+
+def slot_of(chunk: u64, bits: u64) -> i64:
+    """In a table of 2 ** `bits`."""
+    return i64((chunk * _GOLDEN_RATIO & _ALL) >> 64 - bits)
+
+
 def skip_spaces(text: bytes, position: i64) -> i64:
     """It may leave a few."""
     while chunk_at(text, position) == _SPACES:

@@ -26,7 +26,9 @@ class Frontiers:
         self._starts = vec[i64]()
         self._targets = vec[i64]()
         self._keys = vec[i64]()
-        self._taken: list[int] = []
+        # The first `_taken_count` are the edges that `take` has used up.
+        self._taken = vec[i64]()
+        self._taken_count: i64 = 0
         self._least = vec[i64]()
         self._leaves: i64 = 1
         self._latest = vec[i64]([0] * count)
@@ -54,6 +56,7 @@ class Frontiers:
         for node in range(self._leaves - 1, 0, -1):
             least[node] = min(least[2 * node], least[2 * node + 1])
         self._least = least
+        self._taken = self._keys[:]
 
     def take(self, node: i64, found: list[int]) -> None:
         """Append the node's frontier to `found`, perhaps without what was found before."""
@@ -63,7 +66,8 @@ class Frontiers:
             edge = self._next_below(edge, node)
             if edge < stop:
                 found.append(self._targets[edge])
-                self._taken.append(edge)
+                self._taken[self._taken_count] = edge
+                self._taken_count += 1
                 self._set_key(edge, len(self._ends))
                 edge += 1
 
@@ -76,9 +80,12 @@ class Frontiers:
         while index < len(found):
             self.take(found[index], found)
             index += 1
-        while self._taken:
-            edge = self._taken.pop()
+        while self._taken_count:
+            self._taken_count -= 1
+            edge = self._taken[self._taken_count]
             self._set_key(edge, self._keys[edge])
+        if len(found) < 2:
+            return found
         found.sort()
         distinct: list[int] = []
         for node in found:

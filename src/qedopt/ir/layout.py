@@ -6,7 +6,7 @@ from typing import Final, final
 
 from librt.vecs import vec
 
-from qedopt.domains.bits import mask, signed
+from qedopt.domains.bits import wrap
 from qedopt.ir import types
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.types import Type
@@ -131,7 +131,10 @@ class DataLayout:
         return type.is_pointer and type.address_space in self.non_integral_address_spaces
 
     def is_native_width(self, width: int) -> bool:
-        return width in self.native_widths
+        for native in self.native_widths:
+            if native == width:
+                return True
+        return False
 
     def bit_size(self, type: Type) -> int:
         return self._shape(type).bits
@@ -183,7 +186,7 @@ class DataLayout:
                     return None
                 offset += index.signed * (self.stride(outer) if position > 1 else self.size(type))
         width = self.index_width(operands[0].type.address_space)
-        return offset if offset >= 0 and offset >> min(width - 1, 60) == 0 else signed(offset & mask(width), width)
+        return wrap(offset, width)
 
     def _shape(self, type: Type) -> _Shape:
         found = type.shape

@@ -122,6 +122,10 @@ class Attachment:
         self.kind = kind
         self.node = node
         self.next = next
+        # The list's `!range`, which value tracking asks of every load.
+        self.range: MetadataNode | None = node if kind == "range" else None if next is None else next.range
+        # Belongs to the printer: the kind as it is spelled.
+        self.heading = ""
         # Belongs to the verifier: a bit for each opcode on which the list is valid, whatever the types.
         self.verified_on = 0
 

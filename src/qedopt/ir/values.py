@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NoReturn, final
+from typing import TYPE_CHECKING, Any, NoReturn, cast, final
 
 from mypy_extensions import i32, i64
 
@@ -69,6 +69,11 @@ class Value:
         if entries is not None:
             return entries.copy()
         return [] if self._user is None else [self._user]
+
+    def user(self, index: i32) -> Instruction:
+        """An entry of `users()`, with no copy of the list."""
+        entries = self._exact_users()
+        return cast("Instruction", self._user) if entries is None else entries[i64(index)]
 
     def _exact_users(self) -> list[Instruction] | None:
         """Sheds the stale entries. With one use there is no list."""
@@ -163,6 +168,14 @@ class Value:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a value cannot be copied or pickled by itself: copy or pickle its module")
+
+
+def is_among(item: object, items: list[Any]) -> bool:
+    """`in` by identity alone, which compiled code does several times faster."""
+    for other in items:
+        if other is item:
+            return True
+    return False
 
 
 @final

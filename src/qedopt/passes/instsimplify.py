@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from qedopt.evaluate.folding import fold
 from qedopt.ir import flags as fl
@@ -16,7 +16,10 @@ from qedopt.passes.worklist import Worklist
 from qedopt.rewrite import syntax
 from qedopt.rewrite.bindings import Bindings
 from qedopt.rewrite.conditions import value_of
+from qedopt.rewrite.operations import may_have_rules
 from qedopt.rewrite.rule_set import builtin_rule_set
+
+_FOLD_NAMES: Final = ["simplify " + name for name in op.NAMES]
 
 
 def simplify(instruction: Instruction) -> Value | None:
@@ -24,7 +27,7 @@ def simplify(instruction: Instruction) -> Value | None:
     found: Value | None = fold(instruction)
     if found is None:
         found = simplify_in_code(instruction)
-    if found is None:
+    if found is None and may_have_rules(instruction.operation):
         bindings = Bindings()
         bindings.start(instruction)
         rule = builtin_rule_set().find(instruction, False, bindings)
@@ -47,7 +50,7 @@ def simplify_step(worklist: Worklist, instruction: Instruction) -> Value | None:
         return None
     found = simplify_in_code(instruction)
     if found is not None and found is not instruction:
-        return worklist.did("simplify " + op.NAMES[instruction.opcode], found)
+        return worklist.did(_FOLD_NAMES[instruction.opcode], found)
     return worklist.apply_rules(instruction, False)
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from qedopt.analysis.definedness import never_poison
@@ -31,6 +31,8 @@ from qedopt.passes.variables import Home, end_assignment_tracking, take_homes
 # Leaves room for the `order` of any instruction, which may be negative.
 _BLOCK_SHIFT: Final = 44
 _FEW_ALLOCAS: Final = 256
+# Up to here, sorting by insertion beats a call of the key for each.
+_FEW_ACCESSES: Final = 32
 
 
 def entry_allocas(function: Function) -> list[Instruction]:
@@ -98,8 +100,23 @@ def _sort_in_dominator_order(accesses: list[Instruction]) -> None:
         place = _place(access)
         is_sorted = is_sorted and previous <= place
         previous = place
-    if not is_sorted:
+    if is_sorted:
+        return
+    if len(accesses) > _FEW_ACCESSES:
         accesses.sort(key=_place)
+        return
+    places = vec[i64]([_place(access) for access in accesses])
+    for start in range(1, i64(len(accesses))):
+        moved = places[start]
+        if places[start - 1] > moved:
+            access = accesses[start]
+            end = start
+            while end and places[end - 1] > moved:
+                places[end] = places[end - 1]
+                accesses[end] = accesses[end - 1]
+                end -= 1
+            places[end] = moved
+            accesses[end] = access
 
 
 def _needs_no_phi(accesses: list[Instruction]) -> bool:
@@ -161,8 +178,8 @@ class _Renaming:
         self.joins_passed = 0
         self.current = _Definition(tree.preorder[0], initial, None)
         # Each definition holds from the block with that `tree_enter` until the next entry.
-        self.starts = [0]
-        self.history = [self.current]
+        self.starts = vec[i64]([0], capacity=_FEW_ACCESSES)
+        self.history = vec[_Definition]([self.current], capacity=_FEW_ACCESSES)
         self.phis: list[Instruction] = []
         self.phi_blocks: list[Block] = []
 
@@ -180,8 +197,8 @@ class _Renaming:
 
     def _enter(self, definition: _Definition, start: int) -> None:
         self.current = definition
-        self.starts.append(start)
-        self.history.append(definition)
+        self.starts = append(self.starts, start)
+        self.history = append(self.history, definition)
 
     def define(self, block: Block, value: Value | None) -> None:
         if self.current.block is block:
@@ -203,8 +220,8 @@ class _Renaming:
         """Once the walk is over."""
         if block.tree_enter < 0:
             return constants.poison(self.type)
-        low = 0
-        high = len(self.starts)
+        low: i64 = 0
+        high: i64 = len(self.starts)
         while high - low > 1:
             middle = (low + high) >> 1
             if self.starts[middle] <= block.tree_enter:

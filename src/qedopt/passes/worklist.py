@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from qedopt.ir import cfg, constants
@@ -66,6 +67,13 @@ def _unsettle_users(blocks: list[Block]) -> list[Instruction] | None:
     return unsettled
 
 
+def _count(values: vec[Value], value: Value) -> int:
+    count = 0
+    for other in values:
+        count += other is value
+    return count
+
+
 class Worklist:
     """Unreachable blocks are never visited, since their instructions may use themselves."""
 
@@ -79,6 +87,8 @@ class Worklist:
         # Popping a list is slow, so only `_height` says where the top is.
         self._stack: list[Instruction] = []
         self._builders: list[Builder] = []
+        self._respelled: Instruction | None = None
+        self._dying: list[Instruction] = []
         self._height: i64 = 0
         self._budget = 0
         self._next_number = 0
@@ -97,8 +107,19 @@ class Worklist:
         self._rule = None
         return result
 
+    def respelled(self, name: str, instruction: Instruction) -> Value:
+        """As `did`, for a change in place after which it simplifies no more than before. Its next visit won't try."""
+        self._respelled = instruction
+        return self.did(name, instruction)
+
+    def was_just_respelled(self, instruction: Instruction) -> bool:
+        found = self._respelled
+        if found is not None:
+            self._respelled = None
+        return found is instruction
+
     def apply_rules(self, instruction: Instruction, creating: bool) -> Value | None:
-        if not may_have_rules(instruction.opcode):
+        if not may_have_rules(instruction.operation):
             return None
         rule = self.rules.find(instruction, creating, self.bindings)
         if rule is None:
@@ -109,7 +130,8 @@ class Worklist:
         result = build(rule, self.bindings, self.builder(instruction))
         if result is instruction:
             for operand in old_operands:
-                self.lost_use(operand)
+                if instruction.uses_of(operand) < _count(old_operands, operand):
+                    self.lost_use(operand)
         return result
 
     def builder(self, before: Instruction) -> Builder:
@@ -148,12 +170,8 @@ class Worklist:
             self._height += 1
 
     def push_users(self, value: Value) -> None:
-        user = value.sole_user()
-        if user is not None:
-            self.push(user)
-        elif value.use_count:
-            for user in value.users():
-                self.push(user)
+        for index in range(value.use_count):
+            self.push(value.user(index))
 
     def lost_use(self, value: Value) -> None:
         """It may now be dead, or its last user may match a `oneuse` pattern."""
@@ -183,16 +201,18 @@ class Worklist:
     def erase(self, instruction: Instruction) -> None:
         """With the operands that die with it, so that use counts are true for the next pattern."""
         self.changed = True
-        dying = [instruction]
+        dying = self._dying
+        self._erase_one(instruction)
         while dying:
-            dead = dying.pop()
-            if not dead.is_attached:
-                continue
+            self._erase_one(dying.pop())
+
+    def _erase_one(self, dead: Instruction) -> None:
+        if dead.is_attached:
             operands = dead.inputs
             dead.erase()
             for operand in operands:
                 if isinstance(operand, Instruction) and is_trivially_dead(operand):
-                    dying.append(operand)
+                    self._dying.append(operand)
                 else:
                     self.lost_use(operand)
 

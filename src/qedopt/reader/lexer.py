@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, NoReturn
 
 from librt.strings import BytesWriter
+from librt.vecs import append, vec
 from mypy_extensions import i64, u64
 
 from qedopt.ir import chunks, types
@@ -54,6 +55,7 @@ _PHRASE: Final = 32
 _HEX_DIGITS: Final = b"0123456789abcdefABCDEF"
 # Python refuses longer runs of digits, for which it would need quadratic time.
 _DIGITS_AT_ONCE: Final = 4000
+_RECENT_BITS: Final = 7
 # Enough for the widest integer.
 _MOST_DIGITS: Final = types.MAX_INTEGER_WIDTH // 3
 
@@ -146,7 +148,10 @@ class Lexer:
         # Oldest first, which is their order in memory: a walk of a large table would miss the cache at every word.
         self._words: list[Word] = []
         # The words of `%0`, `%1` and so on, which need no hashing.
-        self._numbered: list[Word] = []
+        self._numbered = vec[Word]()
+        # Short keywords with the space after them, which are then known by one chunk of the text.
+        self._recent_spellings = vec[u64]([0] * (1 << _RECENT_BITS))
+        self._recent_words = vec[Word]([self.word] * (1 << _RECENT_BITS))
         # Quoted names that are spelled like numbers.
         self._quoted_numbers: dict[bytes, Word] = {}
 
@@ -284,10 +289,19 @@ class Lexer:
         self._buckets = buckets
 
     def _keyword(self, start: i64) -> None:
-        self._scan(start, chunks.KEYWORD)
         self.kind = WORD
+        spaced = chunks.through_space(self.source, start)
+        slot = chunks.slot_of(spaced, _RECENT_BITS)
+        if spaced and self._recent_spellings[slot] == spaced:
+            self.word = self._recent_words[slot]
+            self.end = start + self.word.length
+            return
+        self._scan(start, chunks.KEYWORD)
         following = self._peek(self.end)
         if following == ord(" "):
+            if self.end - start < chunks.SIZE:
+                self._recent_spellings[slot] = spaced
+                self._recent_words[slot] = self.word
             return
         if following == COLON:
             self._end_label()
@@ -335,13 +349,15 @@ class Lexer:
         return True
 
     def numbered_word(self, number: i64) -> Word:
-        numbered = self._numbered
-        if number >= len(numbered):
-            if number > len(numbered) + 16:
-                return self.intern(str(number).encode())
-            while len(numbered) <= number:
-                numbered.append(self.intern(str(len(numbered)).encode()))
-        return numbered[number]
+        return self._numbered[number] if number < len(self._numbered) else self._new_numbered_word(number)
+
+    def _new_numbered_word(self, number: i64) -> Word:
+        if number > len(self._numbered) + 16:
+            return self.intern(str(number).encode())
+        while len(self._numbered) <= number:
+            word = self.intern(str(len(self._numbered)).encode())
+            self._numbered = append(self._numbered, word)
+        return self._numbered[number]
 
     def _name(self, kind: int, start: i64) -> None:
         self.kind = kind

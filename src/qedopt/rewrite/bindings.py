@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64, mypyc_attr
 
 from qedopt.analysis.bit_tracking import known_bits
 from qedopt.analysis.range_tracking import bounded, range_of
@@ -19,16 +20,16 @@ from qedopt.ir.values import Value
 from qedopt.rewrite.syntax import Node
 
 _NO_ROOT: Final = Instruction(op.UNREACHABLE, types.VOID, [])
+_USUAL_SLOTS: Final = 8
 
 
 @final
 @mypyc_attr(acyclic=True)
 class _Facts:
-    def __init__(self, value: Value, known: KnownBits, next: _Facts | None) -> None:
+    def __init__(self, value: Value, known: KnownBits) -> None:
         self.value = value
         self.known = known
         self.region: Range | None = None
-        self.next = next
 
 
 @final
@@ -36,9 +37,9 @@ class Bindings:
     def __init__(self) -> None:
         root = _NO_ROOT
         self.root = root
-        self.values: list[Value] = [root]
+        self.values = vec[Value]([root] * _USUAL_SLOTS)
         # Of each compare, as the pattern sees it: swapped if its operands were.
-        self.predicates = [0]
+        self.predicates = vec[i32]([0] * _USUAL_SLOTS)
         # A bit for each slot whose first two operands are taken the other way round.
         self.swaps = 0
         # How many lanes must be worked out one by one: 0 while every constant is a splat.
@@ -48,7 +49,9 @@ class Bindings:
         self.same_undef = False
         # Set by arithmetic that has no result, such as a division by zero.
         self.failed = False
-        self._facts: _Facts | None = None
+        # Only the first `_fact_count` are about this root. The others are kept to be filled in again.
+        self._facts = vec[_Facts]()
+        self._fact_count: i64 = 0
         # The last compare that was put to the analyses, and their answer.
         self.compared: tuple[int, Value, Value] = (-1, root, root)
         self.comparison: bool | None = None
@@ -57,27 +60,32 @@ class Bindings:
         self.root = root
         if self.compared[0] >= 0:
             self.compared = (-1, root, root)
-        self._facts = None
+        self._fact_count = 0
 
     def assume_same_undef(self, same_undef: bool) -> None:
         if same_undef != self.same_undef:
             self.same_undef = same_undef
             self.compared = (-1, self.root, self.root)
 
-    def make_room(self, slots: int) -> None:
+    def make_room(self, slots: i64) -> None:
         while len(self.values) < slots:
-            self.values.append(self.root)
-            self.predicates.append(0)
+            self.values = append(self.values, self.root)
+            self.predicates = append(self.predicates, 0)
 
     def _facts_of(self, value: Value) -> _Facts:
-        facts = self._facts
-        while facts is not None:
-            if facts.value is value:
-                return facts
-            facts = facts.next
-        made = _Facts(value, known_bits(value, self.root), self._facts)
-        self._facts = made
-        return made
+        count = self._fact_count
+        for index in range(count):
+            if self._facts[index].value is value:
+                return self._facts[index]
+        known = known_bits(value, self.root)
+        if count == len(self._facts):
+            self._facts = append(self._facts, _Facts(value, known))
+        facts = self._facts[count]
+        facts.value = value
+        facts.known = known
+        facts.region = None
+        self._fact_count = count + 1
+        return facts
 
     def known_bits(self, value: Value) -> KnownBits:
         return self._facts_of(value).known

@@ -59,9 +59,11 @@ def value_of(node: Node, bindings: Bindings) -> Value:
         if node.name == "null":
             return constants.zero(type)
         return constants.undef(type) if node.name == "undef" else constants.poison(type)
+    if bindings.lane_count == 0:
+        return constants.integer(type, evaluate(node, bindings))
     current = bindings.lane
     lanes: list[Constant] = []
-    for lane in range(max(1, bindings.lane_count)):
+    for lane in range(bindings.lane_count):
         bindings.lane = lane
         lanes.append(constants.integer(type.scalar, evaluate(node, bindings)))
     bindings.lane = current
@@ -225,6 +227,8 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
         return predicate_of(children[1], bindings) & ~predicate_of(children[0], bindings) == 0
     value = value_of(children[0], bindings)
     match code:
+        case word.NON_NEGATIVE | word.NEGATIVE if isinstance(value, ConstantInt):
+            return (value.signed < 0) == (code == word.NEGATIVE)
         case word.IS_NEGATION:
             return float_constants.is_negation(value, value_of(children[1], bindings))
         case word.IS_LARGEST:
@@ -239,9 +243,9 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
         case word.NEGATIVE:
             return bindings.known_bits(value).is_negative()
         case word.MASKED_ZERO:
-            return evaluate(children[1], bindings) & ~bindings.known_bits(value).zero == 0
+            return evaluate(children[1], bindings) & ~bindings.known_bits(value).off == 0
         case word.MASKED_ONES:
-            return evaluate(children[1], bindings) & ~bindings.known_bits(value).one == 0
+            return evaluate(children[1], bindings) & ~bindings.known_bits(value).on == 0
         case word.HAS_SIGN_BITS:
             return bindings.bounds(value, True).sign_bits() >= evaluate(children[1], bindings)
         case word.IS_CONSTANT:

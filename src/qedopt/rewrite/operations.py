@@ -18,9 +18,9 @@ def lookup(name: str) -> int:
     return intrinsic if intrinsics.ABS <= intrinsic <= intrinsics.IS_FPCLASS and intrinsic != intrinsics.POWI else 0
 
 
-def may_have_rules(opcode: int) -> bool:
+def may_have_rules(operation: int) -> bool:
     """A quick test, which passes all that `lookup` does."""
-    return op.FNEG <= opcode <= op.FREEZE or opcode == op.CALL
+    return op.FNEG <= operation <= op.FREEZE or intrinsics.ABS <= operation <= intrinsics.IS_FPCLASS
 
 
 def name_of(operation: int) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from librt.strings import StringWriter
 from librt.vecs import vec
@@ -40,6 +40,8 @@ from qedopt.ir.printing.nodes import NodeNumbers, is_inline
 from qedopt.ir.types import Type
 from qedopt.ir.values import InlineAssembly, Value
 
+_HEADINGS: Final[dict[str, str]] = {}
+
 
 @final
 class Text:
@@ -62,7 +64,6 @@ class Writer:
         self._seen_types: set[Type] = set()
         self._global_numbers: dict[GlobalValue, int] = {}
         self._float_texts: dict[ConstantFloat, str] = {}
-        self._kind_texts: dict[str, str] = {}
         self.numbered_function: Function | None = None
         # Set while a pass may yet renumber or delete a block that an address refers to.
         self.defers_addresses = False
@@ -281,11 +282,10 @@ class Writer:
 
     def attachments(self, attachment: Attachment | None, separator: str) -> None:
         while attachment is not None:
-            kind = attachment.kind
+            if not attachment.heading:
+                attachment.heading = _heading(attachment.kind)
             self.out.write(separator)
-            self.out.write(
-                self._kind_texts.get(kind) or self._kind_texts.setdefault(kind, f"!{spell_metadata_name(kind)} ")
-            )
+            self.out.write(attachment.heading)
             self.metadata(attachment.node)
             attachment = attachment.next
 
@@ -330,6 +330,10 @@ class Writer:
                 self.metadata(operand)
             index += 1
         out.append(ord(")") if specialized else ord("}"))
+
+
+def _heading(kind: str) -> str:
+    return _HEADINGS.get(kind) or _HEADINGS.setdefault(kind, f"!{spell_metadata_name(kind)} ")
 
 
 def _integer_text(value: ConstantInt) -> str:

@@ -78,7 +78,7 @@ def _combine_constant(worklist: Worklist, gep: Instruction, offset: int) -> Valu
     """In place, since this is the most common rewrite of all."""
     layout = worklist.layout
     base = gep.inputs[0]
-    changed = False
+    has_new_base = False
     if isinstance(base, Instruction):
         if base.opcode == op.GETELEMENTPTR:
             step = _constant_step(base, worklist)
@@ -91,7 +91,7 @@ def _combine_constant(worklist: Worklist, gep: Instruction, offset: int) -> Valu
                 offset += step
                 worklist.set_operand(gep, 0, base.inputs[0])
                 base = base.inputs[0]
-                changed = True
+                has_new_base = True
         elif base.opcode == op.SELECT and base.inputs[1].is_constant and base.inputs[2].is_constant:
             if_true = simplify_with(gep, [base.inputs[1], *gep.inputs[1:]], gep)
             if_false = simplify_with(gep, [base.inputs[2], *gep.inputs[1:]], gep)
@@ -108,16 +108,15 @@ def _combine_constant(worklist: Worklist, gep: Instruction, offset: int) -> Valu
             flags |= _IN_BOUNDS
     if flags & fl.NUSW and index.signed >= 0:
         flags |= fl.NUW
-    if len(gep.inputs) > 2 or gep.element_type is not layout.byte_type or gep.inputs[1].type is not index.type:
-        changed = True
-    if not changed and flags == gep.flags:
+    is_in_bytes = len(gep.inputs) == 2 and gep.element_type is layout.byte_type and gep.inputs[1].type is index.type
+    if is_in_bytes and not has_new_base and flags == gep.flags:
         return None
     gep.flags = flags
     gep.details = layout.byte_type
     while len(gep.inputs) > 2:
         gep.remove_operand(-1)
     gep.set_operand(1, index)
-    return worklist.did("offset in bytes", gep)
+    return worklist.did("offset in bytes", gep) if has_new_base else worklist.respelled("offset in bytes", gep)
 
 
 def _gather_constants(worklist: Worklist, gep: Instruction, middle: Instruction, offset: int) -> Value | None:

@@ -34,10 +34,20 @@ from qedopt.passes.worklist import Worklist
 
 
 def combine_in_code(worklist: Worklist, instruction: Instruction) -> Value | None:
+    opcode = instruction.opcode
+    match opcode:
+        case op.LOAD:
+            return loads.combine_load(worklist, instruction)
+        case op.BR:
+            return branches.combine_branch(worklist, instruction)
+        case op.PHI:
+            found = phis.combine_phi(worklist, instruction) or combine_recurrence(worklist, instruction)
+            return found or slice_phi(worklist, instruction)
+        case op.STORE:
+            return stores.combine_store(worklist, instruction)
     by_floats = combine_floats(worklist, instruction)
     if by_floats is not None:
         return by_floats
-    opcode = instruction.opcode
     if opcode == op.SUB or opcode == op.ICMP:
         found = pointers.combine_as_pointers(worklist, instruction)
         if found is not None:
@@ -55,25 +65,14 @@ def combine_in_code(worklist: Worklist, instruction: Instruction) -> Value | Non
             return simplify_demanded(worklist, instruction)
         case op.GETELEMENTPTR:
             return addresses.combine_getelementptr(worklist, instruction)
-        case op.LOAD:
-            return loads.combine_load(worklist, instruction)
-        case op.STORE:
-            return stores.combine_store(worklist, instruction)
         case op.CALL | op.INVOKE:
             return calls.combine_call(worklist, instruction) or combine_library_call(worklist, instruction)
         case op.RET:
             return calls.combine_return(worklist, instruction)
-        case op.JUMP:
-            return stores.merge_stores(worklist, instruction)
-        case op.BR:
-            return branches.combine_branch(worklist, instruction)
         case op.SWITCH:
             return branches.combine_switch(worklist, instruction)
         case op.UNREACHABLE:
             return branches.combine_unreachable(worklist, instruction)
-        case op.PHI:
-            found = phis.combine_phi(worklist, instruction) or combine_recurrence(worklist, instruction)
-            return found or slice_phi(worklist, instruction)
         case op.ALLOCA:
             return allocations.combine_alloca(worklist, instruction)
         case op.EXTRACTVALUE:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import final
 
+from mypy_extensions import i64
+
 from qedopt.analysis.allocations import allocates
 from qedopt.analysis.patterns import inverted_operand, negated_operand
 from qedopt.domains import predicates
@@ -20,7 +22,7 @@ from qedopt.ir.function import Function
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
-from qedopt.passes.instcombine.addresses import select_addresses
+from qedopt.passes.instcombine.addresses import combine_getelementptr, select_addresses
 from qedopt.passes.instcombine.aggregates import select_exchanged
 from qedopt.passes.instcombine.compares import is_selection_idiom
 from qedopt.passes.instcombine.dead_edges import empty_after, poison_phi_inputs
@@ -29,7 +31,9 @@ from qedopt.passes.instcombine.logic import combine_logic, combine_logic_first
 from qedopt.passes.instcombine.phi_arms import fold_into_phi
 from qedopt.passes.instcombine.recurrences import join_recurrences
 from qedopt.passes.instcombine.scopes import declares_one_of, scopes_at_work
+from qedopt.passes.instcombine.selects import sink_into_select
 from qedopt.passes.instcombine.sinking import sink
+from qedopt.passes.instcombine.stores import merge_stores
 from qedopt.passes.instcombine.table_compares import combine_table_compare
 from qedopt.passes.instcombine.vectors.dispatch import combine_vectors
 from qedopt.passes.instsimplify import simplify_step
@@ -52,8 +56,10 @@ class _Combiner(Worklist):
         super().lost_use(value)
 
     def visit(self, instruction: Instruction) -> Value | None:
-        self._tidy_operands(instruction)
         opcode = instruction.opcode
+        if opcode == op.JUMP:
+            return merge_stores(self, instruction)
+        self._tidy_operands(instruction)
         if opcode == op.STORE or (op.is_terminator(opcode) and instruction.type is types.VOID and opcode != op.INVOKE):
             return combine_in_code(self, instruction)
         if opcode == op.CALL and instruction.operation == intrinsics.NOALIAS_SCOPE_DECL:
@@ -61,18 +67,30 @@ class _Combiner(Worklist):
         if opcode == op.CALL and instruction.site.attributes.parameters and _is_computation(instruction):
             # Folds put other operands in, or change them in place, wherever the result stays the same.
             self.changed |= instruction.drop_claims_on_arguments()
-        result = simplify_step(self, instruction)
-        if result is None and opcode == op.ICMP and is_selection_idiom(instruction):
-            return None
-        if result is None and instruction.use_count:
-            result = combine_logic_first(self, instruction) or self.apply_rules(instruction, True)
-        if result is None:
-            result = combine_in_code(self, instruction) or combine_logic(self, instruction)
-        if result is None:
-            result = combine_vectors(self, instruction)
+        result = None if self.was_just_respelled(instruction) else simplify_step(self, instruction)
+        if result is not None or (opcode == op.ICMP and is_selection_idiom(instruction)):
+            return result
+        if opcode == op.LOAD or opcode == op.PHI or instruction.operation == op.CALL:
+            result = combine_in_code(self, instruction)
+        elif opcode == op.GETELEMENTPTR and not instruction.type.is_vector:
+            result = combine_getelementptr(self, instruction) or sink_into_select(self, instruction)
+        else:
+            result = self._combine_operation(instruction)
         if result is not None or instruction.use_count == 0:
             return result
         return self._combine_used(instruction) or fold_into_phi(self, instruction) or sink(self, instruction)
+
+    def _combine_operation(self, instruction: Instruction) -> Value | None:
+        """Every kind of fold in turn. `visit` spares the commonest instructions the kinds that never apply to them."""
+        result: Value | None = None
+        if instruction.use_count:
+            result = combine_logic_first(self, instruction) or self.apply_rules(instruction, True)
+        return (
+            result
+            or combine_in_code(self, instruction)
+            or combine_logic(self, instruction)
+            or combine_vectors(self, instruction)
+        )
 
     def _drop_if_idle(self, declaration: Instruction) -> Value | None:
         scopes = self._scopes
@@ -99,14 +117,16 @@ class _Combiner(Worklist):
     def _tidy_operands(self, instruction: Instruction) -> None:
         """Fold constant expressions, and put the simpler operand on the right, where the rules look for a constant."""
         operands = instruction.inputs
-        index = 0
+        index: i64 = 0
         for operand in operands:
             if isinstance(operand, ConstantExpression):
                 folded = fold_constant(operand, self.layout)
                 self.changed |= folded is not operand
                 instruction.set_operand(index, folded)
             index += 1
-        if index >= 2 and commutes(instruction.operation) and _rank(operands[0]) < _rank(operands[1]):
+        if index < 2 or (operands[1].is_constant and not operands[0].is_constant):
+            return
+        if commutes(instruction.operation) and _rank(operands[0]) < _rank(operands[1]):
             if instruction.opcode != op.CALL or (operands[0].is_constant and _has_plain_arguments(instruction)):
                 instruction.swap_operands()
                 if instruction.opcode == op.ICMP or instruction.opcode == op.FCMP:

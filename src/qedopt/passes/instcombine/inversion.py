@@ -161,14 +161,15 @@ def absorbs_not(user: Instruction, value: Value) -> bool:
 def _users_absorb_not(value: Value, apart_from: Instruction | None) -> bool:
     if value.use_count > _MAX_USERS:
         return False
-    for user in value.users():
+    for index in range(value.use_count):
+        user = value.user(index)
         if user is not apart_from and not absorbs_not(user, value):
             return False
     return True
 
 
 def _hand_users_complement(worklist: Worklist, value: Value, complement: Value, apart_from: Instruction | None) -> None:
-    for user in value.users().copy():
+    for user in value.users():
         if user is apart_from:
             continue
         if user.opcode == op.XOR:
@@ -259,5 +260,13 @@ def prefer_strict_predicate(worklist: Worklist, compare: Instruction) -> Value |
     )
     if is_preferred or compare.use_count == 0 or not _users_absorb_not(compare, None):
         return None
-    _invert_shared(worklist, compare, None)
-    return worklist.did("invert compare and its users", compare)
+    branch = compare.sole_user()
+    if branch is None or branch.opcode != op.BR or compare.watchers is not None:
+        _invert_shared(worklist, compare, None)
+        return worklist.did("invert compare and its users", compare)
+    # In place, so that its operands lose no use and are not visited again.
+    compare.predicate = predicates.inverse(predicate)
+    compare.name = ""
+    compare.attachments = None
+    swap_sides(branch)
+    return worklist.respelled("invert compare and its users", compare)

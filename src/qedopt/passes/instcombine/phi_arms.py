@@ -69,8 +69,8 @@ def _dies_with(phi: Instruction, instruction: Instruction) -> bool:
         return True
     if phi.use_count > _MAX_TWINS:
         return False
-    for user in phi.users():
-        if not _is_twin(user, instruction):
+    for index in range(phi.use_count):
+        if not _is_twin(phi.user(index), instruction):
             return False
     return True
 

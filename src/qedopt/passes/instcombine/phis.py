@@ -17,7 +17,7 @@ from qedopt.ir.effects import may_write_memory
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.layout import DataLayout
 from qedopt.ir.types import Type, is_token_like
-from qedopt.ir.values import Value
+from qedopt.ir.values import Value, is_among
 from qedopt.passes.instcombine.trial import copy_with
 from qedopt.passes.simplifycfg.combining import combine
 from qedopt.passes.worklist import Worklist
@@ -73,12 +73,13 @@ def _is_dead_web(phi: Instruction) -> bool:
         position += 1
         if member.use_count > 2 or position > _MAX_WEB:
             return False
-        for user in member.users():
+        for index in range(member.use_count):
+            user = member.user(index)
             if user.opcode != op.PHI and (
                 member.use_count > 1 or not op.is_pure(user.opcode) or op.is_division(user.opcode)
             ):
                 return False
-            if user not in web:
+            if not is_among(user, web):
                 web.append(user)
     return True
 
@@ -91,7 +92,7 @@ def _only_value_of_web(phi: Instruction) -> Value | None:
     while position < len(web):
         for value in web[position].inputs:
             if isinstance(value, Instruction) and value.opcode == op.PHI and value is not only:
-                if value not in web:
+                if not is_among(value, web):
                     if len(web) == _MAX_WEB:
                         return None
                     web.append(value)

@@ -23,7 +23,8 @@ def _user_block(instruction: Instruction) -> Block | None:
     if first is None or first.block is instruction.block or instruction.use_count > _MAX_USES:
         return None
     found: Block | None = None
-    for user in instruction.users():
+    for index in range(instruction.use_count):
+        user = instruction.user(index)
         block = user.block
         if user.opcode == op.PHI:
             if len(user.inputs) > _MAX_SCAN or user.uses_of(instruction) > 1:

@@ -22,8 +22,15 @@ from qedopt.passes.simplify.sums import simplify_sum
 
 
 def simplify_in_code(instruction: Instruction) -> Value | None:
-    found = _simplify_by_opcode(instruction)
     opcode = instruction.opcode
+    match opcode:
+        case op.GETELEMENTPTR:
+            return pointers.simplify_getelementptr(instruction)
+        case op.LOAD:
+            return pointers.simplify_load(instruction)
+        case op.PHI:
+            return simplify_phi(instruction)
+    found = _simplify_operation(instruction)
     if found is None and (op.is_binary(opcode) or opcode == op.ICMP or opcode == op.FCMP):
         found = thread_over_select(instruction)
         if found is None and (opcode == op.SUB or op.UDIV <= opcode <= op.SREM or op.AND <= opcode <= op.XOR):
@@ -31,7 +38,7 @@ def simplify_in_code(instruction: Instruction) -> Value | None:
     return found
 
 
-def _simplify_by_opcode(instruction: Instruction) -> Value | None:
+def _simplify_operation(instruction: Instruction) -> Value | None:
     by_floats = simplify_floats(instruction)
     if by_floats is not None:
         return by_floats
@@ -58,10 +65,6 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
             return simplify_arithmetic_call(instruction) or simplify_logic(instruction)
         case op.XOR:
             return simplify_logic(instruction)
-        case op.GETELEMENTPTR:
-            return pointers.simplify_getelementptr(instruction)
-        case op.LOAD:
-            return pointers.simplify_load(instruction)
         case op.PTRTOINT | op.PTRTOADDR | op.INTTOPTR | op.BITCAST | op.ADDRSPACECAST:
             return pointers.simplify_pointer_cast(instruction)
         case op.EXTRACTELEMENT:
@@ -78,6 +81,4 @@ def _simplify_by_opcode(instruction: Instruction) -> Value | None:
             return instruction.inputs[0] if never_undef_or_poison(instruction.inputs[0], instruction) else None
         case op.UDIV | op.SDIV | op.UREM | op.SREM:
             return simplify_division(instruction)
-        case op.PHI:
-            return simplify_phi(instruction)
     return None

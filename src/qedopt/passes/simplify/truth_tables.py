@@ -17,7 +17,7 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
-from qedopt.ir.values import Value
+from qedopt.ir.values import Value, is_among
 from qedopt.passes.simplify.supposing import has_gaps
 
 _MAX_LEAVES: Final = 4
@@ -190,7 +190,7 @@ def table_of(root: Instruction) -> Table | None:
         fresh: list[Value] = []
         shares = False
         for operand in node.inputs:
-            if operand in leaves or operand in fresh or (isinstance(operand, Instruction) and operand in nodes):
+            if is_among(operand, leaves) or is_among(operand, fresh) or is_among(operand, nodes):
                 shares = True
             elif not _is_uniform(operand):
                 if _is_logic(operand) or (_opposite_among(operand, leaves) or _opposite_among(operand, fresh)) is None:
