@@ -70,8 +70,9 @@ def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, d
         known = _declared_bits(value, width)
     if context is None or depth > MAX_FACT_DEPTH or (depth > 0 and value.use_count == 1):
         return known
-    if value.type.kind == types.POINTER:
-        known = known.with_trailing_zeros(max(0, assumed_number(value, "align", context).bit_length() - 1))
+    alignment = assumed_number(value, "align", context) if value.type.kind == types.POINTER else 0
+    if alignment:
+        known = known.with_trailing_zeros(alignment.bit_length() - 1)
     facts = facts_about(value, context)
     return known if facts is None else _narrowed(known, value, facts, context, depth)
 

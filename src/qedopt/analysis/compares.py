@@ -147,7 +147,8 @@ def _numeric_outcomes(
     """The outcomes that known bits and ranges leave possible."""
     right_bits = bits_of(right, width, ALL_LANES, context, depth)
     right_range = range_of(right, width, ALL_LANES, context, depth)
-    if is_equality and right_range.is_full and right_bits.is_unknown():
+    if right_range.is_full and right_bits.is_unknown() and (is_equality or not left.is_constant):
+        # Only the least or the greatest value could decide it, and a variable is seldom known to be either.
         return _ANY_OUTCOME
     left_bits = bits_of(left, width, ALL_LANES, context, depth)
     first = bounded(range_of(left, width, ALL_LANES, context, depth), left_bits, is_signed)

@@ -47,7 +47,7 @@ def _strictly_dominates(first: Block, block: Block) -> bool:
     tree = dominators_if_cheap(block.function)
     if tree is not None:
         return first is not block and tree.is_reachable(block) and tree.dominates(first, block)
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         predecessor = block.single_predecessor()
         if predecessor is None:
             return False
@@ -79,7 +79,7 @@ def runs_with(instruction: Instruction, context: Instruction) -> bool:
     if instruction.comes_before(context):
         return True
     current: Instruction | None = context
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if current is None or not always_continues(current):
             return False
         current = current.next
@@ -93,7 +93,7 @@ def _assumed_at(assume: Instruction, context: Instruction) -> bool:
     if assume.inputs[0] is context:
         return False
     user = context.sole_user()
-    for _ in range(MAX_DEPTH):
+    for _turn in range(MAX_DEPTH):
         if user is None:
             break
         if user is assume:
@@ -218,25 +218,34 @@ def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: In
         truth = truth_at(subject, context)
         if truth is not None:
             return with_fact(facts, value, predicates.EQ, subject, constants.boolean(types.I1, truth))
+    first = subject.user_entry(0)
+    entries = subject.user_entries()
+    if entries is None:
+        return facts if first is None else _through_user(facts, value, subject, first, context)
     limit: i64 = MAX_USERS if subject is value else _MAX_INDIRECT_USERS
-    for index in range(limit):
-        user = subject.user_entry(index)
-        if user is None:
+    for user in entries:
+        if user.opcode <= op.FCMP or (user.opcode == op.CALL and subject.type.kind != types.POINTER):
+            facts = _through_user(facts, value, subject, user, context)
+        limit -= 1
+        if limit == 0:
             break
-        opcode = user.opcode
-        if opcode > op.FCMP and opcode != op.CALL:
-            continue
-        if opcode == op.SWITCH:
-            facts = _with_switch(facts, value, user, context)
-        elif user is context or user.use_count == 0:
-            continue
-        elif opcode == op.ICMP or opcode == op.FCMP:
-            truth = truth_at(user, context) if _may_dominate(user.block, context.block) else None
-            if truth is not None:
-                facts = _with_compare(facts, value, user, truth)
-        elif subject is value and user is not value and _is_simple_operation(user):
-            if _may_dominate(user.block, context.block):
-                facts = _collect(facts, value, user, context)
+    return facts
+
+
+def _through_user(
+    facts: list[Fact] | None, value: Value, subject: Value, user: Instruction, context: Instruction
+) -> list[Fact] | None:
+    opcode = user.opcode
+    if opcode == op.SWITCH:
+        return _with_switch(facts, value, user, context)
+    if user is context or user.use_count == 0:
+        return facts
+    if opcode == op.ICMP or opcode == op.FCMP:
+        truth = truth_at(user, context) if _may_dominate(user.block, context.block) else None
+        return facts if truth is None else _with_compare(facts, value, user, truth)
+    if subject is value and user is not value and _is_simple_operation(user):
+        if _may_dominate(user.block, context.block):
+            return _collect(facts, value, user, context)
     return facts
 
 

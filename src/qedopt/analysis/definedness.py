@@ -23,10 +23,6 @@ _POISONING_HINTS: Final = ["range", "nonnull", "align", "nofpclass"]
 DEFINING_HINTS: Final = ["noundef", "dereferenceable", "dereferenceable_or_null"]
 _TOTAL_EXPRESSIONS: Final = [op.ADD, op.SUB, op.XOR, op.TRUNC, op.PTRTOINT, op.INTTOPTR, op.BITCAST, op.GETELEMENTPTR]
 
-# Instructions about to be replaced by a constant, if the analyses find one. Any one reading of their undef inputs may
-# give that constant, so at these an analysis may take all the uses of a value to agree.
-BEING_DECIDED: Final[list[Instruction]] = []
-
 
 def never_poison(value: Value, context: Instruction | None = None) -> bool:
     """No lane or field is poison."""
@@ -35,7 +31,8 @@ def never_poison(value: Value, context: Instruction | None = None) -> bool:
 
 def never_undef(value: Value, context: Instruction | None = None) -> bool:
     """Every use sees the same value, which may be poison."""
-    return (context is not None and context in BEING_DECIDED) or _is_defined(value, _UNDEF, context, 0)
+    is_being_decided = context is not None and context is context.function.being_decided
+    return is_being_decided or _is_defined(value, _UNDEF, context, 0)
 
 
 def never_undef_or_poison(value: Value, context: Instruction | None = None) -> bool:

@@ -303,7 +303,7 @@ class _Query:
         self.phi = phi
         self.phi_classes = 0
         found = fc.ALL
-        for _ in range(_MAX_ROUNDS):
+        for _turn in range(_MAX_ROUNDS):
             self.met_phi = False
             reached = self._under_flags(self._joined(phi, lanes, None, depth), phi.flags)
             if not self.met_phi or (lanes == ALL_LANES and reached & ~self.phi_classes == 0):

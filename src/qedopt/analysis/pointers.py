@@ -30,7 +30,7 @@ _OBJECT_ATTRIBUTES: Final = ["byval", "byref", "sret", "inalloca", "preallocated
 def split_pointer(pointer: Value, layout: DataLayout) -> tuple[Value, int]:
     """A base, and the signed number of bytes that getelementptrs with constant indices add to it."""
     total = 0
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
             operands = pointer.inputs
             offset = layout.constant_offset(pointer.element_type, operands)
@@ -98,7 +98,7 @@ def _may_give_up_its_place(base: Value) -> bool:
     if base.block is not base.function.first_block or base.use_count > MAX_USERS:
         return True
     previous = base.previous
-    for _ in range(4 * MAX_USERS):
+    for _turn in range(4 * MAX_USERS):
         if previous is None:
             return any(user.operation in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END) for user in base.users())
         # An earlier call may be an llvm.stacksave.

@@ -10,7 +10,7 @@ from typing import Final, final
 from mypy_extensions import mypyc_attr
 
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_if, facts_on_edge
-from qedopt.analysis.definedness import BEING_DECIDED, never_poison, never_undef
+from qedopt.analysis.definedness import never_poison, never_undef
 from qedopt.domains.bits import bit, mask, reverse_groups
 from qedopt.ir import constants, intrinsics
 from qedopt.ir import opcodes as op
@@ -60,7 +60,8 @@ def source_count(instruction: Instruction) -> int:
     if operation == op.FREEZE:
         # Its other users see the same choice of undef, so the instruction that is being decided may not make it.
         operand = instruction.inputs[0]
-        return 1 if never_poison(operand, instruction) and (not BEING_DECIDED or never_undef(operand)) else 0
+        may_choose = instruction.function.being_decided is None
+        return 1 if never_poison(operand, instruction) and (may_choose or never_undef(operand)) else 0
     if operation == op.EXTRACTELEMENT:
         return 1
     if operation == op.CALL or operation == op.INVOKE:

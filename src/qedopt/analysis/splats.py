@@ -264,7 +264,7 @@ class _Pattern:
 
 def _lane_of(vector: Value, index: int) -> Value | None:
     """The scalar in one lane of a vector that is put together by `insertelement` and `shufflevector`."""
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if isinstance(vector, Constant):
             return constants.element(vector, index)
         if not isinstance(vector, Instruction):
@@ -290,7 +290,7 @@ def _lane_of(vector: Value, index: int) -> Value | None:
 
 def _member_of(aggregate: Value, index: int) -> Value | None:
     """A member of a constant, or one that an `insertvalue` has put in whole."""
-    for _ in range(_MAX_STEPS + 1):
+    for _turn in range(_MAX_STEPS + 1):
         if isinstance(aggregate, Constant):
             return constants.element(aggregate, index)
         insertion = as_operation(aggregate, op.INSERTVALUE)

@@ -101,7 +101,7 @@ def reverse_groups(value: int, width: int, group: int) -> int:
         high = count * group - low
         return reverse_groups(value & mask(low), low, group) << high | reverse_groups(value >> low, high, group)
     result = 0
-    for _ in range(count):
+    for _turn in range(count):
         result = (result << group) | (value & mask(group))
         value >>= group
     return result

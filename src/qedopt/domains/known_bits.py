@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from qedopt.domains import ranges
@@ -183,7 +184,7 @@ class KnownBits:
 
 
 _SHARED_WIDTH: Final = 64
-_UNKNOWN: Final = [KnownBits(width, 0, 0) for width in range(_SHARED_WIDTH + 1)]
+_UNKNOWN: Final = vec[KnownBits]([KnownBits(width, 0, 0) for width in range(_SHARED_WIDTH + 1)])
 
 
 def unknown(width: int) -> KnownBits:

@@ -217,7 +217,7 @@ def shift(kind: int, value: KnownBits, amount: KnownBits, lossless: bool = False
             result = result.either(_shift_by(kind, result, free & -free, False, False) or result)
             free &= free - 1
         return result
-    for _ in range(_MOST_AMOUNTS):
+    for _turn in range(_MOST_AMOUNTS):
         # Count upwards in the unknown bits only.
         chosen = ((current | ~free) + 1) & free
         current = amount.on | chosen

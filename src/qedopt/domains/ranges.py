@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from qedopt.domains.bits import bit, mask, number_text, sign_bit, unsigned, wrap
@@ -189,7 +190,7 @@ def _make_full(width: int) -> Range:
 
 
 _SHARED_WIDTH: Final = 64
-_FULL: Final = [_make_full(width + 1) for width in range(_SHARED_WIDTH)]
+_FULL: Final = vec[Range]([_make_full(width + 1) for width in range(_SHARED_WIDTH)])
 
 
 def full(width: int) -> Range:

@@ -109,7 +109,7 @@ def _as_address(value: Constant, layout: DataLayout) -> Address:
     """A pointer or an integer as an address, through casts that lose no bits. Provenance is not kept."""
     offset = 0
     flags = fl.INBOUNDS
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if value.type.is_pointer:
             address = decompose(value, layout, True)
             if address.offset and layout.index_width(value.type.address_space) != lane_width(value.type, layout):

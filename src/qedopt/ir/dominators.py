@@ -157,10 +157,13 @@ class DominatorTree:
         if target.use_count == 1:
             return True
         edges = 0
-        for predecessor in target.predecessors():
-            if predecessor is source:
+        for index in range(target.use_count):
+            branch = target.user(index)
+            if branch.block.last is not branch:
+                continue
+            if branch.block is source:
                 edges += 1
-            elif not self.dominates(target, predecessor):
+            elif not self.dominates(target, branch.block):
                 return False
         return edges == 1
 

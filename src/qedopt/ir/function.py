@@ -51,6 +51,9 @@ class Function(GlobalValue):
         # Belongs to `cfg.reachable_instructions`: its last answer, and the version that it is for.
         self.listing: list[Instruction] | None = None
         self.listing_version = -1
+        # A compare about to be replaced by a constant, if the analyses find one. Any one reading of its undef inputs
+        # may give that constant, so at it an analysis may take all the uses of a value to agree.
+        self.being_decided: Instruction | None = None
         # Set by a pass that edits edges as it goes, so that queries do not rebuild the tree after each edit.
         self.is_being_reshaped = False
         self.arguments: list[Argument] = []

@@ -122,6 +122,10 @@ class Value:
             self._exact_users()
         return self._user
 
+    def user_entries(self) -> list[Instruction] | None:
+        """All that `user_entry` gives, to be read and not kept. None if that is one entry at most."""
+        return self._users
+
     def sole_user(self) -> Instruction | None:
         """The user, if there is exactly one use."""
         if self.use_count != 1:

@@ -153,7 +153,7 @@ def _parameter_access(call: Instruction, index: int, access: int) -> int:
 
 def _locations(pointer: Value) -> int:
     """Where an access through it may land, as far as a caller can tell."""
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if isinstance(pointer, Instruction) and pointer.opcode == op.GETELEMENTPTR:
             pointer = pointer.inputs[0]
         elif isinstance(pointer, ConstantExpression) and pointer.opcode == op.GETELEMENTPTR:

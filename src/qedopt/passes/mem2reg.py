@@ -33,6 +33,7 @@ _BLOCK_SHIFT: Final = 44
 _FEW_ALLOCAS: Final = 256
 # Up to here, sorting by insertion beats a call of the key for each.
 _FEW_ACCESSES: Final = 32
+_NO_HOMES: Final[list[Home]] = []
 
 
 def entry_allocas(function: Function) -> list[Instruction]:
@@ -240,7 +241,7 @@ class Promoter:
         self.context = context
         self.tree = dominators(function)
         self._frontiers: Frontiers | None = None
-        self._predecessors: dict[Block, list[Block]] = {}
+        self._predecessors: list[list[Block] | None] = []
         self._ranks: dict[Block, int] = {}
         self._phis: list[Instruction] = []
 
@@ -263,11 +264,13 @@ class Promoter:
         return others
 
     def _promote(self, alloca: Instruction, type: Type, users: list[Instruction]) -> None:
-        homes: list[Home] = []
+        homes = _NO_HOMES
         if alloca.watchers is not None:
             end_assignment_tracking(alloca, [alloca], users)
             homes = take_homes(alloca)
-        accesses: list[Instruction] = []
+        # Cut down in place, which spares a list that grows.
+        accesses = users
+        count: i64 = 0
         for user in users:
             # An assume with several bundles comes up several times.
             operation = user.operation if user.is_attached else intrinsics.ASSUME
@@ -278,7 +281,10 @@ class Promoter:
             elif user.block.tree_enter < 0:
                 user.replace_and_erase(constants.poison(user.type))
             else:
-                accesses.append(user)
+                accesses[count] = user
+                count += 1
+        if count < len(accesses):
+            accesses = accesses[:count]
         if accesses:
             _sort_in_dominator_order(accesses)
             if _needs_no_phi(accesses):
@@ -322,7 +328,8 @@ class Promoter:
     def _place_phi(self, phi: Instruction, block: Block, renaming: _Renaming, homes: list[Home]) -> None:
         if not self._predecessors:
             self._predecessors = _predecessors_in_search_order(self.function)
-        sources = self._predecessors[block]
+        sources = self._predecessors[block.tree_enter]
+        assert sources is not None
         phi.details = sources.copy()
         phi.adopt(vec[Value]([renaming.value_leaving(source) for source in sources]))
         block.insert(phi, block.first)
@@ -403,10 +410,10 @@ def _forward(type: Type, accesses: list[Instruction], homes: list[Home]) -> None
         access.erase()
 
 
-def _predecessors_in_search_order(function: Function) -> dict[Block, list[Block]]:
-    """Of each join, in the order that a depth-first search meets the edges, which is how opt lists them."""
-    found: dict[Block, list[Block]] = {}
+def _predecessors_in_search_order(function: Function) -> list[list[Block] | None]:
+    """Of each join, by its `tree_enter`. In the order that a depth-first search meets the edges, as opt lists them."""
     graph = flow_graph(function)
+    found: list[list[Block] | None] = [None] * len(graph.blocks)
     # Pairs of a source and a target.
     edges = vec[i32]([0] * (2 * len(graph.targets) + 2))
     height: i64 = 2
@@ -416,17 +423,18 @@ def _predecessors_in_search_order(function: Function) -> dict[Block, list[Block]
         block = graph.blocks[node]
         if block.use_count > 1:
             source = graph.blocks[i64(edges[height])]
-            known = found.get(block)
+            known = found[block.tree_enter]
             if known is not None:
                 known.append(source)
                 continue
-            found[block] = [source]
+            found[block.tree_enter] = [source]
         for edge in range(i64(graph.starts[node + 1]) - 1, i64(graph.starts[node]) - 1, -1):
             edges[height] = i32(node)
             edges[height + 1] = graph.targets[edge]
             height += 2
-    for block, known in found.items():
-        if len(known) < block.use_count:
+    for block in graph.blocks if len(dominators(function).preorder) < len(graph.blocks) else []:
+        known = found[block.tree_enter] if block.tree_enter >= 0 else None
+        if known is not None and len(known) < block.use_count:
             known.extend([source for source in block.predecessors() if source.tree_enter < 0])
     return found
 

@@ -18,7 +18,7 @@ _MAX_TYPE_DEPTH: Final = 100
 def _variable_bits(variable: Metadata) -> int:
     """The size of a variable's type, or 0 if it gives none."""
     node = variable.node_field("type") if isinstance(variable, MetadataNode) else None
-    for _ in range(_MAX_TYPE_DEPTH):
+    for _turn in range(_MAX_TYPE_DEPTH):
         if node is None:
             break
         size = node.literal_field("size")

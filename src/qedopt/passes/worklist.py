@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from typing import Final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from qedopt.ir import cfg, constants
@@ -84,8 +84,8 @@ class Worklist:
         self.rules = context.rules or builtin_rule_set()
         self.bindings = Bindings()
         self.changed = False
-        # Popping a list is slow, so only `_height` says where the top is.
-        self._stack: list[Instruction] = []
+        # Popping is slow, so only `_height` says where the top is.
+        self._stack = vec[Instruction]()
         self._builders: list[Builder] = []
         self._respelled: Instruction | None = None
         self._dying: list[Instruction] = []
@@ -164,7 +164,7 @@ class Worklist:
         if isinstance(value, Instruction) and not value.queued and value.block.rank >= 0:
             value.queued = True
             if self._height == len(self._stack):
-                self._stack.append(value)
+                self._stack = append(self._stack, value)
             else:
                 self._stack[self._height] = value
             self._height += 1
@@ -245,15 +245,14 @@ class Worklist:
                 instruction = previous
 
     def run(self) -> bool:
-        stack = self._stack
         if self.context.trace is not None:
             self._next_number = _number_unnamed(self.function)
         self._queue_all()
         skips_settled = self.context.skips_unchanged
-        self._budget = _REWRITES_EACH * len(stack) + _REWRITES_ANYWAY
+        self._budget = _REWRITES_EACH * self._height + _REWRITES_ANYWAY
         while self._height or (self._budget > 0 and self.settle()):
             self._height -= 1
-            current = stack[self._height]
+            current = self._stack[self._height]
             current.queued = False
             if current.block.rank < 0:
                 continue
@@ -277,14 +276,19 @@ class Worklist:
             self._apply(instruction, result)
         if not self._builders and not before:
             return
-        created = [made for builder in self._builders for made in builder.created]
-        self._builders.clear()
+        created = self._take_created()
         for made in reversed(created):
             # It may be queued already, but too deep: operands must be visited before their users.
             made.queued = False
             self.push(made)
         if result is not None and before:
             self._trace(before, created, result)
+
+    def _take_created(self) -> list[Instruction]:
+        builders = self._builders
+        created = builders[0].created if len(builders) == 1 else [made for each in builders for made in each.created]
+        builders.clear()
+        return created
 
     def _apply(self, instruction: Instruction, result: Value) -> None:
         self.changed = True

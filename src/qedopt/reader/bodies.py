@@ -60,11 +60,12 @@ class BodyReader:
             skip_use_list_order(parser)
         if parser.kind != token.CLOSE_CURLY:
             parser.fail("expected '}'")
-        for name in parser.local_words:
+        for index in range(parser.local_count):
+            name = parser.local_words[index]
             if first_use(name.local) >= 0:
                 parser.fail(f"use of undefined value '%{name.text}'", first_use(name.local))
             name.local = None
-        parser.local_words.clear()
+        parser.local_count = 0
         parser.in_body = False
         while parser.old_calls:
             upgrade_call(parser.old_calls.pop())

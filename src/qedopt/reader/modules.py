@@ -26,6 +26,11 @@ _ADDRESS: Final = b"blockaddress"
 _SELECTIONS: Final = ["any", "exactmatch", "largest", "nodeduplicate", "samesize"]
 
 
+def _mentions_address(source: bytes) -> bool:
+    """The search stops at each of the first letter, so it starts from the rarest."""
+    return _ADDRESS[_ADDRESS.index(b"k") :] in source and _ADDRESS in source
+
+
 @final
 class ModuleReader:
     """Its methods raise InvalidIRError, with a position in `module.source`."""
@@ -67,7 +72,7 @@ class ModuleReader:
 
     def read_bodies(self) -> None:
         bodies = self.globals.bodies.copy()
-        if _ADDRESS in self.parser.source:
+        if _mentions_address(self.parser.source):
             self._read_with_labels(bodies)
             self._resolve_addresses(bodies)
         for function in bodies:
@@ -76,7 +81,7 @@ class ModuleReader:
     def read_linked_bodies(self) -> set[Function]:
         """Those that mention the address of a block or hold such a block. Any other can be read and freed alone."""
         source = self.parser.source
-        if _ADDRESS not in source:
+        if not _mentions_address(source):
             return set()
         bodies = self.globals.bodies
         linked = {user: body for user, body in bodies.items() if source.find(_ADDRESS, body.position, body.end) >= 0}

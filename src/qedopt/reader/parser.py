@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
 from qedopt.ir import attributes
 from qedopt.ir.attributes import Attribute, AttributeSet
 from qedopt.ir.constants import BlockAddress
@@ -80,10 +83,18 @@ class Parser(Lexer):
         self.in_body = False
         self.in_variadic_body = False
         self.comma_taken = False
-        # The words that name something in the body being read.
-        self.local_words: list[Word] = []
+        # The first `local_count` are the words that name something in the body being read.
+        self.local_words = vec[Word]()
+        self.local_count: i64 = 0
         # Where the instruction being read has what no other may share: locals, its location, and nodes written out.
         self.variable_parts: list[int] = []
+
+    def note_local(self, word: Word) -> None:
+        if self.local_count == len(self.local_words):
+            self.local_words = append(self.local_words, word)
+        else:
+            self.local_words[self.local_count] = word
+        self.local_count += 1
 
     def enter(self) -> None:
         self.depth += 1

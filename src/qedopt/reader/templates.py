@@ -59,14 +59,14 @@ class TemplateReader:
     def __init__(self, parser: Parser) -> None:
         self.parser = parser
         slots = min(_MOST_SLOTS, 1 << (len(parser.source) >> 6).bit_length())
-        self._templates: list[_Template | None] = [None] * slots
-        # For each slot, the hash of its template, and that of the last other line that wanted it.
-        self._hashes = vec[u64]([0] * (2 * slots))
+        self._templates = vec[_Template | None]([None] * slots)
+        # For each slot, the hash of the last other line that wanted it.
+        self._rivals = vec[u64]([0] * slots)
         self._blanks: dict[Type, Placeholder] = {}
         # The line that was scanned last: its text without the holes, then what stands in them, and where.
         self._spelling = vec[u64]([0] * _MOST_CHUNKS)
         self._chunk_count: i64 = 0
-        self._words: list[Word] = [parser.word] * _MOST_HOLES
+        self._words = vec[Word]([parser.word] * _MOST_HOLES)
         self._starts = vec[i64]([0] * _MOST_HOLES)
         self._hole_count: i64 = 0
         self._location: MetadataNode | None = None
@@ -80,7 +80,7 @@ class TemplateReader:
         is_named = parser.kind == token.LOCAL
         hash = self._scan(parser.end if is_named else start, is_named)
         slot = i64(hash & u64(len(self._templates) - 1))
-        template = self._templates[slot] if hash and hash == self._hashes[2 * slot] else None
+        template = self._templates[slot] if hash else None
         if template is not None and self._is_spelled_like(template):
             copy = self._copy(template)
             if copy is not None:
@@ -98,14 +98,12 @@ class TemplateReader:
 
     def _offer(self, instruction: Instruction, hash: u64, slot: i64) -> None:
         """Only a line that has come twice displaces another. Freeing old templates scatters what is made next."""
-        hashes = self._hashes
-        if hashes[2 * slot] and hashes[2 * slot + 1] != hash:
-            hashes[2 * slot + 1] = hash
+        if self._templates[slot] is not None and self._rivals[slot] != hash:
+            self._rivals[slot] = hash
             return
         template = self._template_of(instruction)
         if template is not None:
             self._templates[slot] = template
-            hashes[2 * slot] = hash
 
     def _scan(self, position: i64, is_named: bool) -> u64:
         """The hash of the line from here on, or 0 if it can have no template."""

@@ -38,7 +38,7 @@ def use_before_definition(parser: Parser, word: Word, type: Type, position: int)
     else:
         value = Placeholder(type, position)
     word.local = value
-    parser.local_words.append(word)
+    parser.note_local(word)
     return value
 
 
@@ -62,7 +62,7 @@ def read_label(parser: Parser) -> Block:
 def define(parser: Parser, word: Word, value: Value, position: int) -> None:
     earlier = word.local
     if earlier is None:
-        parser.local_words.append(word)
+        parser.note_local(word)
     elif isinstance(earlier, Placeholder) and earlier.type is value.type:
         earlier.replace_all_uses_with(value)
     elif first_use(earlier) >= 0:

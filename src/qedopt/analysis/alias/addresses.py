@@ -50,7 +50,7 @@ class Address:
         self.is_exact = True
         # The address is at least this far above the base; -1 if it may be below.
         self.least = 0
-        for _ in range(_MAX_STEPS):
+        for _turn in range(_MAX_STEPS):
             if not self._step(layout):
                 break
         if self.offset:
@@ -104,7 +104,7 @@ class Address:
 
     def _add_index(self, index: Value, scale: int) -> None:
         is_signed = True
-        for _ in range(_MAX_INDEX_STEPS):
+        for _turn in range(_MAX_INDEX_STEPS):
             if not isinstance(index, Instruction):
                 break
             opcode = index.opcode

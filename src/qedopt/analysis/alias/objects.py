@@ -21,7 +21,7 @@ _MAX_MERGED: Final = 12
 
 def underlying_object(pointer: Value) -> Value:
     """What is left under the getelementptrs and casts, as far as a few steps go."""
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if isinstance(pointer, Instruction) and _keeps_object(pointer.opcode):
             pointer = pointer.inputs[0]
         elif isinstance(pointer, ConstantExpression) and _keeps_object(pointer.opcode):

@@ -64,7 +64,7 @@ def _number(node: MetadataNode, index: int) -> int:
 
 def _root(type: MetadataNode | None) -> MetadataNode | None:
     """None for the newer format of types, which is not understood."""
-    for _ in range(_MAX_DEPTH):
+    for _turn in range(_MAX_DEPTH):
         if type is None or len(type.operands) < 2:
             return type
         if not isinstance(type.operands[0], MetadataString):
@@ -85,7 +85,7 @@ def _may_reach(outer: MetadataNode, inner: MetadataNode) -> bool:
     type = _node(outer, 0)
     offset = _number(outer, 2)
     wanted = _node(inner, 0)
-    for _ in range(_MAX_DEPTH):
+    for _turn in range(_MAX_DEPTH):
         if type is None:
             return False
         if _may_be_same(type, wanted) and offset == _number(inner, 2):

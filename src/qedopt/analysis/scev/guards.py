@@ -32,7 +32,7 @@ class Guard:
 def with_condition(guards: Guard | None, condition: Value, truth: bool) -> Guard | None:
     pending = [condition]
     truths = [truth]
-    for _ in range(_MAX_CONDITION_PARTS):
+    for _turn in range(_MAX_CONDITION_PARTS):
         if not pending:
             break
         part = pending.pop()

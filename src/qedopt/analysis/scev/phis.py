@@ -153,7 +153,7 @@ def _increment_flags(evolution: ScalarEvolution, phi: Instruction, update: Instr
 def _is_checked(evolution: ScalarEvolution, call: Instruction, loop: Loop) -> bool:
     """Is the backedge taken only if this `with.overflow` call did not overflow?"""
     guard = evolution.guards.on_backedge(loop)
-    for _ in range(_MAX_GUARDS):
+    for _turn in range(_MAX_GUARDS):
         if guard is None:
             break
         extract = as_operation(guard.left, op.EXTRACTVALUE)

@@ -59,7 +59,7 @@ def is_poison_with(user: Instruction, value: Value) -> bool:
 
 def _leads_to(start: Instruction | None, targets: list[Instruction]) -> bool:
     """Is one of the targets sure to run, once `start` is reached?"""
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if start is None:
             break
         if start in targets:
@@ -71,7 +71,7 @@ def _leads_to(start: Instruction | None, targets: list[Instruction]) -> bool:
 
 
 def _jumps_to(block: Block, target: Block) -> bool:
-    for _ in range(_MAX_JUMPS):
+    for _turn in range(_MAX_JUMPS):
         if block is target or block.terminator.opcode != op.JUMP:
             break
         block = block.terminator.block_operand(0)

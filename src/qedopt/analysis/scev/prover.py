@@ -47,7 +47,7 @@ class Fact:
 def facts_of(evolution: ScalarEvolution, guard: Guard | None, leaves: int) -> list[Fact]:
     """The nearest guards that bear on those leaves, outermost first."""
     facts: list[Fact] = []
-    for _ in range(_MAX_GUARDS):
+    for _turn in range(_MAX_GUARDS):
         if guard is None:
             break
         left = evolution.integer_of(guard.left)

@@ -103,6 +103,6 @@ def simulated_value(value: Value, loop: Loop, iteration: int) -> Constant | None
     simulation = _simulation_of(value, loop) if iteration <= MAX_ITERATIONS else None
     if simulation is None:
         return None
-    for _ in range(iteration):
+    for _turn in range(iteration):
         simulation.advance()
     return simulation.value_of(value)

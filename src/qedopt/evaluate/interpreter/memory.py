@@ -265,7 +265,7 @@ class Memory:
         data: list[object] = []
         if isinstance(value, int) and type.width == size * layout.byte_width:
             ones = self.undef_byte.undef
-            for _ in range(size):
+            for _turn in range(size):
                 data.append(value & ones)
                 value >>= layout.byte_width
             return data[::-1] if layout.big_endian else data

@@ -150,6 +150,17 @@ def _write_constant(writer: Writer, keyword: str, constant: Constant | None) -> 
         writer.typed(constant)
 
 
+def _write_predecessors(writer: Writer, block: Block) -> None:
+    has_any = False
+    for index in range(block.use_count - 1, -1, -1):
+        user = block.user(index)
+        if user.block.last is user:
+            writer.write(", %" if has_any else "; preds = %")
+            writer.local_name(user.block)
+            has_any = True
+    writer.write("\n" if has_any else "; No predecessors!\n")
+
+
 def write_block(writer: Writer, block: Block) -> None:
     if block.previous is not None:
         writer.mark(ord("\n"))
@@ -157,14 +168,7 @@ def write_block(writer: Writer, block: Block) -> None:
         writer.local_name(block)
         writer.mark(ord(":"))
         writer.write(_PADDINGS[min(len(writer.out) - start, _COMMENT_COLUMN)])
-        predecessors = block.predecessors()
-        writer.write("; preds = " if predecessors else "; No predecessors!")
-        for index in range(len(predecessors) - 1, -1, -1):
-            writer.mark(ord("%"))
-            writer.local_name(predecessors[index])
-            if index:
-                writer.comma()
-        writer.mark(ord("\n"))
+        _write_predecessors(writer, block)
     elif block.name:
         writer.local_name(block)
         writer.write(":\n")

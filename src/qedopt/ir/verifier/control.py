@@ -12,7 +12,7 @@ from qedopt.ir.block import Block
 from qedopt.ir.constants import ConstantInt
 from qedopt.ir.instruction import Instruction
 from qedopt.ir.types import is_token_like
-from qedopt.ir.values import Value
+from qedopt.ir.values import Value, is_among
 from qedopt.ir.verifier.faults import fault, require
 
 # Up to here, comparing every pair of entries is cheaper than hashing them.
@@ -78,6 +78,9 @@ def check_phi(phi: Instruction, predecessors: list[Block]) -> None:
         require(operand.type is phi.type, "every value of a phi must have its type")
     if len(incoming) > _FEW:
         _match_many(operands, incoming, predecessors)
+        return
+    if len(incoming) == 2 and incoming[0] is not incoming[1]:
+        require(is_among(incoming[0], predecessors) and is_among(incoming[1], predecessors), _MISMATCH)
         return
     for index in range(len(incoming)):
         source = incoming[index]

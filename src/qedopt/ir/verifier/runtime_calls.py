@@ -75,7 +75,7 @@ def _check_deoptimization(call: Instruction) -> None:
 
 def _may_be_alloca(pointer: Value) -> bool:
     """Is it one behind casts, offsets of zero and calls that return an argument? Calls get the benefit of the doubt."""
-    for _ in range(_MAX_CASTS):
+    for _turn in range(_MAX_CASTS):
         if not isinstance(pointer, Instruction):
             return False
         if pointer.opcode == op.ALLOCA or op.is_call(pointer.opcode):
@@ -115,7 +115,7 @@ def _check_recovery(call: Instruction) -> None:
     if owner.first_block is None:
         return
     current = owner.first_block.first
-    for _ in range(_MAX_SEARCHED):
+    for _turn in range(_MAX_SEARCHED):
         if current is None or _is_escape(current):
             count = 0 if current is None else current.site.argument_count
             require(number_of(call.inputs[2]) < count, "the function's llvm.localescape has no slot with this index")

@@ -139,7 +139,7 @@ class _Eliminator:
         if location.size == 1:
             return
         current = store.next
-        for _ in range(_MAX_DISTANCE):
+        for _turn in range(_MAX_DISTANCE):
             if current is None or op.is_terminator(current.opcode) or not always_continues(current):
                 return
             following = current.next

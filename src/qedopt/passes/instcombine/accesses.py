@@ -35,7 +35,7 @@ def sharpen_address(worklist: Worklist, access: Instruction, type: Type) -> Valu
 
 
 def _is_from_select(pointer: Value) -> bool:
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if not isinstance(pointer, Instruction) or pointer.opcode != op.GETELEMENTPTR:
             break
         pointer = pointer.inputs[0]
@@ -44,7 +44,7 @@ def _is_from_select(pointer: Value) -> bool:
 
 def rule_out_null(worklist: Worklist, user: Instruction, index: int, is_accessed: bool) -> bool:
     """The operand is no use if it is null, so a select behind it may as well never choose null."""
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         pointer = user.inputs[index]
         if not isinstance(pointer, Instruction):
             break

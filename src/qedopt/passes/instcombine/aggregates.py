@@ -65,7 +65,7 @@ def _extract_from_arms(worklist: Worklist, extract: Instruction, select: Instruc
 def combine_insertvalue(worklist: Worklist, insert: Instruction) -> Value | None:
     later = insert.sole_user()
     current = insert
-    for _ in range(_MAX_MEMBERS):
+    for _turn in range(_MAX_MEMBERS):
         if later is None or later.opcode != op.INSERTVALUE or later.inputs[0] is not current:
             break
         if len(later.indices) <= len(insert.indices) and paths_meet(later.indices, insert.indices):

@@ -125,7 +125,7 @@ def combine_range_end(worklist: Worklist, end: Instruction) -> Value | None:
     if is_lifetime and (is_sanitized(end.function) or end.function.has_attribute("sanitize_memory")):
         return None
     earlier = end.previous
-    for _ in range(_MAX_SCAN):
+    for _turn in range(_MAX_SCAN):
         if earlier is None:
             break
         operation = earlier.operation
@@ -155,7 +155,7 @@ def combine_stackrestore(worklist: Worklist, restore: Instruction) -> Value | No
     if restore.previous is restore.inputs[0] and restore.previous.operation == intrinsics.STACKSAVE:
         return worklist.remove("needless stackrestore", restore)
     later = restore.next
-    for _ in range(_MAX_SCAN):
+    for _turn in range(_MAX_SCAN):
         if later is None:
             break
         if later.operation in (intrinsics.STACKRESTORE, op.RET, op.RESUME):

@@ -110,7 +110,7 @@ def _forward(worklist: Worklist, load: Instruction) -> Value | None:
     """Looks for the value first, and only then at what lies between, since most loads have none."""
     pointer = load.inputs[0]
     earlier = load.previous
-    for _ in range(_MAX_SCAN):
+    for _turn in range(_MAX_SCAN):
         if earlier is None:
             return None
         opcode = earlier.opcode
@@ -254,7 +254,7 @@ def _load_selected(worklist: Worklist, load: Instruction, select: Instruction) -
 def _was_accessed(pointer: Value, size: int, load: Instruction) -> bool:
     """Just before the load, as widely and with as much alignment, and with nothing since that could free it."""
     earlier = load.previous
-    for _ in range(_MAX_SCAN):
+    for _turn in range(_MAX_SCAN):
         if earlier is None or (earlier.opcode > op.STORE and may_write_memory(earlier)):
             break
         if earlier.opcode == op.LOAD or earlier.opcode == op.STORE:

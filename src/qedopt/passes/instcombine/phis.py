@@ -84,8 +84,17 @@ def _is_dead_web(phi: Instruction) -> bool:
     return True
 
 
+def _takes_a_phi(phi: Instruction) -> bool:
+    for value in phi.inputs:
+        if isinstance(value, Instruction) and value.opcode == op.PHI:
+            return True
+    return False
+
+
 def _only_value_of_web(phi: Instruction) -> Value | None:
     """The one value that enters a group of phis which otherwise only take from each other."""
+    if not _takes_a_phi(phi):
+        return None
     only: Value | None = None
     web = [phi]
     position = 0
@@ -110,7 +119,7 @@ def _duplicate(worklist: Worklist, phi: Instruction) -> Value | None:
         phi.set_operands([phi.incoming_value(block) for block in other.incoming])
         phi.details = other.incoming.copy()
         worklist.changed = True
-    for _ in range(_MAX_NEIGHBOURS):
+    for _turn in range(_MAX_NEIGHBOURS):
         if other is None or other.opcode != op.PHI:
             break
         if other is not phi and other.same_inputs(phi):
@@ -137,7 +146,7 @@ def _can_sink_load(load: Instruction, source: Block) -> bool:
     if is_swift_error(pointer):
         return False
     later = load.next
-    for _ in range(_MAX_NEIGHBOURS):
+    for _turn in range(_MAX_NEIGHBOURS):
         if later is None:
             return True
         if may_write_memory(later):
@@ -282,7 +291,8 @@ def _only_tested_for_zero(worklist: Worklist, phi: Instruction) -> Value | None:
     """Then any value that is not zero is as good as 1."""
     if phi.use_count > 2 or phi.type.kind != types.INTEGER:
         return None
-    for user in phi.users():
+    for use in range(phi.use_count):
+        user = phi.user(use)
         test = user.sole_user() if user.opcode == op.OR else user
         if test is None or test.opcode != op.ICMP or test.flags & fl.SAMESIGN:
             return None

@@ -179,11 +179,15 @@ def _combine_compare(worklist: Worklist, compare: Instruction) -> Value | None:
     return _compare_offsets(worklist, compare)
 
 
+def _is_address(pointer: Value) -> bool:
+    return as_operation(pointer, op.GETELEMENTPTR) is not None
+
+
 def _compare_offsets(worklist: Worklist, compare: Instruction) -> Value | None:
     predicate = compare.predicate
     left = compare.inputs[0]
     right = compare.inputs[1]
-    if predicates.is_signed(predicate):
+    if predicates.is_signed(predicate) or not (_is_address(left) or _is_address(right)):
         return None
     left_steps = _steps_to(left, worklist.layout)
     right_steps = _steps_to(right, worklist.layout)

@@ -38,7 +38,7 @@ def _user_block(instruction: Instruction) -> Block | None:
 
 def _memory_stays(instruction: Instruction) -> bool:
     later = instruction.next
-    for _ in range(_MAX_SCAN):
+    for _turn in range(_MAX_SCAN):
         if later is None:
             return True
         if may_write_memory(later):

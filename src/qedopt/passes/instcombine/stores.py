@@ -64,7 +64,7 @@ def _is_transparent(instruction: Instruction) -> bool:
 def _previous_access(start: Instruction) -> Instruction | None:
     """The nearest instruction above that touches memory or may not continue. `start` itself if the block has none."""
     earlier = start.previous
-    for _ in range(_MAX_SCAN):
+    for _turn in range(_MAX_SCAN):
         if earlier is None:
             return start
         if not _is_transparent(earlier):

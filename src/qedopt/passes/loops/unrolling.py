@@ -230,7 +230,7 @@ def _unroll_all(function: Function, plans: list[_Unroller]) -> None:
 
 def run(function: Function, context: PassContext) -> bool:
     changed = False
-    for _ in range(_MAX_ROUNDS):
+    for _turn in range(_MAX_ROUNDS):
         if not [loop for loop in loop_nest(function).loops if _is_candidate(loop)]:
             break
         changed = prepare_loops(function) or changed

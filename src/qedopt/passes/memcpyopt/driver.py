@@ -96,7 +96,7 @@ def _meeting_place(editor: Editor, load: Instruction, store: Instruction) -> Ins
     can_sink = True
     can_hoist = dominators(editor.function).is_available_at(target.pointer, load)
     current = load.next
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if current is None or current is store:
             return store if can_sink else load if can_hoist else None
         can_sink = can_sink and not editor.aliases.may_write(current, source)
@@ -114,7 +114,7 @@ def _visit(editor: Editor, instruction: Instruction) -> None:
                 share_slot(editor, transfer)
     elif _is_copy(instruction):
         copy: Instruction | None = instruction
-        for _ in range(_MAX_ROUNDS):
+        for _turn in range(_MAX_ROUNDS):
             if copy is not None:
                 copy = simplify_copy(editor, copy)
     else:

@@ -125,7 +125,7 @@ def _can_hoist(target: Value, call: Instruction) -> bool:
 
 def _lifetime_start_between(call: Instruction, end: Instruction, base: Value) -> Instruction | None:
     current = call.next
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if current is None or current is end:
             break
         if current.operation == intrinsics.LIFETIME_START and current.inputs[0] is base:
@@ -145,7 +145,7 @@ def _can_write_early(editor: Editor, call: Instruction, transfer: Transfer, star
     # The marker moves up to the call, and wipes all of the object.
     watched = target if start is None else Location(base, WHOLE_OBJECT)
     current: Instruction | None = call
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if current is None or current is transfer.writer:
             break
         if current is start:
@@ -177,7 +177,7 @@ def _is_unobserved(editor: Editor, call: Instruction, slot: Instruction, transfe
     if not editor.aliases.is_hidden(transfer.target.pointer, call):
         return False
     current = call.next
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if current is None or current.opcode == op.RET:
             return True
         if current.operation == intrinsics.LIFETIME_END and current.inputs[0] is slot:

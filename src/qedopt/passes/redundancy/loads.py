@@ -233,7 +233,7 @@ def _has_plain_edges(block: Block) -> bool:
 def _is_sure_to_run(load: Instruction, block: Block) -> bool:
     """Once the block has been entered."""
     current = block.first
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if current is None or current is load:
             break
         if current.opcode == op.JUMP and current.inputs[0].use_count == 1:

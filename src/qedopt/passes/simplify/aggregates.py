@@ -24,7 +24,7 @@ def paths_meet(first: list[int], second: list[int]) -> bool:
 
 def last_writer(aggregate: Value, indices: list[int]) -> Value:
     """The aggregate without the insertvalues that leave that member alone."""
-    for _ in range(_MAX_CHAIN):
+    for _turn in range(_MAX_CHAIN):
         if not isinstance(aggregate, Instruction) or aggregate.opcode != op.INSERTVALUE:
             break
         if paths_meet(aggregate.indices, indices):

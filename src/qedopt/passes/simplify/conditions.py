@@ -6,7 +6,6 @@ These are code because they read an undef operand the same way at each use, whic
 from __future__ import annotations
 
 from qedopt.analysis.compares import decide_icmp, implied_condition, rereads_undef
-from qedopt.analysis.definedness import BEING_DECIDED
 from qedopt.analysis.patterns import second_condition
 from qedopt.analysis.range_tracking import constant_range
 from qedopt.domains import predicates, ranges, regions
@@ -23,11 +22,12 @@ def simplify_compare(compare: Instruction) -> Value | None:
     right = compare.inputs[1]
     if isinstance(right, Constant) and constants.is_undef_or_poison(right):
         return None
-    BEING_DECIDED.append(compare)
+    function = compare.function
+    function.being_decided = compare
     try:
         answer = _decide(compare, left, right)
     finally:
-        BEING_DECIDED.remove(compare)
+        function.being_decided = None
     if answer is None:
         return _decide_lanes(compare, right) if isinstance(right, ConstantAggregate) else None
     return constants.boolean(compare.type, answer)

@@ -119,7 +119,7 @@ def _offers_a_choice(value: Value, equality: Equality) -> bool:
     """May it come to a constant for some readings of undef only? That takes a literal undef, or two uses of one."""
     pending = [value]
     leaves: list[Value] = []
-    for _ in range(_MAX_PARTS):
+    for _turn in range(_MAX_PARTS):
         if not pending:
             return False
         part = pending.pop()

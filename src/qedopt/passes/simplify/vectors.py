@@ -55,7 +55,7 @@ def step_back(vector: Value, lane: int) -> tuple[Value, int]:
 
 
 def lane_origin(vector: Value, lane: int) -> tuple[Value, int]:
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         earlier, lane = step_back(vector, lane)
         if earlier is vector:
             break
@@ -129,7 +129,7 @@ def simplify_insertelement(insert: Instruction) -> Value | None:
 def _holds_in_place(source: Value, vector: Value, lane: int) -> bool:
     """Does the lane of `vector` come from the same lane of `source`, or is it poison?"""
     position = lane
-    for _ in range(_MAX_SEARCH_STEPS + 1):
+    for _turn in range(_MAX_SEARCH_STEPS + 1):
         if vector is source and position == lane:
             return True
         earlier, position = step_back(vector, position)
@@ -147,7 +147,7 @@ def same_in_lanes(vector: Value, lanes: int) -> Value | None:
             continue
         source = vector
         position = first
-        for _ in range(_MAX_SEARCH_STEPS):
+        for _turn in range(_MAX_SEARCH_STEPS):
             earlier, position = step_back(source, position)
             if earlier is source:
                 break

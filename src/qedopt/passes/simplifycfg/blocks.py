@@ -123,7 +123,7 @@ def bypass(editor: Editor, block: Block, target: Block) -> bool:
         if block.terminator.records is not None and source.terminator.opcode == op.JUMP and len(movable) <= _MANY_EDGES:
             arriving: dict[Value, Value] = {phi: editor.slots.value(phi, source) for phi in own_phis}
             copy_records(block.terminator, source.terminator, arriving)
-        for _ in range(sources[source]):
+        for _turn in range(sources[source]):
             for phi in phis:
                 _add_entry(editor, phi, editor.value_through(phi, block, source), source)
             editor.move_edge(source, block, target)

@@ -74,7 +74,7 @@ def fold_constant(editor: Editor, block: Block, terminator: Instruction) -> bool
 def fold_implied(editor: Editor, block: Block, branch: Instruction) -> bool:
     """A branch is decided by one that must have been taken to get here."""
     below = block
-    for _ in range(_MAX_DOMINATING_BRANCHES):
+    for _turn in range(_MAX_DOMINATING_BRANCHES):
         above = below.sole_user()
         if above is None or above is branch:
             return False

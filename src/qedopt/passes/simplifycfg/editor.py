@@ -131,7 +131,7 @@ class Editor:
         while self.slots.find(phi, source) >= 0:
             self.slots.remove(phi, source)
             count += 1
-        for _ in range(count):
+        for _turn in range(count):
             self.slots.add(phi, value, source)
 
     def drop_entries(self, target: Block, source: Block) -> None:

@@ -106,7 +106,7 @@ def drop_unreachable_pad(editor: Editor, block: Block) -> bool:
 def _last_real_step(block: Block) -> Instruction | None:
     """The last instruction before the terminator that is not the end of a lifetime."""
     instruction = block.terminator.previous
-    for _ in range(_MAX_LIFETIME_ENDS):
+    for _turn in range(_MAX_LIFETIME_ENDS):
         if instruction is None or instruction.operation != intrinsics.LIFETIME_END:
             break
         instruction = instruction.previous

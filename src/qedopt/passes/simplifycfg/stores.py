@@ -22,7 +22,7 @@ def overwritten_value(store: Instruction, branch: Instruction) -> Value | None:
         return None
     pointer = store.inputs[1]
     earlier = branch.previous
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if earlier is None:
             break
         is_store = earlier.opcode == op.STORE
@@ -40,7 +40,7 @@ def overwritten_value(store: Instruction, branch: Instruction) -> Value | None:
 def _can_write_back(load: Instruction) -> bool:
     """Is the memory writable and hidden from other threads, and would what was loaded leave it as it is?"""
     base = load.inputs[0]
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if isinstance(base, Instruction) and base.opcode == op.GETELEMENTPTR:
             base = base.inputs[0]
     if not isinstance(base, Instruction) or base.opcode != op.ALLOCA:

@@ -139,7 +139,7 @@ def is_fatal(phi: Instruction, value: Value) -> bool:
     # Fields of it. They need not be null, but no more lie in an object than it does.
     fields: list[Value] = []
     user: Instruction | None = phi.block.first_non_phi()
-    for _ in range(_MAX_DISTANCE):
+    for _turn in range(_MAX_DISTANCE):
         if user is None:
             break
         for index in range(len(user.inputs)):

@@ -48,7 +48,7 @@ def _scalars(type: Type, layout: DataLayout) -> list[_Member] | None:
 
 def known_member(aggregate: Value, indices: list[int]) -> Value | None:
     """The member of a constant, or the one that an insertvalue put there."""
-    for _ in range(_MAX_MEMBERS):
+    for _turn in range(_MAX_MEMBERS):
         if not indices:
             return aggregate
         if isinstance(aggregate, Constant):

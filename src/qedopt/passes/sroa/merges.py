@@ -84,7 +84,7 @@ def _was_just_accessed(load: Instruction) -> bool:
     """Has as much been loaded or stored there, with no call since that might have freed it?"""
     pointer = load.inputs[0]
     earlier = load.previous
-    for _ in range(_MAX_LOOK_BACK):
+    for _turn in range(_MAX_LOOK_BACK):
         if earlier is None:
             break
         if earlier.opcode == op.CALL and earlier.operation != intrinsics.LIFETIME_START and may_write_memory(earlier):
@@ -109,7 +109,7 @@ def _can_load_early(load: Instruction, pointer: Value, offset: int, point: Instr
 def _can_speculate(load: Instruction, pointer: Value, offset: int) -> bool:
     """Can every pointer that this one is selected from be loaded, just before the load?"""
     pending = [pointer]
-    for _ in range(_MAX_CHOICES):
+    for _turn in range(_MAX_CHOICES):
         choice = pending.pop()
         select = as_operation(choice, op.SELECT)
         if select is not None:

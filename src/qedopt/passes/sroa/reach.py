@@ -33,7 +33,7 @@ def step_offset(step: Instruction) -> int | None:
 
 
 def underlying_alloca(pointer: Value) -> Instruction | None:
-    for _ in range(_MAX_STEPS):
+    for _turn in range(_MAX_STEPS):
         if not isinstance(pointer, Instruction):
             break
         if pointer.opcode == op.ALLOCA:

@@ -119,7 +119,7 @@ class _Simplifier:
         """What holds of its operands whenever the backedge is taken, or 0."""
         guard = self.evolution.guards.on_backedge(self.loop)
         outside = self.evolution.guards.at_start(self.loop.header)
-        for _ in range(_MAX_GUARDS):
+        for _turn in range(_MAX_GUARDS):
             if guard is None or guard is outside:
                 break
             if guard.left is compare.inputs[0] and guard.right is compare.inputs[1]:
