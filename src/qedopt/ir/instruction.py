@@ -254,10 +254,13 @@ class Instruction(Value):
         return count
 
     def same_inputs(self, other: Instruction) -> bool:
-        if len(self.inputs) != len(other.inputs):
+        return self.has_inputs(other.inputs)
+
+    def has_inputs(self, inputs: vec[Value]) -> bool:
+        if len(self.inputs) != len(inputs):
             return False
-        for index in range(i64(len(self.inputs))):
-            if self.inputs[index] is not other.inputs[index]:
+        for index in range(i64(len(inputs))):
+            if self.inputs[index] is not inputs[index]:
                 return False
         return True
 

@@ -67,6 +67,16 @@ def _unsettle_users(blocks: list[Block]) -> list[Instruction] | None:
     return unsettled
 
 
+def _may_heed_user(value: Instruction, user: Instruction) -> bool:
+    """Can a fold of the value depend on its one user? For the commonest kinds, only sinking to another block does."""
+    if user.block is not value.block or user.opcode == op.PHI or value.type.is_vector or value.type.is_boolean:
+        return True
+    opcode = value.opcode
+    if opcode == op.GETELEMENTPTR:
+        return not value.inputs[-1].is_constant
+    return not (opcode == op.LOAD or op.is_integer_binary(opcode) or op.TRUNC <= opcode <= op.SEXT)
+
+
 def _count(values: vec[Value], value: Value) -> int:
     count = 0
     for other in values:
@@ -110,6 +120,7 @@ class Worklist:
     def respelled(self, name: str, instruction: Instruction) -> Value:
         """As `did`, for a change in place after which it simplifies no more than before. Its next visit won't try."""
         self._respelled = instruction
+        self.bindings.keep_facts()
         return self.did(name, instruction)
 
     def was_just_respelled(self, instruction: Instruction) -> bool:
@@ -127,8 +138,15 @@ class Worklist:
         self._name = rule.name
         self._rule = rule
         old_operands = instruction.inputs
+        old_flags = instruction.flags
+        old_predicate = instruction.predicate
         result = build(rule, self.bindings, self.builder(instruction))
-        if result is instruction:
+        if result is not instruction:
+            return result
+        if instruction.has_inputs(old_operands):
+            if instruction.predicate == old_predicate and old_flags & ~instruction.flags == 0:
+                self.bindings.keep_facts()
+        else:
             for operand in old_operands:
                 if instruction.uses_of(operand) < _count(old_operands, operand):
                     self.lost_use(operand)
@@ -179,7 +197,10 @@ class Worklist:
             user = value.sole_user()
             if user is not None:
                 self.push(user)
-            self.push(value)
+            if user is None or _may_heed_user(value, user):
+                self.push(value)
+            elif not value.queued:
+                value.is_settled = self.context.skips_unchanged
 
     def set_operand(self, instruction: Instruction, index: int, value: Value) -> None:
         old = instruction.inputs[index]

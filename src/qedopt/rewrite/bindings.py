@@ -52,15 +52,22 @@ class Bindings:
         # Only the first `_fact_count` are about this root. The others are kept to be filled in again.
         self._facts = vec[_Facts]()
         self._fact_count: i64 = 0
+        self._keeps_facts = False
         # The last compare that was put to the analyses, and their answer.
         self.compared: tuple[int, Value, Value] = (-1, root, root)
         self.comparison: bool | None = None
 
     def start(self, root: Instruction) -> None:
+        if root is not self.root or not self._keeps_facts:
+            self._fact_count = 0
+        self._keeps_facts = False
         self.root = root
         if self.compared[0] >= 0:
             self.compared = (-1, root, root)
-        self._fact_count = 0
+
+    def keep_facts(self) -> None:
+        """For the next `start`, if it has the same root. That has changed, but every other value is as it was."""
+        self._keeps_facts = self._find_facts(self.root) is None
 
     def assume_same_undef(self, same_undef: bool) -> None:
         if same_undef != self.same_undef:
@@ -72,11 +79,17 @@ class Bindings:
             self.values = append(self.values, self.root)
             self.predicates = append(self.predicates, 0)
 
-    def _facts_of(self, value: Value) -> _Facts:
-        count = self._fact_count
-        for index in range(count):
+    def _find_facts(self, value: Value) -> _Facts | None:
+        for index in range(self._fact_count):
             if self._facts[index].value is value:
                 return self._facts[index]
+        return None
+
+    def _facts_of(self, value: Value) -> _Facts:
+        found = self._find_facts(value)
+        if found is not None:
+            return found
+        count = self._fact_count
         known = known_bits(value, self.root)
         if count == len(self._facts):
             self._facts = append(self._facts, _Facts(value, known))
