@@ -54,6 +54,8 @@ def _shift_amounts(amount: Range) -> tuple[int, int]:
 
 def overflows(operation: int, left: Range, right: Range, is_signed: bool) -> bool | None:
     """Whether ADD, SUB, MUL or SHL always overflows or never does; None if it depends."""
+    if operation <= SUB and left.is_full and right.low != 0 and not right.is_empty():
+        return None
     low, high = exact_bounds(operation, left, right, is_signed)
     floor = least(left.width, is_signed)
     ceiling = greatest(left.width, is_signed)

@@ -152,11 +152,11 @@ def find_landmark(text: bytes, position: i64) -> i64:
     return size
 
 
-def copy_to_sigil(text: bytes, position: i64, chunks: vec[u64], index: i64) -> i64:
-    """Copy through the next `%`, `!` or line feed, and give its position. -1 if `chunks` would have no room left."""
+def copy_to_sigil(text: bytes, position: i64, sigil: u64, chunks: vec[u64], index: i64) -> i64:
+    """Copy through the next `%`, `sigil` or line feed, and give its position. -1 if `chunks` would have no room."""
     while index < len(chunks) - 1:
         chunk = chunk_at(text, position)
-        marks = _equal_to(chunk, ord("%")) | _equal_to(chunk, ord("!")) | _equal_to(chunk, ord("\n"))
+        marks = _equal_to(chunk, ord("%")) | _equal_to(chunk, sigil) | _equal_to(chunk, ord("\n"))
         if marks:
             chunks[index] = chunk & _through_first(marks)
             return position + _first_index(marks)

@@ -260,6 +260,9 @@ class Worklist:
                 if is_trivially_dead(instruction):
                     instruction.erase()
                     self.changed = True
+                elif previous is None and instruction.opcode == op.JUMP:
+                    # Front ends leave many such blocks, and nothing folds in them.
+                    instruction.is_settled = skips_settled
                 elif not (skips_settled and instruction.is_settled):
                     instruction.queued = False
                     self.push(instruction)

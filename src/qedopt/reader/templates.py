@@ -25,7 +25,7 @@ from qedopt.reader.values import use_before_definition
 from qedopt.reader.words import Word
 
 # So that memory does not grow with the module.
-_MOST_SLOTS: Final = 1 << 14
+_MOST_SLOTS: Final = 1 << 15
 _MOST_CHUNKS: Final = 64
 _MOST_HOLES: Final = 12
 # No text gives this chunk, since a chunk ends at its first `%`.
@@ -72,6 +72,8 @@ class TemplateReader:
         self._location: MetadataNode | None = None
         self._location_start: i64 = -1
         self._line_end: i64 = 0
+        # `!` once a location has been read. Until then, a scan need not stop at each attachment.
+        self._location_sigil: u64 = ord("%")
 
     def read(self) -> Instruction:
         """From the name of the result, or from the opcode if there is none."""
@@ -92,6 +94,8 @@ class TemplateReader:
         parser.variable_parts.clear()
         old_calls = len(parser.old_calls)
         instruction = read_instruction(parser)
+        if instruction.location is not None:
+            self._location_sigil = ord("!")
         if hash and len(parser.old_calls) == old_calls and self._is_the_line(instruction):
             self._offer(instruction, hash, slot)
         return instruction
@@ -115,7 +119,7 @@ class TemplateReader:
         self._hole_count = 0
         self._location_start = -1
         while True:
-            sigil = chunks.copy_to_sigil(source, position, spelling, count)
+            sigil = chunks.copy_to_sigil(source, position, self._location_sigil, spelling, count)
             if sigil < 0:
                 return 0
             count += (sigil - position >> 3) + 1

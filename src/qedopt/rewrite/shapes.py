@@ -62,6 +62,7 @@ TESTED_FLAGS: Final = (1 << _FLAG_BITS) - 1
 _PREDICATE_MASK: Final = 15
 # A kind of type, beside those of `syntax`.
 _BOOLEANS: Final = syntax.ANY + 1
+_MIRROR_BLIND: Final = (vocabulary.IS_EQUALITY, vocabulary.IS_SIGNED, vocabulary.IS_UNSIGNED)
 
 
 def _test(path: int, aspect: int) -> int:
@@ -237,7 +238,7 @@ def _order_matters(rule: Rule, node: Node) -> bool:
         return True
     if left.slot == right.slot:
         return node.predicate is not None
-    if node.predicate is not None and node.predicate.name not in ("eq", "ne"):
+    if node.predicate is not None and _tells_sides_apart(rule, node.predicate):
         return True
     if not left.binds or not right.binds:
         return True
@@ -247,11 +248,28 @@ def _order_matters(rule: Rule, node: Node) -> bool:
     return condition is not None and _spell(condition, -1, -1) != _spell(condition, left.slot, right.slot)
 
 
+def _tells_sides_apart(rule: Rule, predicate: Node) -> bool:
+    """A variable does not, if it stands for any predicate and its mirror image alike."""
+    if predicate.kind == syntax.PREDICATE:
+        return predicate.name not in ("eq", "ne")
+    if not predicate.binds or any(_is_mention(part, predicate) for part in rule.pattern.walk()):
+        return True
+    for part in [] if rule.condition is None else rule.condition.walk():
+        if any(_is_mention(child, predicate) for child in part.children) and part.operation not in _MIRROR_BLIND:
+            return True
+    return False
+
+
+def _is_mention(node: Node, variable: Node) -> bool:
+    return node is not variable and node.kind == syntax.PREDICATE_VARIABLE and node.slot == variable.slot
+
+
 def _spell(node: Node, first: int, second: int) -> str:
     """A condition with two slots exchanged, spelled so that the order of symmetric operands does not show."""
     if node.kind == syntax.VALUE:
         return str(second if node.slot == first else first if node.slot == second else node.slot)
-    parts = [_spell(child, first, second) for child in node.children]
+    children = conjuncts_of(node) if _is_call(node, vocabulary.BOTH) else node.children
+    parts = [_spell(child, first, second) for child in children]
     if node.kind == syntax.FUNCTION and vocabulary.is_symmetric(node.operation):
         parts.sort()
     return f"{node.name}:{node.number}({','.join(parts)})"

@@ -178,7 +178,8 @@ def write_block(writer: Writer, block: Block) -> None:
             for record in instruction.records:
                 if not record.dropped:
                     write_record(writer, record)
-        writer.write("  ")
+        writer.mark(ord(" "))
+        writer.mark(ord(" "))
         write_instruction(writer, instruction)
         writer.mark(ord("\n"))
         instruction = instruction.next

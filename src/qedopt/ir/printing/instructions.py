@@ -32,7 +32,9 @@ def write_instruction(writer: Writer, instruction: Instruction) -> None:
     if instruction.type is not types.VOID:
         writer.mark(ord("%"))
         writer.local_name(instruction)
-        writer.write(" = ")
+        writer.mark(ord(" "))
+        writer.mark(ord("="))
+        writer.mark(ord(" "))
     if flags & (fl.TAIL | fl.MUSTTAIL | fl.NOTAIL):
         writer.write("tail " if flags & fl.TAIL else "musttail " if flags & fl.MUSTTAIL else "notail ")
     writer.write(op.NAMES[opcode])
@@ -51,7 +53,8 @@ def write_instruction(writer: Writer, instruction: Instruction) -> None:
     if instruction.location is not None:
         writer.write(", !dbg ")
         writer.metadata(instruction.location)
-    writer.attachments(instruction.attachments, ", ")
+    if instruction.attachments is not None:
+        writer.attachments(instruction.attachments, ", ")
     if opcode == op.CALL and instruction.inputs[0].type is types.TOKEN:
         _write_relocation_comment(writer, instruction)
 

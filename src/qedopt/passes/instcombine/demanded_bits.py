@@ -51,13 +51,22 @@ def _known(worklist: Worklist, value: Value, depth: int) -> KnownBits:
     return bits_of(value, value.type.width, ALL_LANES, worklist.bindings.root, depth - 1)
 
 
+def _may_be_constant(worklist: Worklist, root: Instruction) -> bool:
+    """Not if it passes on a bit of an unknown value. The rules have asked about that value, so this costs nothing."""
+    opcode = root.opcode
+    if opcode == op.TRUNC or (op.SHL <= opcode <= op.XOR and isinstance(root.inputs[1], ConstantInt)):
+        return not worklist.bindings.known_bits(root.inputs[0]).is_unknown()
+    return True
+
+
 def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
     opcode = value.opcode
     if opcode == op.LOAD and value.attachments is None:
         return None
-    known = _known(worklist, value, depth)
-    if demanded & ~(known.off | known.on) == 0:
-        return constants.integer(value.type, known.on & demanded)
+    if depth or _may_be_constant(worklist, value):
+        known = _known(worklist, value, depth)
+        if demanded & ~(known.off | known.on) == 0:
+            return constants.integer(value.type, known.on & demanded)
     may_rebuild = depth == 0 or value.use_count == 1
     result: Value | None = None
     if opcode >= op.AND and opcode <= op.XOR:
