@@ -22,8 +22,8 @@ from qedopt.rewrite.tree import Form, Tree, forms_of, table_of
 
 _INDEX_NAME: Final = "rules.index"
 _SHAPING_CODE: Final = (
-    "ir/opcodes ir/intrinsics rewrite/parser rewrite/inference rewrite/shapes rewrite/tree rewrite/index "
-    "rewrite/packing"
+    "ir/opcodes ir/intrinsics rewrite/operations rewrite/parser rewrite/inference rewrite/shapes rewrite/tree "
+    "rewrite/index rewrite/packing"
 )
 # A form is stored as three numbers: the start and end of its packed rule, and its swaps.
 _NUMBER_SIZE: Final = 4

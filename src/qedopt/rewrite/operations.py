@@ -20,7 +20,9 @@ def lookup(name: str) -> int:
 
 def may_have_rules(operation: int) -> bool:
     """A quick test, which passes all that `lookup` does."""
-    return op.FNEG <= operation <= op.FREEZE or intrinsics.ABS <= operation <= intrinsics.IS_FPCLASS
+    if operation <= op.FREEZE:
+        return operation >= op.FNEG and not op.PTRTOINT <= operation <= op.INTTOPTR
+    return intrinsics.ABS <= operation <= intrinsics.IS_FPCLASS
 
 
 def name_of(operation: int) -> str:

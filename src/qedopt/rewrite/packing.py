@@ -3,11 +3,55 @@
 from __future__ import annotations
 
 import marshal
-from typing import Any
+from typing import Final, final
+
+from librt.strings import BytesWriter, read_i32_le, write_i32_le
+from mypy_extensions import i64
 
 from qedopt.ir import types
 from qedopt.rewrite.syntax import FlagTerm, Node, Rule, TypeClass
 from qedopt.rewrite.tokens import RuleFile
+
+_NUMBER_SIZE: Final = 4
+
+
+@final
+class _Packer:
+    """Small numbers go into bytes. Texts, and the literals, which may be of any size, go into lists."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.numbers = BytesWriter()
+        self.texts: list[str] = []
+        self.literals: list[int] = []
+        self._places: dict[Node | None, int] = {node: place for place, node in enumerate(nodes)}
+
+    def write(self, *numbers: int) -> None:
+        for number in numbers:
+            write_i32_le(self.numbers, number)
+
+    def mention(self, node: Node | None) -> None:
+        self.write(self._places.get(node, -1))
+
+    def mention_all(self, nodes: list[Node]) -> None:
+        self.write(len(nodes))
+        for node in nodes:
+            self.mention(node)
+
+    def type_class(self, wanted: TypeClass) -> None:
+        self.write(wanted.kinds, wanted.min_width, wanted.slot, wanted.is_scalar)
+        self.texts.append("" if wanted.fixed is None else wanted.fixed.text)
+
+    def node(self, node: Node, type_number: int) -> None:
+        self.write(node.kind, type_number, node.operation, node.slot, node.binds)
+        self.write(node.one_use, node.required_flags, node.forbidden_flags)
+        self.texts.append(node.name)
+        self.literals.append(node.number)
+        self.mention(node.predicate)
+        self.mention_all(node.children)
+        self.write(len(node.flag_terms))
+        for term in node.flag_terms:
+            self.write(term.mask, len(term.slots), *term.slots)
+            self.mention(term.condition)
 
 
 def pack(rule: Rule, files: list[RuleFile]) -> bytes:
@@ -15,82 +59,101 @@ def pack(rule: Rule, files: list[RuleFile]) -> bytes:
     # Each node comes after its parts.
     nodes = list(dict.fromkeys(reversed(walked)))
     classes = list(dict.fromkeys([node.type for node in nodes]))
-    numbers: dict[Node | None, int] = {None: -1}
-    numbers.update({node: number for number, node in enumerate(nodes)})
-    origin = (rule.name, files.index(rule.file), rule.start, rule.end, rule.choice, rule.choice_text)
-    parts = (
-        numbers[rule.pattern],
-        numbers[rule.result],
-        numbers[rule.condition],
-        [numbers[node] for node in rule.slots],
-        [numbers[node] for node in rule.conversions],
-    )
-    traits = (rule.creates_instructions, rule.uses_floats, rule.may_fill_lanes, rule.same_undef)
-    packed_nodes = [_pack_node(node, classes.index(node.type), numbers) for node in nodes]
-    return marshal.dumps(([_pack_class(each) for each in classes], packed_nodes, origin, parts, traits))
+    packer = _Packer(nodes)
+    packer.write(len(classes))
+    for wanted in classes:
+        packer.type_class(wanted)
+    for node in nodes:
+        packer.node(node, classes.index(node.type))
+    packer.texts += [rule.name, rule.choice_text]
+    packer.write(files.index(rule.file))
+    for part in [rule.pattern, rule.result, rule.condition]:
+        packer.mention(part)
+    packer.mention_all(rule.slots)
+    packer.mention_all(rule.conversions)
+    packer.write(rule.start, rule.end, rule.choice)
+    packer.write(rule.creates_instructions, rule.uses_floats, rule.may_fill_lanes, rule.same_undef)
+    return marshal.dumps((packer.numbers.getvalue(), packer.texts, packer.literals))
 
 
-def _pack_class(wanted: TypeClass) -> Any:
-    return (
-        wanted.kinds,
-        "" if wanted.fixed is None else wanted.fixed.text,
-        wanted.min_width,
-        wanted.slot,
-        wanted.is_scalar,
-    )
+@final
+class _Unpacker:
+    """Reads in the order that `_Packer` writes."""
 
+    def __init__(self, numbers: bytes, texts: list[str]) -> None:
+        self.nodes: list[Node] = []
+        self._numbers = numbers
+        self._texts = texts
+        self._offset: i64 = 0
+        self._text_count: i64 = 0
 
-def _pack_node(node: Node, type_number: int, numbers: dict[Node | None, int]) -> Any:
-    return (
-        (node.kind, node.name, node.operation, node.number, node.slot, node.binds, type_number),
-        (node.one_use, node.required_flags, node.forbidden_flags, numbers[node.predicate]) if node.children else None,
-        [numbers[child] for child in node.children] or None,
-        [(term.mask, term.slots, numbers[term.condition]) for term in node.flag_terms] or None,
-    )
+    def number(self) -> int:
+        self._offset += _NUMBER_SIZE
+        return int(read_i32_le(self._numbers, self._offset - _NUMBER_SIZE))
+
+    def truth(self) -> bool:
+        return self.number() != 0
+
+    def text(self) -> str:
+        self._text_count += 1
+        return self._texts[self._text_count - 1]
+
+    def mentioned(self) -> Node:
+        return self.nodes[self.number()]
+
+    def mentioned_if_any(self) -> Node | None:
+        place = self.number()
+        return None if place < 0 else self.nodes[place]
+
+    def add_mentioned(self, nodes: list[Node]) -> None:
+        for _turn in range(self.number()):
+            nodes.append(self.mentioned())
+
+    def type_class(self) -> TypeClass:
+        made = TypeClass(self.number())
+        made.min_width = self.number()
+        made.slot = self.number()
+        made.is_scalar = self.truth()
+        fixed = self.text()
+        if fixed:
+            made.fixed = types.BY_KEYWORD.get(fixed) or types.integer(int(fixed[1:]))
+        return made
+
+    def node(self, literal: int, classes: list[TypeClass]) -> Node:
+        node = Node(self.number(), self.text(), 0, classes[self.number()])
+        node.number = literal
+        node.operation = self.number()
+        node.slot = self.number()
+        node.binds = self.truth()
+        node.one_use = self.truth()
+        node.required_flags = self.number()
+        node.forbidden_flags = self.number()
+        node.predicate = self.mentioned_if_any()
+        self.add_mentioned(node.children)
+        for _turn in range(self.number()):
+            mask = self.number()
+            slots = [self.number() for _ in range(self.number())]
+            node.flag_terms.append(FlagTerm(mask, slots, self.mentioned_if_any()))
+        return node
 
 
 def unpack(packed: bytes, files: list[RuleFile]) -> Rule:
-    stored: tuple[list[Any], list[Any], Any, Any, Any] = marshal.loads(packed)
-    classes = [_unpack_class(fields) for fields in stored[0]]
-    nodes: list[Node] = []
-    for fields in stored[1]:
-        nodes.append(_unpack_node(fields, classes, nodes))
-    name, file, start, end, choice, choice_text = stored[2]
-    pattern, result, condition, slots, conversions = stored[3]
-    rule = Rule(name, files[file], nodes[pattern], nodes[result], None if condition < 0 else nodes[condition])
-    rule.start, rule.end, rule.choice, rule.choice_text = start, end, choice, choice_text
-    rule.slots = [nodes[number] for number in slots]
-    rule.conversions = [nodes[number] for number in conversions]
-    rule.creates_instructions, rule.uses_floats, rule.may_fill_lanes, rule.same_undef = stored[4]
+    stored: tuple[bytes, list[str], list[int]] = marshal.loads(packed)
+    reader = _Unpacker(stored[0], stored[1])
+    classes = [reader.type_class() for _ in range(reader.number())]
+    for literal in stored[2]:
+        reader.nodes.append(reader.node(literal, classes))
+    rule = Rule(
+        reader.text(), files[reader.number()], reader.mentioned(), reader.mentioned(), reader.mentioned_if_any()
+    )
+    rule.choice_text = reader.text()
+    reader.add_mentioned(rule.slots)
+    reader.add_mentioned(rule.conversions)
+    rule.start = reader.number()
+    rule.end = reader.number()
+    rule.choice = reader.number()
+    rule.creates_instructions = reader.truth()
+    rule.uses_floats = reader.truth()
+    rule.may_fill_lanes = reader.truth()
+    rule.same_undef = reader.truth()
     return rule
-
-
-def _unpack_class(fields: tuple[int, str, int, int, bool]) -> TypeClass:
-    made = TypeClass(fields[0])
-    _, fixed, made.min_width, made.slot, made.is_scalar = fields
-    if fixed:
-        made.fixed = types.BY_KEYWORD.get(fixed) or types.integer(int(fixed[1:]))
-    return made
-
-
-def _unpack_node(
-    fields: tuple[
-        tuple[int, str, int, int, int, bool, int],
-        tuple[bool, int, int, int] | None,
-        list[int] | None,
-        list[tuple[int, list[int], int]] | None,
-    ],
-    classes: list[TypeClass],
-    nodes: list[Node],
-) -> Node:
-    common, of_operation, children, terms = fields
-    node = Node(common[0], common[1], 0, classes[common[6]])
-    _, _, node.operation, node.number, node.slot, node.binds, _ = common
-    if of_operation is not None:
-        node.one_use, node.required_flags, node.forbidden_flags, predicate = of_operation
-        node.predicate = None if predicate < 0 else nodes[predicate]
-    if children is not None:
-        node.children = [nodes[child] for child in children]
-    if terms is not None:
-        node.flag_terms = [FlagTerm(mask, slots, None if when < 0 else nodes[when]) for mask, slots, when in terms]
-    return node

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
+
 from qedopt.ir import intrinsics
 from qedopt.ir.instruction import Instruction
 from qedopt.rewrite.bindings import Bindings
@@ -20,7 +22,7 @@ class RuleSet:
     def __init__(self, rules: list[Rule], index: BuiltinIndex | None) -> None:
         self.index = index
         self._own_forms = forms_by_slot(rules)
-        self._trees: list[list[Tree] | None] = [None] * slot_of(intrinsics.LIMIT, False)
+        self._trees = vec[Tree | None]([None] * slot_of(intrinsics.LIMIT, False))
 
     def find(self, instruction: Instruction, creating: bool, bindings: Bindings) -> Rule | None:
         """The first rule that applies, of those that create instructions or of those that do not.
@@ -28,22 +30,24 @@ class RuleSet:
         Call `bindings.start` first, and again after any change to the function.
         """
         slot = slot_of(instruction.operation, creating)
-        trees = self._trees[slot]
-        if trees is None:
-            trees = self._plant(slot)
-            self._trees[slot] = trees
-        for tree in trees:
+        tree: Tree | None = self._trees[slot] or self._plant(slot)
+        while tree is not None:
             for form in tree.candidates(instruction):
                 rule = form.rule
                 if matches(rule, form.swaps, bindings) and (rule.gate is None or rule.gate(bindings)):
                     return rule
+            tree = tree.next
         return None
 
-    def _plant(self, slot: int) -> list[Tree]:
-        forms = self._own_forms.get(slot)
-        trees = [] if forms is None else [Tree(table_of(forms), forms.__getitem__)]
-        builtin = None if self.index is None else self.index.tree(slot)
-        return trees if builtin is None else [*trees, builtin]
+    def _plant(self, slot: int) -> Tree:
+        forms = self._own_forms.get(slot, [])
+        tree = None if self.index is None else self.index.tree(slot)
+        if forms or tree is None:
+            builtin = tree
+            tree = Tree(table_of(forms), forms.__getitem__)
+            tree.next = builtin
+        self._trees[slot] = tree
+        return tree
 
 
 _BUILTIN: Final[list[RuleSet]] = []

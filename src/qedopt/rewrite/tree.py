@@ -37,7 +37,7 @@ class Form:
         self.swaps = swaps
 
 
-_NO_FORMS: Final[list[Form]] = []
+_NO_FORMS: Final = vec[Form]()
 
 
 def forms_of(rule: Rule) -> list[Form]:
@@ -58,11 +58,13 @@ class Tree:
     """For the forms with one operation at the root. `form` makes one from its number, when a leaf first needs it."""
 
     def __init__(self, table: bytes, form: Callable[[int], Form]) -> None:
+        # The tree of the rules that are tried after these.
+        self.next: Tree | None = None
         self.table = table
         self.form = form
         # The cursors of each node: the forms that are still possible there. Node 0 has none.
-        self._cursors = [vec[i32]()]
-        self._leaves = [_NO_FORMS]
+        self._cursors = vec[vec[i32]]([vec[i32]()])
+        self._leaves = vec[vec[Form]]([_NO_FORMS])
         # By a hash of the cursors. Most keys rule out the same forms as another key, and their branches meet again.
         self._states: dict[int, int] = {}
         # A hash table of pairs: a node's number with a key, and the state that follows. A step so reads one cache line.
@@ -75,9 +77,11 @@ class Tree:
                 cursors = append(cursors, i32(start))
                 start = offset + _ENTRY_SIZE
         self._forms: list[Form | None] = [None] * len(cursors)
+        # Room for `_grow` to work in.
+        self._survivors = cursors[:]
         self._root = self._state(cursors, len(cursors))
 
-    def candidates(self, root: Instruction) -> list[Form]:
+    def candidates(self, root: Instruction) -> vec[Form]:
         """In their order of priority."""
         state = self._root
         while state & _TEST_MASK:
@@ -94,9 +98,9 @@ class Tree:
         table = self.table
         test = state & _TEST_MASK
         aspect = shapes.aspect_of(test)
-        survivors = self._cursors[state >> _TEST_BITS][:]
+        survivors = self._survivors
         count: i64 = 0
-        for cursor in survivors:
+        for cursor in self._cursors[state >> _TEST_BITS]:
             if i64(read_i32_le(table, i64(cursor))) == test:
                 if not shapes.accepts(aspect, i64(read_i32_le(table, i64(cursor) + _SECOND)), key):
                     continue
@@ -125,17 +129,17 @@ class Tree:
             test = min(test, i64(read_i32_le(self.table, i64(cursors[index]))))
         forms = self._finished_forms(cursors[:count]) if test == _DONE else _NO_FORMS
         state = i64(len(self._cursors)) << _TEST_BITS | test & _TEST_MASK
-        self._cursors.append(cursors[:count])
-        self._leaves.append(forms)
+        self._cursors = append(self._cursors, cursors[:count])
+        self._leaves = append(self._leaves, forms)
         self._states[hash] = state
         return state
 
-    def _finished_forms(self, cursors: vec[i32]) -> list[Form]:
-        forms: list[Form] = []
+    def _finished_forms(self, cursors: vec[i32]) -> vec[Form]:
+        forms = vec[Form](capacity=len(cursors))
         for cursor in cursors:
             number = i64(read_i32_le(self.table, i64(cursor) + _SECOND))
             form = self._forms[number] = self._forms[number] or self.form(number)
-            forms.append(form)
+            forms = append(forms, form)
         return forms
 
 
