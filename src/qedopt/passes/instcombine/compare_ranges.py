@@ -57,7 +57,7 @@ def _sharpen(worklist: Worklist, compare: Instruction, constant: ConstantInt) ->
     if facts_about(value, compare) is None:
         possible = worklist.bindings.known_bits(value).to_range(is_signed)
     else:
-        possible = bounds(value, is_signed, compare)
+        possible = worklist.bindings.bounds(value, is_signed)
     simplest = simplest_region(region, possible)
     if simplest == region:
         return None
