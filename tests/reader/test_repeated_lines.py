@@ -46,6 +46,8 @@ def unshared(text):
         "%x = alloca %pair\n%y = alloca %0\n%pair = alloca %pair\n%z = load i8, ptr %pair\n%w = load i8, ptr %x",
         "%x = add i32 %a, 1, !tag !0\n%y = add i32 %a, 1, !tag !1\n%z = add i32 %a, 1, !dbg !7",
         "%x = add i32 %a, 1, !dbg !0\n%y = add i32 %a, 1, !dbg !7",
+        "%x = add i32 %a, 1, !tag !0\n%y = add i32 %a, 1, !dbg !1\n%z = add i32 %a, 1, !tag !0",
+        "br label %br\nbr:\nbr label %br.i32\nbr.i32:\nbr label %i32\ni32:",
         "%x = add i32 %a, 1\n%y = add i32 %wide, 1",
         "%x = add i32 %a, 1\n%y = add i32 %missing, 1",
         "%x = add i32 %a, 1\n%x = add i32 %b, 1",

@@ -84,6 +84,9 @@ NEGATE = "sub x, C => add x, -C"
         # Two uses of an undef may be taken to agree only by a rule that drops them both.
         ("icmp P x, y => true if known(P, x, y)", "%a = and i8 %x, %y; icmp ule i8 %a, %x", "i1 true"),
         ("umin x, y => x if known(ule, x, y)", "%a = and i8 %x, %y; call i8 @llvm.umin.i8(i8 %a, i8 %x)", None),
+        # An operand that no pattern can name is still a value, and no constant.
+        ("mul x, y => x if !is_constant(y)", "%p = alloca i8; %a = load i8, ptr %p; mul i8 3, %a", "i8 3"),
+        ("mul x, C => x", "%p = alloca i8; %a = load i8, ptr %p; mul i8 %x, %a", None),
     ],
 )
 def test_rewrites(rule, body, expected):
@@ -156,6 +159,20 @@ def test_an_integer_predicate_is_not_asked_of_floats():
 def test_bswap_rules_need_the_usual_bytes(layout, expected):
     body = "%a = zext i8 %x to i32; call i32 @llvm.bswap.i32(i32 %a)"
     assert rewritten("bswap x => x", body, layout=layout) == expected
+
+
+@pytest.mark.parametrize(
+    ("condition", "count"),
+    [
+        ("!is_equality(P) && non_negative(x) && non_negative(y)", 1),
+        ("is_signed(P) && non_negative(x)", 2),
+        ("known(P, x, y)", 2),
+        ("known(P, x, x) && known(P, y, y)", 2),
+    ],
+)
+def test_a_compare_is_mirrored_only_where_that_can_match_more(condition, count):
+    (rule,) = parse_rules(RuleFile("t.rules", f"r: icmp P x, y => true if {condition}".encode()))
+    assert len(forms_of(rule)) == count
 
 
 def test_the_tree_and_the_index_find_what_trying_every_rule_finds():

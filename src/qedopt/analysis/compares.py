@@ -147,8 +147,8 @@ def _numeric_outcomes(
     """The outcomes that known bits and ranges leave possible."""
     right_bits = bits_of(right, width, ALL_LANES, context, depth)
     right_range = range_of(right, width, ALL_LANES, context, depth)
-    if right_range.is_full and right_bits.is_unknown() and (is_equality or not left.is_constant):
-        # Only the least or the greatest value could decide it, and a variable is seldom known to be either.
+    # An order with an unknown value is decided only by the least or the greatest one, which an address seldom is.
+    if right_range.is_full and right_bits.is_unknown() and (is_equality or _is_address(left)):
         return _ANY_OUTCOME
     left_bits = bits_of(left, width, ALL_LANES, context, depth)
     first = bounded(range_of(left, width, ALL_LANES, context, depth), left_bits, is_signed)
@@ -165,6 +165,10 @@ def _numeric_outcomes(
     if first.maximum(is_signed) > second.minimum(is_signed):
         possible |= GREATER
     return possible
+
+
+def _is_address(value: Value) -> bool:
+    return isinstance(value, Instruction) and (value.type.is_pointer or value.opcode == op.PTRTOINT)
 
 
 def _is_non_negative_constant(value: Value) -> bool:

@@ -266,7 +266,8 @@ def prefer_strict_predicate(worklist: Worklist, compare: Instruction) -> Value |
         return worklist.did("invert compare and its users", compare)
     # In place, so that its operands lose no use and are not visited again.
     compare.predicate = predicates.inverse(predicate)
-    compare.name = ""
+    if compare.name:
+        compare.name += ".not"
     compare.attachments = None
     swap_sides(branch)
     return worklist.respelled("invert compare and its users", compare)
