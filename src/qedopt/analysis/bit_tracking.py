@@ -56,7 +56,7 @@ def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, d
         return KnownBits(width, ~value.signed, value.signed)
     if isinstance(value, Instruction):
         opcode = value.opcode
-        if opcode == op.LOAD and value.type.is_integer and not has_range(value):
+        if opcode == op.LOAD and (value.attachments is None or (value.type.is_integer and not has_range(value))):
             known = unknown(width)
         elif opcode == op.LOAD or opcode == op.ALLOCA or depth >= MAX_DEPTH:
             known = _declared_bits(value, width)

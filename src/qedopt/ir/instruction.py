@@ -34,6 +34,14 @@ _UNDEFINING_ATTRIBUTES: Final = ["noundef", "dereferenceable", "dereferenceable_
 _ARGUMENT_CLAIMS: Final = [*_POISON_GENERATING_ATTRIBUTES, *_UNDEFINING_ATTRIBUTES, "returned"]
 
 
+def occurrences(value: Value, operands: vec[Value]) -> int:
+    count: i64 = 0
+    for operand in operands:
+        if operand is value:
+            count += 1
+    return count
+
+
 @final
 class Bundle:
     """An operand bundle. Its `size` operands follow the call's arguments and those of earlier bundles."""
@@ -247,11 +255,7 @@ class Instruction(Value):
 
     def uses_of(self, value: Value) -> int:
         """How many of the operands it is."""
-        count: i64 = 0
-        for operand in self.inputs:
-            if operand is value:
-                count += 1
-        return count
+        return occurrences(value, self.inputs)
 
     def same_inputs(self, other: Instruction) -> bool:
         return self.has_inputs(other.inputs)

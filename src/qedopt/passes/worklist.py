@@ -14,7 +14,7 @@ from qedopt.ir.block import Block
 from qedopt.ir.builder import Builder
 from qedopt.ir.effects import is_removable, is_trivially_dead
 from qedopt.ir.function import Function
-from qedopt.ir.instruction import Instruction
+from qedopt.ir.instruction import Instruction, occurrences
 from qedopt.ir.printer import instruction_text, numbered_operand_text
 from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
@@ -75,13 +75,6 @@ def _may_heed_user(value: Instruction, user: Instruction) -> bool:
     if opcode == op.GETELEMENTPTR:
         return not value.inputs[-1].is_constant
     return not (opcode == op.LOAD or op.is_integer_binary(opcode) or op.TRUNC <= opcode <= op.SEXT)
-
-
-def _count(values: vec[Value], value: Value) -> int:
-    count = 0
-    for other in values:
-        count += other is value
-    return count
 
 
 class Worklist:
@@ -148,7 +141,7 @@ class Worklist:
                 self.bindings.keep_facts()
         else:
             for operand in old_operands:
-                if instruction.uses_of(operand) < _count(old_operands, operand):
+                if instruction.uses_of(operand) < occurrences(operand, old_operands):
                     self.lost_use(operand)
         return result
 
@@ -222,10 +215,9 @@ class Worklist:
     def erase(self, instruction: Instruction) -> None:
         """With the operands that die with it, so that use counts are true for the next pattern."""
         self.changed = True
-        dying = self._dying
         self._erase_one(instruction)
-        while dying:
-            self._erase_one(dying.pop())
+        while self._dying:
+            self._erase_one(self._dying.pop())
 
     def _erase_one(self, dead: Instruction) -> None:
         if dead.is_attached:

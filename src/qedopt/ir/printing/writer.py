@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from librt.strings import StringWriter
 from librt.vecs import vec
@@ -39,8 +39,6 @@ from qedopt.ir.names import decimal_text, quote, quote_bytes, spell, spell_metad
 from qedopt.ir.printing.nodes import NodeNumbers, is_inline
 from qedopt.ir.types import Type
 from qedopt.ir.values import InlineAssembly, Value
-
-_HEADINGS: Final[dict[str, str]] = {}
 
 
 @final
@@ -283,7 +281,7 @@ class Writer:
     def attachments(self, attachment: Attachment | None, separator: str) -> None:
         while attachment is not None:
             if not attachment.heading:
-                attachment.heading = _heading(attachment.kind)
+                attachment.heading = f"!{spell_metadata_name(attachment.kind)} "
             self.out.write(separator)
             self.out.write(attachment.heading)
             self.metadata(attachment.node)
@@ -330,10 +328,6 @@ class Writer:
                 self.metadata(operand)
             index += 1
         out.append(ord(")") if specialized else ord("}"))
-
-
-def _heading(kind: str) -> str:
-    return _HEADINGS.get(kind) or _HEADINGS.setdefault(kind, f"!{spell_metadata_name(kind)} ")
 
 
 def _integer_text(value: ConstantInt) -> str:

@@ -34,7 +34,7 @@ def combine_checked(worklist: Worklist, call: Instruction) -> Value | None:
     builder = worklist.builder(call)
     result = builder.binary(opcode, left, right, 0 if outcome else fl.NSW if is_signed else fl.NUW)
     flag = constants.boolean(call.type.member(1), outcome)
-    for user in call.users().copy():
+    for user in call.users():
         if user.opcode == op.EXTRACTVALUE:
             worklist.push_users(user)
             user.replace_all_uses_with(flag if user.indices[0] else result)
@@ -68,7 +68,7 @@ def _merge_constants(worklist: Worklist, call: Instruction) -> Value | None:
 
 
 def _keep_used_half(worklist: Worklist, call: Instruction) -> Value | None:
-    users = call.users().copy()
+    users = call.users()
     for user in users:
         if user.opcode != op.EXTRACTVALUE or user.indices[0] != users[0].indices[0]:
             return None
@@ -100,7 +100,7 @@ def _split_product(worklist: Worklist, call: Instruction) -> Value | None:
     factor = as_integer(call.inputs[1])
     if factor is None or checked_opcode(call.operation) != op.MUL:
         return None
-    users = call.users().copy()
+    users = call.users()
     if (factor.signed != -1 and factor.value.bit_count() != 1) or len(users) != 2:
         return None
     if users[0].opcode != op.EXTRACTVALUE or users[1].opcode != op.EXTRACTVALUE:
