@@ -43,6 +43,7 @@ def run_on_cluster(jobs: Iterator[Job], options: Options, address: str) -> Outco
 
 def _share_out(client: Any, tasks: Iterator[tuple[list[Job], Task]], address: str) -> Outcomes:
     from distributed import KilledWorker, as_completed
+    from distributed.comm.core import CommClosedError
 
     running: dict[Any, list[Job]] = {}
     finished = as_completed(loop=client.loop)
@@ -67,7 +68,7 @@ def _share_out(client: Any, tasks: Iterator[tuple[list[Job], Task]], address: st
             verdicts = future.result()
         except KilledWorker:
             verdicts = [Verdict(job.pair.name, UNKNOWN, LOST) for job in jobs]
-        except CancelledError:
+        except (CancelledError, CommClosedError):
             raise _lost_scheduler(address) from None
         except Exception as error:
             raise InputError(f"{address}: error: the cluster cannot do the work: {error}") from None
