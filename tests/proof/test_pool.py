@@ -1,6 +1,7 @@
 """A job that hangs or crashes costs only itself."""
 
 import os
+import signal
 import time
 
 import pytest
@@ -32,6 +33,31 @@ def test_results_come_in_order_whatever_fails(workers):
 
 def test_a_late_job_is_stopped():
     assert list(run_jobs(work, ["hang", "partial", "a"], failed, 1.5, 2)) == ["hang: timeout", "so far", "A"]
+
+
+@pytest.mark.parametrize("call", ["fork", "kill"])
+def test_ctrl_c_as_a_worker_starts_or_stops_leaves_none_behind(call, monkeypatch):
+    parent, fork, kill, workers = os.getpid(), os.fork, os.kill, []
+
+    def watched_fork():
+        workers.append(fork())
+        if call == "fork" and os.getpid() == parent:
+            signal.raise_signal(signal.SIGINT)
+        return workers[-1]
+
+    def watched_kill(process, number):
+        if call == "kill":
+            signal.raise_signal(signal.SIGINT)
+        kill(process, number)
+
+    monkeypatch.setattr(os, "fork", watched_fork)
+    monkeypatch.setattr(os, "kill", watched_kill)
+    with pytest.raises(KeyboardInterrupt):
+        list(run_jobs(work, ["a", "b"], failed, 1000, 2))
+    assert workers
+    for process in workers:
+        with pytest.raises(ProcessLookupError):
+            kill(process, 0)
 
 
 def test_a_queue_keeps_the_order_and_the_timeout():

@@ -15,7 +15,7 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, Final, Generic, TypeVar
 
@@ -83,8 +83,9 @@ def as_completed(
             idle = [worker for worker in running if worker.index is None]
             while pending and (idle or len(running) < workers):
                 if not idle:
-                    idle.append(_Worker(work, jobs))
-                    running.append(idle[0])
+                    with _interrupt_held():
+                        idle.append(_Worker(work, jobs))
+                        running.append(idle[0])
                 idle.pop().start(pending.pop())
             busy = [worker for worker in running if worker.index is not None]
             if not busy:
@@ -101,8 +102,9 @@ def as_completed(
                     else:
                         yield index, result
     finally:
-        for worker in running:
-            worker.stop()
+        with _interrupt_held():
+            for worker in running:
+                worker.stop()
 
 
 class Queue(Generic[Job, Result]):
@@ -119,9 +121,10 @@ class Queue(Generic[Job, Result]):
         self._running: dict[_Worker[Job, Result], dict[int, Result]] = {}
 
     def add(self, job: Job) -> None:
-        worker = _Worker(self._work, [job])
-        worker.start(0)
-        self._results.append(self._running.setdefault(worker, {}))
+        with _interrupt_held():
+            worker = _Worker(self._work, [job])
+            worker.start(0)
+            self._results.append(self._running.setdefault(worker, {}))
 
     def take(self, most_running: int = 0) -> Iterator[Result]:
         """Wait until at most so many jobs run, and meanwhile give the results that are next in order."""
@@ -138,9 +141,21 @@ class Queue(Generic[Job, Result]):
             _wait_for(list(self._running), self._limit)
 
     def close(self) -> None:
-        while self._running:
-            self._running.popitem()[0].stop()
+        with _interrupt_held():
+            while self._running:
+                self._running.popitem()[0].stop()
         self._results.clear()
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Ctrl-C takes effect afterwards. Halfway through starting or stopping a worker, it would leave one behind."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    try:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _with_grace(timeout: float) -> float:
@@ -208,9 +223,10 @@ class _Worker(Generic[Job, Result]):
 
     def stop(self) -> None:
         if not self.connection.closed:
-            self.connection.close()
-            os.kill(self._process, signal.SIGKILL)
-            os.waitpid(self._process, 0)
+            with _interrupt_held():
+                self.connection.close()
+                os.kill(self._process, signal.SIGKILL)
+                os.waitpid(self._process, 0)
 
 
 def _serve(connection: Connection, work: Callable[[Job], Result], jobs: Sequence[Job]) -> None:
