@@ -118,6 +118,19 @@ def test_what_is_done_again(write_pairs, run, monkeypatch):
     assert (status, found[0][1], decided) == (1, "refuted", [names[0], names[2]])
 
 
+def test_resumed_verdicts_are_shown_before_any_new_work(write_pairs, run, monkeypatch):
+    names = [name for name, _ in write_pairs(2, 1)]
+
+    def interrupt(verdict, options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(check, "_show", interrupt)
+    for decided in [names[:1], []]:
+        with pytest.raises(KeyboardInterrupt):
+            run()
+        assert Path("log").read_text().split() == decided
+
+
 def test_a_lost_worker_costs_no_verdict(write_pairs, run):
     expected = write_pairs(2, 2)
 

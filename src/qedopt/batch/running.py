@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from qedopt.batch.inputs import Input, pairs_in
 from qedopt.batch.jobs import BUG, LOST, Job, Outcomes, checker_version
@@ -38,16 +39,24 @@ class Batch:
 
     def run(self, decide_all: Callable[[Iterator[Job]], Outcomes]) -> Generator[Result, None, None]:
         """The journal keeps each verdict from the moment that it is known until the batch is over."""
-        with closing(Journal()) as journal, closing(decide_all(self._jobs(journal))) as outcomes:
-            for job, verdict in outcomes:
-                verdict.name = job.pair.name
-                if not verdict.reason.startswith((BUG, LOST)):
-                    journal.store(job.key, verdict)
-                self._undecided.pop(job).verdict = verdict
-                while self._results and self._results[0].verdict is not None:
-                    yield self._results.popleft()
+        with closing(Journal()) as journal:
+            jobs = self._jobs(journal)
+            # Resumed verdicts do not wait for the first new one, which may take the whole timeout.
+            first = list(islice(jobs, 1))
+            yield from self._take_ready()
+            with closing(decide_all(chain(first, jobs))) as outcomes:
+                for job, verdict in outcomes:
+                    verdict.name = job.pair.name
+                    if not verdict.reason.startswith((BUG, LOST)):
+                        journal.store(job.key, verdict)
+                    self._undecided.pop(job).verdict = verdict
+                    yield from self._take_ready()
             yield from self._results
             journal.forget()
+
+    def _take_ready(self) -> Iterator[Result]:
+        while self._results and self._results[0].verdict is not None:
+            yield self._results.popleft()
 
     def _jobs(self, journal: Journal) -> Iterator[Job]:
         for input in self._inputs:
