@@ -13,6 +13,12 @@ import pytest
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    """Proofs and interrupted batches outlive a run, so in a shared cache one test run would change the next."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 @pytest.fixture(scope="session")
 def llvm():
     """`llvm("opt")` is the path of opt-22. Without LLVM 22 the test is skipped; in CI that is a failure."""
@@ -36,9 +42,9 @@ def shell(tmp_path_factory):
     for name, script in scripts.items():
         (folder / name).write_text(f"#!/bin/sh\n{script}\n")
         (folder / name).chmod(0o755)
-    environment = {**os.environ, "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
 
     def run(line, **options):
+        environment = {**os.environ, "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
         command = ["bash", "-o", "pipefail", "-c", line]
         return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300, **options)
 

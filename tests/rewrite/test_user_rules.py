@@ -108,7 +108,7 @@ def test_wrong_rules_are_refused(rule_file, text, shown):
 def test_the_option(shell, tmp_path, text, status, shown):
     (tmp_path / "my.rules").write_text(text)
     (tmp_path / "in.ll").write_text(EVEN.format("i8"))
-    line = "XDG_CACHE_HOME=cache qedopt in.ll -passes=instcombine --rules my.rules --trace -o out.ll"
+    line = "qedopt in.ll -passes=instcombine --rules my.rules --trace -o out.ll"
     result = shell(line, cwd=tmp_path)
     assert (result.returncode, (tmp_path / "out.ll").exists()) == (status, status in (0, 3))
     assert shown in result.stderr
