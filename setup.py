@@ -37,6 +37,8 @@ HOTTEST_RUNTIME = ("int_ops.c", "list_ops.c")
 UNCOMPILED_FILES = ("__init__.py", "public.py")
 # Bytes of C for one run of the compiler. Its time grows faster than its input, yet each run reads the headers anew.
 UNIT_SIZE = 2_500_000
+# gcc takes each of mypyc's checks to fail one time in ten, and so would find the end of a long function cold.
+LINUX_FLAGS = ["-fno-plt", "--param=builtin-expect-probability=100"]
 
 
 def has_compiler() -> bool:
@@ -66,7 +68,7 @@ def extensions() -> list[Extension]:
     others = [module for module in modules if module not in hottest]
     runtime = [source for source in library.sources if source not in modules and source not in hottest]
     library.sources = units("hottest", hottest, sys.maxsize) + units("unit", others, UNIT_SIZE) + runtime
-    library.extra_compile_args = library.extra_compile_args + ["-fno-plt"] * (sys.platform == "linux")
+    library.extra_compile_args = library.extra_compile_args + (LINUX_FLAGS if sys.platform == "linux" else [])
     library.depends += modules
     library.include_dirs.append(str(Path("build", "qedopt")))
     return [library, *shims]
