@@ -174,7 +174,7 @@ def with_fact(facts: list[Fact] | None, value: Value, predicate: int, left: Valu
 
 
 def _with_compare(facts: list[Fact] | None, value: Value, compare: Instruction, truth: bool) -> list[Fact] | None:
-    predicate = compare.predicate if truth else predicates.inverse(compare.predicate)
+    predicate = int(compare.predicate) if truth else predicates.inverse(compare.predicate)
     left = compare.inputs[0]
     right = compare.inputs[1]
     if compare.flags & fl.SAMESIGN and not predicates.is_equality(predicate):

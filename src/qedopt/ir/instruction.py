@@ -159,11 +159,12 @@ class Instruction(Value):
     @property
     def operation(self) -> int:
         """The intrinsic that this calls, if it is one that qedopt understands, or else the opcode."""
-        if self.opcode == op.CALL:
-            callee = self.inputs[-1]
-            if isinstance(callee, Function) and callee.intrinsic:
-                return callee.intrinsic
-        return self.opcode
+        return self._operation_of_call() if self.opcode == op.CALL else self.opcode
+
+    def _operation_of_call(self) -> int:
+        """Apart, so that the C compiler inlines `operation`."""
+        callee = self.inputs[-1]
+        return callee.intrinsic if isinstance(callee, Function) and callee.intrinsic else op.CALL
 
     @property
     def opcode_name(self) -> str:

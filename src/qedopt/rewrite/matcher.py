@@ -125,7 +125,7 @@ def _match_operation(node: Node, instruction: Instruction, bindings: Bindings) -
     swapped = bindings.swaps != 0 and bindings.swaps >> node.slot & 1 == 1
     wanted = node.predicate
     if wanted is not None:
-        predicate = predicates.swapped(instruction.predicate) if swapped else instruction.predicate
+        predicate = predicates.swapped(instruction.predicate) if swapped else int(instruction.predicate)
         bindings.predicates[node.slot] = predicate
         if not wanted.binds and predicate != predicate_of(wanted, bindings):
             return False

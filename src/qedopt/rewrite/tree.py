@@ -25,6 +25,7 @@ _ENTRY_SIZE: Final = 8
 # A state is a node's number, followed by these many bits for its test. That of a leaf is 0.
 _TEST_BITS: Final = 20
 _TEST_MASK: Final = (1 << _TEST_BITS) - 1
+_ABSENT: Final = -1
 
 
 @final
@@ -54,6 +55,44 @@ def table_of(forms: list[Form]) -> bytes:
 
 
 @final
+@mypyc_attr(acyclic=True)
+class _Table:
+    """Maps numbers below 2**40 to numbers. Unlike a dict it boxes neither, and a search reads one cache line."""
+
+    def __init__(self) -> None:
+        self._pairs = vec[i64]([_ABSENT] * 16)
+        self._count: i64 = 0
+
+    def get(self, key: i64) -> i64:
+        """-1 if it is not there."""
+        return self._pairs[self._slot(key) + 1]
+
+    def put(self, key: i64, value: i64) -> None:
+        self._count += 1
+        old = self._pairs
+        if 4 * self._count > len(old):
+            self._pairs = vec[i64]([_ABSENT] * (2 * len(old)))
+            for slot in range(0, i64(len(old)), 2):
+                if old[slot] != _ABSENT:
+                    self._store(old[slot], old[slot + 1])
+        self._store(key, value)
+
+    def _store(self, key: i64, value: i64) -> None:
+        slot = self._slot(key)
+        self._pairs[slot] = key
+        self._pairs[slot + 1] = value
+
+    def _slot(self, key: i64) -> i64:
+        """Where the key is, or else where it would go."""
+        pairs = self._pairs
+        last: i64 = len(pairs) - 2
+        slot = ((key >> _TEST_BITS) * 2654435761 + (key & _TEST_MASK) * 2246822519) >> 12 & last
+        while pairs[slot] != key and pairs[slot] != _ABSENT:
+            slot = slot + 2 & last
+        return slot
+
+
+@final
 class Tree:
     """For the forms with one operation at the root. `form` makes one from its number, when a leaf first needs it."""
 
@@ -66,10 +105,9 @@ class Tree:
         self._cursors = vec[vec[i32]]([vec[i32]()])
         self._leaves = vec[vec[Form]]([_NO_FORMS])
         # By a hash of the cursors. Most keys rule out the same forms as another key, and their branches meet again.
-        self._states: dict[int, int] = {}
-        # A hash table of pairs: a node's number with a key, and the state that follows. A step so reads one cache line.
-        self._branches = vec[i64]([0] * 16)
-        self._branch_count: i64 = 0
+        self._states = _Table()
+        # By a node's number with a key, the state that follows.
+        self._branches = _Table()
         cursors = vec[i32]()
         start: i64 = 0
         for offset in range(0, i64(len(table)), _ENTRY_SIZE):
@@ -87,11 +125,8 @@ class Tree:
         while state & _TEST_MASK:
             key = _key(root, state & _TEST_MASK)
             branch = state & ~_TEST_MASK | key & _TEST_MASK
-            slot = _slot(self._branches, branch)
-            if self._branches[slot]:
-                state = self._branches[slot + 1]
-            else:
-                state = self._grow(state, key, branch)
+            following = self._branches.get(branch)
+            state = following if following >= 0 else self._grow(state, key, branch)
         return self._leaves[state >> _TEST_BITS]
 
     def _grow(self, state: i64, key: i64, branch: i64) -> i64:
@@ -108,10 +143,7 @@ class Tree:
             survivors[count] = cursor
             count += 1
         following = self._state(survivors, count)
-        self._branch_count += 1
-        if 4 * self._branch_count > len(self._branches):
-            self._branches = _enlarged(self._branches)
-        _put(self._branches, branch, following)
+        self._branches.put(branch, following)
         return following
 
     def _state(self, cursors: vec[i32], count: i64) -> i64:
@@ -121,8 +153,8 @@ class Tree:
         hash: i64 = 0
         for index in range(count):
             hash = (hash * 1000003 + i64(cursors[index]) + 1) & 0xFFFFFFFFFF
-        state: i64 = self._states.get(hash, 0)
-        if state and _starts_with(cursors, count, self._cursors[state >> _TEST_BITS]):
+        state = self._states.get(hash)
+        if state >= 0 and _starts_with(cursors, count, self._cursors[state >> _TEST_BITS]):
             return state
         test: i64 = _DONE
         for index in range(count):
@@ -131,7 +163,7 @@ class Tree:
         state = i64(len(self._cursors)) << _TEST_BITS | test & _TEST_MASK
         self._cursors = append(self._cursors, cursors[:count])
         self._leaves = append(self._leaves, forms)
-        self._states[hash] = state
+        self._states.put(hash, state)
         return state
 
     def _finished_forms(self, cursors: vec[i32]) -> vec[Form]:
@@ -152,29 +184,6 @@ def _starts_with(cursors: vec[i32], count: i64, others: vec[i32]) -> bool:
     return True
 
 
-def _slot(branches: vec[i64], branch: i64) -> i64:
-    """Where the branch is, or else where it would go."""
-    last: i64 = len(branches) - 2
-    slot = ((branch >> _TEST_BITS) * 40503 + (branch & _TEST_MASK) * 9973) * 2 & last
-    while branches[slot] != branch and branches[slot] != 0:
-        slot = slot + 2 & last
-    return slot
-
-
-def _put(branches: vec[i64], branch: i64, state: i64) -> None:
-    slot = _slot(branches, branch)
-    branches[slot] = branch
-    branches[slot + 1] = state
-
-
-def _enlarged(branches: vec[i64]) -> vec[i64]:
-    larger = vec[i64]([0] * (2 * len(branches)))
-    for slot in range(0, i64(len(branches)), 2):
-        if branches[slot]:
-            _put(larger, branches[slot], branches[slot + 1])
-    return larger
-
-
 def _key(root: Instruction, test: i64) -> i64:
     found = _follow(root, shapes.path_of(test))
     aspect = shapes.aspect_of(test)
@@ -185,7 +194,9 @@ def _key(root: Instruction, test: i64) -> i64:
     if aspect == shapes.TYPE:
         return shapes.type_key(found.type)
     instruction = cast(Instruction, found)
-    return i64(instruction.predicate) if aspect == shapes.PREDICATE else instruction.flags & shapes.TESTED_FLAGS
+    if aspect == shapes.PREDICATE:
+        return i64(instruction.predicate)
+    return instruction.flags & shapes.TESTED_FLAGS
 
 
 def _follow(root: Instruction, path: i64) -> Value:
