@@ -6,11 +6,14 @@ from typing import Final, final
 
 from librt.vecs import vec
 
-from qedopt.ir import intrinsics
+from qedopt.ir import intrinsics, types
+from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
 from qedopt.rewrite.bindings import Bindings
+from qedopt.rewrite.conditions import evaluate
 from qedopt.rewrite.index import BuiltinIndex, forms_by_slot, slot_of
 from qedopt.rewrite.matcher import matches
+from qedopt.rewrite.shapes import USUAL_WIDTH
 from qedopt.rewrite.syntax import Rule
 from qedopt.rewrite.tree import Tree, table_of
 
@@ -31,8 +34,17 @@ class RuleSet:
         """
         slot = slot_of(instruction.operation, creating)
         tree: Tree | None = self._trees[slot] or self._plant(slot)
+        is_bound = False
         while tree is not None:
             for form in tree.candidates(instruction):
+                condition = form.early_condition
+                if condition is not None and (is_bound or _bind_operands(instruction, bindings)):
+                    is_bound = True
+                    bindings.assume_same_undef(form.same_undef)
+                    bindings.failed = False
+                    if not evaluate(condition, bindings):
+                        continue
+                is_bound = False
                 rule = form.rule
                 if matches(rule, form.swaps, bindings) and (rule.gate is None or rule.gate(bindings)):
                     return rule
@@ -48,6 +60,21 @@ class RuleSet:
             tree.next = builtin
         self._trees[slot] = tree
         return tree
+
+
+def _bind_operands(root: Instruction, bindings: Bindings) -> bool:
+    """As any flat pattern would, if the operands and any result but that of a compare are usual integers."""
+    first = root.inputs[0]
+    if first.type.kind != types.INTEGER or first.type.width < USUAL_WIDTH:
+        return False
+    if root.opcode == op.TRUNC and root.type.width < USUAL_WIDTH:
+        return False
+    bindings.values[0] = root
+    bindings.values[1] = first
+    bindings.values[2] = root.inputs[-1]
+    bindings.predicates[0] = root.predicate
+    bindings.lane_count = 0
+    return True
 
 
 _BUILTIN: Final[list[RuleSet]] = []

@@ -22,6 +22,8 @@ from qedopt.rewrite.conditions import evaluate
 from qedopt.rewrite.syntax import Node, Rule, TypeClass
 
 ROOT: Final = 1
+# The least width of a usual integer.
+USUAL_WIDTH: Final = 8
 _PATH_BITS: Final = 8
 _MAX_PATH: Final = 1 << _PATH_BITS
 
@@ -141,6 +143,21 @@ def _describe_type(node: Node, path: int, shape: dict[int, int]) -> None:
     keys = _type_keys(node.type)
     if keys in (_BOOLEANS, syntax.POINTERS) and path < _MAX_PATH:
         shape[_test(path, TYPE)] = keys
+
+
+def is_flat(rule: Rule) -> bool:
+    """Does the pattern only name the root and its operands, each in its own slot, at all the usual integer types?"""
+    pattern = rule.pattern
+    code = pattern.operation
+    if rule.uses_floats or not (op.is_integer_binary(code) or code == op.ICMP or op.TRUNC <= code <= op.SEXT):
+        return False
+    for node in rule.slots:
+        if node is not pattern and node.kind == syntax.OPERATION:
+            return False
+        if node is not pattern or node.operation != op.ICMP:
+            if node.type.fixed is not None or node.type.min_width > USUAL_WIDTH:
+                return False
+    return len(rule.slots) == 1 + len(pattern.children)
 
 
 def conjuncts_of(condition: Node | None) -> list[Node]:

@@ -36,6 +36,9 @@ class Form:
     def __init__(self, rule: Rule, swaps: int) -> None:
         self.rule = rule
         self.swaps = swaps
+        # Most rules that are tried fail by their condition. If this is not None, it can be asked before matching.
+        self.early_condition = rule.condition if swaps == 0 and shapes.is_flat(rule) else None
+        self.same_undef = rule.same_undef
 
 
 _NO_FORMS: Final = vec[Form]()
