@@ -19,26 +19,30 @@ HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "r
 # Nearly every instruction passes through these. They are one file of C at -O2, in which the compiler can inline calls
 # between them. That for all the modules would double the time of the build.
 HOTTEST_MODULES = {
-    "domains": "bits known_bits predicates ranges regions",
-    "ir": "attributes block cfg chunks constants dominators effects flow_graph frontiers function instruction "
-    "layout metadata opcodes types values",
+    "domains": "bits known_bits known_transfer predicates range_transfer ranges regions",
+    "ir": "attributes block builder cfg chunks constants dominators effects flow_graph frontiers function instruction "
+    "intrinsics layout metadata names opcodes types values",
     "ir/printing": "globals instructions nodes writer",
-    "ir/verifier": "calls control debug_info faults functions memory operations",
-    "reader": "bodies calls debug_fields lexer metadata templates types values",
-    "analysis": "bit_tracking compares conditions declared patterns range_tracking references sources",
+    "ir/verifier": "attribute_rules calls control debug_info faults functions intrinsic_calls memory operations",
+    "reader": "attributes bodies calls debug_fields instructions lexer metadata parser templates types values",
+    "evaluate": "folding",
+    "analysis": "bit_tracking compares conditions declared demanded narrowing non_zero patterns range_tracking "
+    "references sources",
     "rewrite": "bindings conditions matcher operations rule_set shapes tree",
     "passes": "instsimplify mem2reg worklist",
-    "passes/simplify": "dispatch",
-    "passes/instcombine": "addresses dispatch driver logic sinking",
+    "passes/simplify": "conditions dispatch floats pointers selects sums",
+    "passes/instcombine": "addresses arithmetic compares demanded_bits dispatch driver floats logic phi_arms phis "
+    "sinking stores sums",
+    "passes/instcombine/vectors": "dispatch",
 }
-# The parts of mypyc's own runtime that go with them.
-HOTTEST_RUNTIME = ("int_ops.c", "list_ops.c")
+# What goes with them: the file that defines every module's classes and constants, and parts of mypyc's runtime.
+HOTTEST_RUNTIME = ("__native_compiled.c", "int_ops.c", "list_ops.c", "dict_ops.c", "stringwriter_extra_ops.c")
 # A `public.py` checks the arguments of the API, and must raise the same errors in both builds.
 UNCOMPILED_FILES = ("__init__.py", "public.py")
 # Bytes of C for one run of the compiler. Its time grows faster than its input, yet each run reads the headers anew.
 UNIT_SIZE = 2_500_000
 # gcc takes each of mypyc's checks to fail one time in ten, and so would find the end of a long function cold.
-LINUX_FLAGS = ["-fno-plt", "--param=builtin-expect-probability=100"]
+LINUX_FLAGS = ["-fno-plt", "-fno-align-jumps", "--param=builtin-expect-probability=100"]
 
 
 def has_compiler() -> bool:

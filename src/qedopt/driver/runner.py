@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-import time
+from time import perf_counter
 from typing import Final, final
 
 from mypy_extensions import mypyc_attr
@@ -238,7 +238,7 @@ def _needs_module(stage: list[Step]) -> bool:
 
 
 def _run_step(step: Step, subject: Function | Module) -> bool:
-    start = time.perf_counter()
+    start = perf_counter()
     try:
         changed = step.run(subject, step.context)
     except Exception as error:
@@ -246,7 +246,7 @@ def _run_step(step: Step, subject: Function | Module) -> bool:
             raise
         where = f"@{subject.name}" if isinstance(subject, Function) else "the module"
         raise InternalError(f"pass '{step.name}' on {where}: {error!r}") from error
-    step.seconds += time.perf_counter() - start
+    step.seconds += perf_counter() - start
     return changed
 
 

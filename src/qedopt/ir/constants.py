@@ -109,7 +109,7 @@ class BlockAddress(Constant):
         self.twin: BlockAddress | None = None
 
 
-_SMALL_INTEGERS: Final = 256
+_SMALL_INTEGERS: Final = 1024
 
 
 def integer(type: Type, value: int) -> ConstantInt:

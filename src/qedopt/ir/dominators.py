@@ -19,12 +19,12 @@ from qedopt.ir.values import Value
 class SearchedGraph:
     """Any graph whose nodes are added in depth-first preorder, from node 0."""
 
-    def __init__(self) -> None:
-        self.parents = vec[i64]()
+    def __init__(self, expected_nodes: i64 = 0) -> None:
+        self.parents = vec[i64](capacity=expected_nodes)
         # The edges into each node beside the one from its parent, as linked lists that end in -1.
-        self._first_edges = vec[i64]()
-        self._next_edges = vec[i64]()
-        self._sources = vec[i64]()
+        self._first_edges = vec[i64](capacity=expected_nodes)
+        self._next_edges = vec[i64](capacity=expected_nodes >> 1)
+        self._sources = vec[i64](capacity=expected_nodes >> 1)
 
     def add_node(self, parent: i64) -> None:
         self.parents = append(self.parents, parent)
@@ -98,7 +98,7 @@ class DominatorTree:
         # The reachable blocks, each followed by all that it dominates. `block.tree_enter` is the index here.
         self.preorder: list[Block] = []
         flow = flow_graph(function)
-        graph = SearchedGraph()
+        graph = SearchedGraph(len(flow.blocks))
         blocks = _search(flow, graph)
         if len(blocks) < len(flow.blocks):
             for block in flow.blocks:

@@ -22,10 +22,10 @@ class Frontiers:
 
     def __init__(self, count: int) -> None:
         """Add the nodes in order, each followed by its edges, and then call `finish`."""
-        self._ends = vec[i64]()
-        self._starts = vec[i64]()
-        self._targets = vec[i64]()
-        self._keys = vec[i64]()
+        self._ends = vec[i64](capacity=count)
+        self._starts = vec[i64](capacity=count + 1)
+        self._targets = vec[i64](capacity=count)
+        self._keys = vec[i64](capacity=count)
         # The first `_taken_count` are the edges that `take` has used up.
         self._taken = vec[i64]()
         self._taken_count: i64 = 0

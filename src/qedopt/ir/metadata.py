@@ -124,8 +124,9 @@ class Attachment:
         self.next = next
         # The list's `!range`, which value tracking asks of every load.
         self.range: MetadataNode | None = node if kind == "range" else None if next is None else next.range
-        # Belongs to the printer: the kind as it is spelled.
-        self.heading = ""
+        # These belong to the printer that last met it: which that is, and `!kind !N` as it wrote them.
+        self.printer: object = None
+        self.text = ""
         # Belongs to the verifier: a bit for each opcode on which the list is valid, whatever the types.
         self.verified_on = 0
 

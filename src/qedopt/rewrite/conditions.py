@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from librt.vecs import vec
+
 from qedopt.analysis import bit_patterns, compares, definedness, fp_compares, fp_tracking
 from qedopt.analysis.non_zero import is_non_zero
 from qedopt.analysis.overflow import cannot_overflow
@@ -219,7 +221,7 @@ def may_retype(old: Type, new: Type, layout: DataLayout) -> bool:
     return new.width < old.width and not layout.is_native_width(old.width) and old.width not in (8, 16, 32)
 
 
-def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
+def _ask(code: int, children: vec[Node], bindings: Bindings) -> bool:
     root = bindings.root
     if code == word.KNOWN:
         return _is_known(children, bindings)
@@ -296,7 +298,7 @@ def _ask(code: int, children: list[Node], bindings: Bindings) -> bool:
     return range_transfer.overflows(opcode - op.ADD, bindings.bounds(value, is_signed), second, is_signed) is False
 
 
-def _is_known(children: list[Node], bindings: Bindings) -> bool:
+def _is_known(children: vec[Node], bindings: Bindings) -> bool:
     predicate = predicate_of(children[0], bindings)
     left = value_of(children[1], bindings)
     right = value_of(children[2], bindings)

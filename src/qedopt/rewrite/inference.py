@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import Final, NoReturn, final
 
+from librt.vecs import vec
+
 from qedopt.domains import predicates
 from qedopt.ir import intrinsics, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.types import Type
+from qedopt.ir.values import is_among
 from qedopt.rewrite import operations, syntax, vocabulary
 from qedopt.rewrite.shapes import conjuncts_of
 from qedopt.rewrite.syntax import ANY, FLOATS, INTEGERS, POINTERS, Node, Rule, TypeClass
@@ -142,13 +145,13 @@ def _reads(rule: Rule, nodes: list[Node]) -> dict[Node, int]:
         node = rule.slots[node.slot] if node.kind == syntax.VALUE else node
         if found.get(node, 0) < 2:
             found[node] = found.get(node, 0) + 1
-            waiting += node.children if node.kind == syntax.OPERATION else []
+            waiting += list(node.children) if node.kind == syntax.OPERATION else []
     return found
 
 
 def _may_choose_by_lane(rule: Rule, select: Node) -> bool:
     """Might a proof for one lane settle the condition of this select to suit that lane? A scalar serves them all."""
-    below = _reads(rule, select.children[:1])
+    below = _reads(rule, [select.children[0]])
     if any(node.type is select.type for node in below):
         return False
     result = rule.result
@@ -175,7 +178,7 @@ def _may_choose_by_lane(rule: Rule, select: Node) -> bool:
 def _function(code: int, left: Node, right: Node) -> Node:
     node = Node(syntax.FUNCTION, vocabulary.ENTRIES[code][0], right.position)
     node.operation = code
-    node.children = [left, right]
+    node.children = vec[Node]([left, right])
     return node
 
 
@@ -344,7 +347,7 @@ class _Typer:
             for other in _below(rule):
                 if other.type is type and other.kind == syntax.FUNCTION and other.operation == vocabulary.WIDTH:
                     other.operation = vocabulary.WIDTH_OF
-                    other.children = [Node(syntax.VALUE, "", other.position)]
+                    other.children = vec[Node]([Node(syntax.VALUE, "", other.position)])
                     other.children[0].slot = 0
                     other.children[0].type = rule.pattern.type
         if type.fixed is not None and type.fixed.width < type.min_width:
@@ -377,8 +380,8 @@ def _fold_predicate(node: Node, compare: int) -> None:
         node.name = predicates.name(node.number)
         node.kind = syntax.PREDICATE
         node.operation = 0
-        node.children = []
+        node.children = vec[Node]()
 
 
 def _is_operand(result: Node, node: Node) -> bool:
-    return any(part.kind == syntax.OPERATION and node in part.children for part in result.walk())
+    return any(part.kind == syntax.OPERATION and is_among(node, list(part.children)) for part in result.walk())

@@ -6,6 +6,7 @@ import marshal
 from typing import Final, final
 
 from librt.strings import BytesWriter, read_i32_le, write_i32_le
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from qedopt.ir import types
@@ -47,7 +48,7 @@ class _Packer:
         self.texts.append(node.name)
         self.literals.append(node.number)
         self.mention(node.predicate)
-        self.mention_all(node.children)
+        self.mention_all(list(node.children))
         self.write(len(node.flag_terms))
         for term in node.flag_terms:
             self.write(term.mask, len(term.slots), *term.slots)
@@ -129,11 +130,13 @@ class _Unpacker:
         node.required_flags = self.number()
         node.forbidden_flags = self.number()
         node.predicate = self.mentioned_if_any()
-        self.add_mentioned(node.children)
+        count = self.number()
+        if count:
+            node.children = vec[Node]([self.mentioned() for _turn in range(count)], capacity=count)
         for _turn in range(self.number()):
             mask = self.number()
             slots = [self.number() for _ in range(self.number())]
-            node.flag_terms.append(FlagTerm(mask, slots, self.mentioned_if_any()))
+            node.flag_terms = append(node.flag_terms, FlagTerm(mask, slots, self.mentioned_if_any()))
         return node
 
 

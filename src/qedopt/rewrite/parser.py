@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, NoReturn, final
 
+from librt.vecs import append, vec
+
 from qedopt.domains import predicates
 from qedopt.ir import flags as fl
 from qedopt.ir import intrinsics
@@ -161,7 +163,7 @@ def _integer(number: int, position: int) -> Node:
 def _function(code: int, children: list[Node], position: int) -> Node:
     node = Node(syntax.FUNCTION, vocabulary.ENTRIES[code][0], position)
     node.operation = code
-    node.children = children
+    node.children = vec[Node](children)
     return node
 
 
@@ -377,13 +379,15 @@ class _Body(_Cursor):
         self.flags(node)
         if operation == op.ICMP or operation == op.FCMP:
             node.predicate = self.predicate()
+        operands: list[Node] = []
         for index in range(1 if name in _SHORTHANDS else len(operations.signature(operation)) - 1):
             if index:
                 self.expect(",")
             is_classes = operation == intrinsics.IS_FPCLASS and index == 1 and self.token.text in FP_CLASSES
-            node.children.append(_integer(self.classes().number, start) if is_classes else self.expression(0))
+            operands.append(_integer(self.classes().number, start) if is_classes else self.expression(0))
         if name in _SHORTHANDS:
-            node.children.insert(1 if name == "not" else 0, _integer(-1 if name == "not" else 0, start))
+            operands.insert(1 if name == "not" else 0, _integer(-1 if name == "not" else 0, start))
+        node.children = vec[Node](operands)
         if self.take("to"):
             self.annotate(node)
         return node
@@ -434,5 +438,5 @@ class _Body(_Cursor):
         if self.take("["):
             term.condition = self.expression(0)
             self.expect("]")
-        node.flag_terms.append(term)
+        node.flag_terms = append(node.flag_terms, term)
         self.flag_uses.append((term, sources))

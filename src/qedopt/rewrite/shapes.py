@@ -231,7 +231,7 @@ def _constant_kinds(node: Node, conjuncts: list[Node]) -> int:
     if node.kind == syntax.INTEGER:
         return _LITERALS.get(node.number, _OTHER_INTEGER | _ALL_ONES | _POWER_OF_TWO | _SIGN_BIT) | _LANES
     for conjunct in conjuncts:
-        if conjunct.children and conjunct.children[0].kind == node.kind and conjunct.children[0].slot == node.slot:
+        if len(conjunct.children) and conjunct.children[0].kind == node.kind and conjunct.children[0].slot == node.slot:
             if _is_call(conjunct, vocabulary.IS_POWER_OF_TWO):
                 return _ONE | _TRUE | _POWER_OF_TWO | _SIGN_BIT | _LANES
             if _is_call(conjunct, vocabulary.COMPARE) and conjunct.number == predicates.EQ:
@@ -289,7 +289,7 @@ def _spell(node: Node, first: int, second: int) -> str:
     """A condition with two slots exchanged, spelled so that the order of symmetric operands does not show."""
     if node.kind == syntax.VALUE:
         return str(second if node.slot == first else first if node.slot == second else node.slot)
-    children = conjuncts_of(node) if _is_call(node, vocabulary.BOTH) else node.children
+    children = conjuncts_of(node) if _is_call(node, vocabulary.BOTH) else list(node.children)
     parts = [_spell(child, first, second) for child in children]
     if node.kind == syntax.FUNCTION and vocabulary.is_symmetric(node.operation):
         parts.sort()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
+from librt.vecs import vec
 from mypy_extensions import mypyc_attr
 
 from qedopt.ir.types import Type
@@ -56,6 +57,7 @@ class TypeClass:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class FlagTerm:
     """Gives a new instruction those flags of `mask` that all the matched instructions in `slots` have."""
 
@@ -66,6 +68,7 @@ class FlagTerm:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Node:
     """What the matcher reads comes first, to share cache lines."""
 
@@ -73,19 +76,19 @@ class Node:
         self.kind = kind
         # Each node of the pattern has a slot, in preorder, for what it matched. A later mention of a name shares it.
         self.slot = -1
+        # The opcode or intrinsic of an OPERATION, or the `vocabulary` code of a FUNCTION.
+        self.operation = 0
+        self.children = vec[Node]()
         self.type = type or TypeClass(ANY)
+        self.number = 0
         self.binds = False
         # These three are for a pattern.
         self.one_use = False
         self.required_flags = 0
         self.forbidden_flags = 0
-        # The opcode or intrinsic of an OPERATION, or the `vocabulary` code of a FUNCTION.
-        self.operation = 0
-        self.number = 0
-        self.children: list[Node] = []
         self.predicate: Node | None = None
         # In a result.
-        self.flag_terms: list[FlagTerm] = []
+        self.flag_terms = vec[FlagTerm]()
         # A cache, for a FLOAT.
         self.bits_by_format: dict[Format, int] | None = None
         self.name = name

@@ -111,6 +111,8 @@ class Tree:
         self._states = _Table()
         # By a node's number with a key, the state that follows.
         self._branches = _Table()
+        # The same for the first key that each node met, often its only one. These lie in the order of a walk.
+        self._first_branches = vec[i64]([_ABSENT, 0])
         cursors = vec[i32]()
         start: i64 = 0
         for offset in range(0, i64(len(table)), _ENTRY_SIZE):
@@ -128,6 +130,10 @@ class Tree:
         while state & _TEST_MASK:
             key = _key(root, state & _TEST_MASK)
             branch = state & ~_TEST_MASK | key & _TEST_MASK
+            first = 2 * (state >> _TEST_BITS)
+            if self._first_branches[first] == branch:
+                state = self._first_branches[first + 1]
+                continue
             following = self._branches.get(branch)
             state = following if following >= 0 else self._grow(state, key, branch)
         return self._leaves[state >> _TEST_BITS]
@@ -146,7 +152,12 @@ class Tree:
             survivors[count] = cursor
             count += 1
         following = self._state(survivors, count)
-        self._branches.put(branch, following)
+        first = 2 * (state >> _TEST_BITS)
+        if self._first_branches[first] == _ABSENT:
+            self._first_branches[first] = branch
+            self._first_branches[first + 1] = following
+        else:
+            self._branches.put(branch, following)
         return following
 
     def _state(self, cursors: vec[i32], count: i64) -> i64:
@@ -166,6 +177,7 @@ class Tree:
         state = i64(len(self._cursors)) << _TEST_BITS | test & _TEST_MASK
         self._cursors = append(self._cursors, cursors[:count])
         self._leaves = append(self._leaves, forms)
+        self._first_branches = append(append(self._first_branches, _ABSENT), 0)
         self._states.put(hash, state)
         return state
 

@@ -61,6 +61,7 @@ class Writer:
         self._holes: list[AttributeSet | BlockAddress] = []
         self._seen_types: set[Type] = set()
         self._global_numbers: dict[GlobalValue, int] = {}
+        self._kinds: dict[str, str] = {}
         self._float_texts: dict[ConstantFloat, str] = {}
         self.numbered_function: Function | None = None
         # Set while a pass may yet renumber or delete a block that an address refers to.
@@ -280,12 +281,24 @@ class Writer:
 
     def attachments(self, attachment: Attachment | None, separator: str) -> None:
         while attachment is not None:
-            if not attachment.heading:
-                attachment.heading = f"!{spell_metadata_name(attachment.kind)} "
             self.out.write(separator)
-            self.out.write(attachment.heading)
-            self.metadata(attachment.node)
+            if attachment.printer is self.nodes:
+                self.out.write(attachment.text)
+            else:
+                self._new_attachment(attachment)
             attachment = attachment.next
+
+    def _new_attachment(self, attachment: Attachment) -> None:
+        kind = self._kinds.get(attachment.kind)
+        if kind is None:
+            kind = self._kinds[attachment.kind] = f"!{spell_metadata_name(attachment.kind)} "
+        if is_inline(attachment.node):
+            self.out.write(kind)
+            self.node_body(attachment.node)
+        else:
+            attachment.printer = self.nodes
+            attachment.text = f"{kind}!{self.nodes.number(attachment.node)}"
+            self.out.write(attachment.text)
 
     def metadata(self, item: Metadata | None) -> None:
         if isinstance(item, MetadataNode):

@@ -121,16 +121,24 @@ def _switch_on_flag(worklist: Worklist, switch: Instruction, phi: Instruction) -
     """Front ends leave a scope through a switch on 0 or 1. As an i1, the phi may turn out to be a branch condition."""
     if phi.use_count != 1 or phi.type is types.I1 or len(switch.inputs) > 6:
         return None
-    flags: list[Value] = []
-    for value in [*phi.inputs, *switch.inputs[2::2]]:
-        if not isinstance(value, ConstantInt) or value.value > 1:
+    for value in phi.inputs:
+        if not _is_flag(value):
             return None
-        flags.append(constants.integer(types.I1, value.value))
-    count = len(phi.inputs)
-    for index in range(count, len(flags)):
-        switch.set_operand(2 + 2 * (index - count), flags[index])
-    worklist.set_operand(switch, 0, make_phi(worklist, phi, flags[:count]))
+    for index in range(2, len(switch.inputs), 2):
+        if not _is_flag(switch.inputs[index]):
+            return None
+    for index in range(2, len(switch.inputs), 2):
+        switch.set_operand(index, _as_flag(switch.inputs[index]))
+    worklist.set_operand(switch, 0, make_phi(worklist, phi, [_as_flag(value) for value in phi.inputs]))
     return worklist.did("switch on a flag", switch)
+
+
+def _is_flag(value: Value) -> bool:
+    return isinstance(value, ConstantInt) and value.value <= 1
+
+
+def _as_flag(value: Value) -> Value:
+    return constants.FALSE if constants.is_zero(value) else constants.TRUE
 
 
 def combine_switch(worklist: Worklist, switch: Instruction) -> Value | None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from librt.vecs import vec
+
 from qedopt.ir import flags as fl
 from qedopt.proof.rules.encoding import allowed_flags, bits_of
 from qedopt.proof.rules.spelling import spell
@@ -22,11 +24,12 @@ def further_flags(rule: Rule, typing: Typing, still_holds: Callable[[], bool]) -
             for sources in _sources(rule, typing, bit):
                 if _is_given(rule, node, bit, sources):
                     break
-                node.flag_terms.append(FlagTerm(bit, [source.slot for source in sources], None))
+                written = node.flag_terms
+                node.flag_terms = vec[FlagTerm]([*written, FlagTerm(bit, [source.slot for source in sources], None)])
                 try:
                     holds = still_holds()
                 finally:
-                    node.flag_terms.pop()
+                    node.flag_terms = written
                 if holds:
                     advice.append(_text(node, bit, sources))
                     break

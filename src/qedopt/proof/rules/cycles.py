@@ -107,5 +107,6 @@ def _overlaps(made: Node, wanted: Node) -> bool:
         return made.number == wanted.number if are_numbers else made.is_constant() == wanted.is_constant()
     if made.operation != wanted.operation:
         return False
-    orders = [made.children, made.children[1::-1] + made.children[2:]][: 1 + operations.commutes(made.operation)]
+    children = list(made.children)
+    orders = [children, children[1::-1] + children[2:]][: 1 + operations.commutes(made.operation)]
     return any(all(map(_overlaps, order, wanted.children)) for order in orders)

@@ -94,7 +94,9 @@ def _refute(rule: Rule, repeated: dict[str, int], deadline: Deadline) -> tuple[s
     olds = [reading.number(rule.pattern) for _ in reading.each_pick([rule.pattern])]
     reading.pick_in_turn()
     new, new_nan, new_infinite, new_poison = reading.number(rule.result)
-    applies = [reading.condition(node) for node in conjuncts(rule.condition) for _ in reading.each_pick(node.children)]
+    applies = [
+        reading.condition(node) for node in conjuncts(rule.condition) for _ in reading.each_pick(list(node.children))
+    ]
     solver = z3.Solver()
     solver.add(*applies, *reading.axioms())
     # Poison satisfies any analysis.
