@@ -23,16 +23,18 @@ HOTTEST_MODULES = {
     "ir": "attributes block builder cfg chunks constants dominators effects flow_graph frontiers function instruction "
     "intrinsics layout metadata names opcodes types values",
     "ir/printing": "globals instructions nodes writer",
-    "ir/verifier": "attribute_rules calls control debug_info faults functions intrinsic_calls memory operations",
+    "ir/verifier": "attachments attribute_rules calls control debug_info faults functions intrinsic_calls memory "
+    "operations",
     "reader": "attributes bodies calls debug_fields instructions lexer metadata parser templates types values",
     "evaluate": "folding",
-    "analysis": "bit_tracking compares conditions declared demanded narrowing non_zero patterns range_tracking "
-    "references sources",
-    "rewrite": "bindings conditions matcher operations rule_set shapes tree",
+    "analysis": "bit_tracking compares conditions declared demanded narrowing non_zero patterns pointers "
+    "range_tracking references sources",
+    "rewrite": "bindings conditions matcher operations packing rule_set shapes tree",
     "passes": "instsimplify mem2reg worklist",
     "passes/simplify": "conditions dispatch floats pointers selects sums",
-    "passes/instcombine": "addresses arithmetic compares demanded_bits dispatch driver floats logic phi_arms phis "
-    "sinking stores sums",
+    "passes/instcombine": "accesses addresses arithmetic branches calls compare_ranges compares demanded_bits dispatch "
+    "driver floats inversion loads logic phi_arms phis pointers recurrences selects sinking stores sums widths",
+    "passes/sroa": "driver survey",
     "passes/instcombine/vectors": "dispatch",
 }
 # What goes with them: the file that defines every module's classes and constants, and parts of mypyc's runtime.
@@ -41,14 +43,30 @@ HOTTEST_RUNTIME = ("__native_compiled.c", "int_ops.c", "list_ops.c", "dict_ops.c
 UNCOMPILED_FILES = ("__init__.py", "public.py")
 # Bytes of C for one run of the compiler. Its time grows faster than its input, yet each run reads the headers anew.
 UNIT_SIZE = 2_500_000
-# gcc takes each of mypyc's checks to fail one time in ten, and so would find the end of a long function cold.
-LINUX_FLAGS = ["-fno-plt", "-fno-align-jumps", "--param=builtin-expect-probability=100"]
+LINUX_FLAGS = ["-fno-plt"]
+GCC_FLAGS = [
+    # gcc takes each of mypyc's checks to fail one time in ten, and so would find the end of a long function cold.
+    "--param=builtin-expect-probability=100",
+    # On code that is nearly all branches and calls, these parts of -O2 take a fifth of its time and make it slower.
+    *["-fno-align-jumps", "-fno-code-hoisting", "-fno-expensive-optimizations", "-fno-gcse", "-fno-ipa-icf"],
+    *["-fno-schedule-insns2", "-fno-tree-pre", "-fno-tree-vectorize"],
+]
+
+
+# Windows names no compiler here: setuptools looks for Visual C++ itself.
+COMPILER = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
 
 
 def has_compiler() -> bool:
-    compiler = os.environ.get("CC") or sysconfig.get_config_var("CC")
-    # Windows names no compiler here: setuptools looks for Visual C++ itself.
-    return not compiler or shutil.which(shlex.split(compiler)[0]) is not None
+    return not COMPILER or shutil.which(COMPILER[0]) is not None
+
+
+def tuning_flags() -> list[str]:
+    """Those for gcc only if the compiler takes them: clang refuses some."""
+    if sys.platform != "linux":
+        return []
+    trial = subprocess.run([*COMPILER, *GCC_FLAGS, "-fsyntax-only", "-xc", os.devnull], capture_output=True)
+    return LINUX_FLAGS + (GCC_FLAGS if trial.returncode == 0 else [])
 
 
 def extensions() -> list[Extension]:
@@ -72,7 +90,7 @@ def extensions() -> list[Extension]:
     others = [module for module in modules if module not in hottest]
     runtime = [source for source in library.sources if source not in modules and source not in hottest]
     library.sources = units("hottest", hottest, sys.maxsize) + units("unit", others, UNIT_SIZE) + runtime
-    library.extra_compile_args = library.extra_compile_args + (LINUX_FLAGS if sys.platform == "linux" else [])
+    library.extra_compile_args = library.extra_compile_args + tuning_flags()
     library.depends += modules
     library.include_dirs.append(str(Path("build", "qedopt")))
     return [library, *shims]

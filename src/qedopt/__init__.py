@@ -1,7 +1,9 @@
 """LLVM's middle end in Python, with proofs. docs/api.md lists what is public."""
 
 import importlib
-from typing import TYPE_CHECKING
+
+# Not from `typing`, which the command imports only once the collector is off.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from qedopt.api.building import Builder

@@ -213,6 +213,12 @@ def _may_dominate(first: Block, block: Block) -> bool:
     return tree is None or tree.version != block.function.cfg_version or tree.dominates(first, block)
 
 
+def _may_be_tested(value: Instruction) -> bool:
+    """A quick test, which most values with one use fail."""
+    user = value.sole_user()
+    return user is None or user.opcode in (op.ICMP, op.FCMP, op.SWITCH) or value.type is types.I1
+
+
 def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: Instruction) -> list[Fact] | None:
     if subject.type is types.I1:
         truth = truth_at(subject, context)
@@ -243,7 +249,7 @@ def _through_user(
     if opcode == op.ICMP or opcode == op.FCMP:
         truth = truth_at(user, context) if _may_dominate(user.block, context.block) else None
         return facts if truth is None else _with_compare(facts, value, user, truth)
-    if subject is value and user is not value and _is_simple_operation(user):
+    if subject is value and user is not value and _may_be_tested(user) and _is_simple_operation(user):
         if _may_dominate(user.block, context.block):
             return _collect(facts, value, user, context)
     return facts

@@ -31,25 +31,25 @@ class Block(Value):
         self.is_ordered = True
         # Belongs to the flow graph.
         self.node: i32 = 0
+        # These three belong to the dominator tree.
+        self.tree_enter = -1
+        self.tree_leave = -1
+        self.idom: Block | None = None
         self.next: Block | None = None
         self.first: Instruction | None = None
         self.last: Instruction | None = None
-        # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
-        self.scratch = 0
         # Belongs to the running pass: its place in an order of the blocks, or -1 if it cannot run.
         self.rank = -1
         self.function = function
         self.previous: Block | None = None
+        # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
+        self.scratch = 0
         # Where the last search for the end of the phis got to, so that asking for each phi is not quadratic.
         self.late_phi: Instruction | None = None
         self.address: BlockAddress | None = None
         self.position = -1
         # Belongs to simplifycfg: where it last stood in a phi.
         self.phi_index = 0
-        # These three belong to the dominator tree.
-        self.idom: Block | None = None
-        self.tree_enter = -1
-        self.tree_leave = -1
 
     @property
     def instructions(self) -> list[Instruction]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -16,6 +16,7 @@ from qedopt.ir.values import Value
 
 
 @final
+@mypyc_attr(acyclic=True)
 class SearchedGraph:
     """Any graph whose nodes are added in depth-first preorder, from node 0."""
 

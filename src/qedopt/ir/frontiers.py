@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from qedopt.ir.block import Block
 from qedopt.ir.dominators import DominatorTree
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Frontiers:
     """For a graph whose nodes are numbered in preorder of its dominator tree.
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, final
 
+from mypy_extensions import mypyc_attr
+
 from qedopt.ir import intrinsics, types
 from qedopt.ir.attributes import NO_ATTRIBUTES
 from qedopt.ir.block import Block
@@ -197,6 +199,7 @@ class Function(GlobalValue):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Numbering:
     def __init__(self) -> None:
         self.count = 0

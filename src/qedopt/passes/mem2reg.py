@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from qedopt.analysis.definedness import never_poison
 from qedopt.ir import constants, intrinsics, types
@@ -159,6 +159,7 @@ def _initial_value(type: Type, accesses: list[Instruction]) -> Value:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Definition:
     """What the alloca holds in a block and in those that it dominates. No value stands for a phi not yet made."""
 
@@ -169,6 +170,7 @@ class _Definition:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Renaming:
     """Follows one alloca down the dominator tree, and remembers where each definition held."""
 
@@ -233,6 +235,7 @@ class _Renaming:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Promoter:
     """Good until the function's blocks or edges change."""
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -36,6 +38,7 @@ class Body:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class BodyReader:
     def __init__(self, instructions: TemplateReader, function: Function, body: Body) -> None:
         self.instructions = instructions

@@ -6,7 +6,7 @@ from typing import final
 
 from librt.strings import StringWriter
 from librt.vecs import vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, mypyc_attr
 
 from qedopt.ir import flags, types
 from qedopt.ir import opcodes as op
@@ -42,6 +42,7 @@ from qedopt.ir.values import InlineAssembly, Value
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Text:
     """Finished text, but for what depends on other functions: numbers of attribute groups, and addresses of blocks."""
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import cast, final
 
+from mypy_extensions import mypyc_attr
+
 from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
@@ -69,6 +71,7 @@ def _check_blocks(function: Function) -> None:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Body:
     def __init__(self, function: Function) -> None:
         self.function = function

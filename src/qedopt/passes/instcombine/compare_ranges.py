@@ -49,15 +49,17 @@ def _sharpen(worklist: Worklist, compare: Instruction, constant: ConstantInt) ->
     user = compare.sole_user()
     if user is not None and user.opcode == op.SELECT and (user.inputs[1] is value or user.inputs[2] is value):
         return None
-    region = regions.exact_region(compare.predicate, constant.value, constant.type.width)
-    # A branch on the sign is cheaper than one on equality.
-    if user is not None and user.opcode == op.BR and region.size() == sign_bit(region.width):
-        return None
     is_signed = predicates.is_signed(compare.predicate)
     if facts_about(value, compare) is None:
         possible = worklist.bindings.known_bits(value).to_range(is_signed)
     else:
         possible = worklist.bindings.bounds(value, is_signed)
+    if possible.is_full:
+        return None
+    region = regions.exact_region(compare.predicate, constant.value, constant.type.width)
+    # A branch on the sign is cheaper than one on equality.
+    if user is not None and user.opcode == op.BR and region.size() == sign_bit(region.width):
+        return None
     simplest = simplest_region(region, possible)
     if simplest == region:
         return None

@@ -45,7 +45,7 @@ def _logical_operand(instruction: Instruction) -> Value | None:
 def inversion_gain(value: Value, layout: DataLayout, depth: int = 0) -> int:
     """How many `not`s go if the value's one user takes `invert(value)` instead. NOT_FREE if that takes a new one."""
     if not isinstance(value, Instruction):
-        return NOT_FREE if _inverted_constant(value, layout) is None else 0
+        return 0 if isinstance(value, ConstantInt) or _inverted_constant(value, layout) is not None else NOT_FREE
     if inverted_operand(value) is not None:
         return 1 if value.use_count == 1 else 0
     if value.use_count != 1 or depth >= _MAX_DEPTH:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import final
 
+from mypy_extensions import mypyc_attr
+
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.function import Function
@@ -24,6 +26,7 @@ from qedopt.passes.sroa.tidy import tidy
 
 
 @final
+@mypyc_attr(acyclic=True)
 class _Splitter:
     def __init__(self, function: Function, context: PassContext) -> None:
         self.function = function
