@@ -39,6 +39,7 @@ def rewritten(rule_text, body, attributes="", layout=""):
 
 CANCEL = "add (sub x, y), y => x"
 CARRY = "add nsw? (add nsw? x, C1), C2 => add nsw?[!sadd_overflows(C1, C2)] x, C1 + C2"
+AFTER_A_NEAR_MISS = "a: add x, C => 0 if C == 7\nb: add (xor x, C1), C2 => 0 if C1 == C2\nc: add x, C => x if C == 5"
 NEGATE = "sub x, C => add x, -C"
 
 
@@ -87,6 +88,18 @@ NEGATE = "sub x, C => add x, -C"
         # An operand that no pattern can name is still a value, and no constant.
         ("mul x, y => x if !is_constant(y)", "%p = alloca i8; %a = load i8, ptr %p; mul i8 3, %a", "i8 3"),
         ("mul x, C => x", "%p = alloca i8; %a = load i8, ptr %p; mul i8 %x, %a", None),
+        # The condition of a flat pattern is asked first. It must not see an earlier rule's bindings.
+        (AFTER_A_NEAR_MISS, "%a = xor i8 %x, 3; add i8 %a, 5", "xor i8 %x, 3"),
+        (AFTER_A_NEAR_MISS, "%a = xor i8 %x, 5; add i8 %a, 3", None),
+        ("add x, C => x if 8 u/ C == 0", "add i8 %x, 0", None),
+        ("add x, C => x if 8 u/ C == 0", "add i8 %x, 9", "i8 %x"),
+        ("add x, C => x if C u< 300", "add i8 %x, 9", None),
+        ("add x, C => x if C u< 300", "add i16 %w, 9", "i16 %w"),
+        ("add x, C => x if C == 5", "add <2 x i8> %v, <i8 5, i8 poison>", "<2 x i8> %v"),
+        ("mul x, 7 => x if !is_constant(x)", "mul i8 %x, 9", None),
+        ("and x, y => x if is_constant(x)", "and i8 %y, 3", "i8 3"),
+        ("icmp P x, y => true if is_signed(P)", "icmp ult i8 %x, %y", None),
+        ("icmp P x, y => true if is_signed(P)", "icmp slt i8 %x, %y", "i1 true"),
     ],
 )
 def test_rewrites(rule, body, expected):

@@ -90,7 +90,7 @@ def reads_of(rule: Rule, node: Node) -> list[Node]:
         node = waiting.pop()
         node = rule.slots[node.slot] if node.kind == syntax.VALUE else node
         if node.kind == syntax.OPERATION:
-            waiting += reversed(node.children)
+            waiting += reversed(list(node.children))
         else:
             found.append(node)
         if len(found) > _MOST_READS:
