@@ -47,6 +47,8 @@ LINUX_FLAGS = ["-fno-plt"]
 GCC_FLAGS = [
     # gcc takes each of mypyc's checks to fail one time in ten, and so would find the end of a long function cold.
     "--param=builtin-expect-probability=100",
+    # Its checks also make the smallest helpers look large.
+    "--param=early-inlining-insns=24",
     # On code that is nearly all branches and calls, these parts of -O2 take a fifth of its time and make it slower.
     *["-fno-align-jumps", "-fno-code-hoisting", "-fno-expensive-optimizations", "-fno-gcse", "-fno-ipa-icf"],
     *["-fno-schedule-insns2", "-fno-tree-pre", "-fno-tree-vectorize"],

@@ -35,12 +35,10 @@ def chunk_at(text: bytes, position: i64) -> u64:
 
 
 def _last_chunk(text: bytes, position: i64) -> u64:
-    chunk: u64 = 0
-    end: i64 = len(text)
-    while end > position:
-        end -= 1
-        chunk = chunk << 8 | u64(text[end])
-    return chunk
+    """By recursion, which keeps the C compiler from inlining it: `chunk_at` would be too large to inline in turn."""
+    if position >= len(text):
+        return 0
+    return _last_chunk(text, position + 1) << 8 | u64(text[position])
 
 
 def _equal_to(chunk: u64, code: u64) -> u64:
@@ -153,9 +151,9 @@ def find_landmark(text: bytes, position: i64) -> i64:
 
 
 def copy_to_sigil(text: bytes, position: i64, sigil: u64, chunks: vec[u64], index: i64) -> i64:
-    """Copy through the next `%`, `sigil` or line feed, and give its position. -1 if `chunks` would have no room."""
-    while index < len(chunks) - 1:
-        chunk = chunk_at(text, position)
+    """Copy through the next `%`, `sigil` or line feed, and give its position. -1 near the end of `text` or `chunks`."""
+    while index < len(chunks) - 1 and position + SIZE <= len(text):
+        chunk = read_u64_le(text, position)
         marks = _equal_to(chunk, ord("%")) | _equal_to(chunk, sigil) | _equal_to(chunk, ord("\n"))
         if marks:
             chunks[index] = chunk & _through_first(marks)
@@ -169,8 +167,8 @@ def copy_to_sigil(text: bytes, position: i64, sigil: u64, chunks: vec[u64], inde
 def hash_of_chunks(chunks: vec[u64], count: i64) -> u64:
     hash: u64 = 0
     for index in range(count):
-        hash = _mix(hash, chunks[index])
-    return _finish(hash)
+        hash = ((hash >> 29 | hash << 35 & _ALL) ^ chunks[index]) * _GOLDEN_RATIO & _ALL
+    return _finish(hash ^ hash >> 32)
 
 
 def hash_of(text: bytes, start: i64, end: i64) -> u64:

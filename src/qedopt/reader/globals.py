@@ -25,6 +25,9 @@ from qedopt.reader.words import Word
 _LINKAGES: Final = (
     "private internal available_externally linkonce weak common appending extern_weak linkonce_odr weak_odr external"
 ).split()
+_PREEMPTIONS: Final = ["dso_local", "dso_preemptable"]
+_VISIBILITIES: Final = ["default", "hidden", "protected"]
+_DLL_STORAGES: Final = ["dllimport", "dllexport"]
 _SANITIZERS: Final = ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit"]
 _CODE_MODELS: Final = [b"tiny", b"small", b"kernel", b"medium", b"large"]
 
@@ -36,9 +39,9 @@ class _Prefix:
     def __init__(self, parser: Parser) -> None:
         self.position = parser.start
         self.linkage = parser.take_one_of(_LINKAGES)
-        self.dso_local = parser.take_one_of(["dso_local", "dso_preemptable"]) == "dso_local"
-        self.visibility = parser.take_one_of(["default", "hidden", "protected"])
-        self.dll_storage = parser.take_one_of(["dllimport", "dllexport"])
+        self.dso_local = parser.take_one_of(_PREEMPTIONS) == "dso_local"
+        self.visibility = parser.take_one_of(_VISIBILITIES)
+        self.dll_storage = parser.take_one_of(_DLL_STORAGES)
 
     def apply(self, value: GlobalValue) -> None:
         value.linkage = "" if self.linkage == "external" else self.linkage

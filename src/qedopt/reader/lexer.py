@@ -532,11 +532,12 @@ class Lexer:
 
     def take_one_of(self, texts: list[str]) -> str:
         """The keyword taken, or ""."""
-        if self.kind != WORD or self.word.text not in texts:
-            return ""
-        text = self.word.text
-        self.advance()
-        return text
+        if self.kind == WORD:
+            for text in texts:
+                if text == self.word.text:
+                    self.advance()
+                    return text
+        return ""
 
     def expect_one_of(self, texts: list[str], what: str) -> int:
         """The index of the keyword taken."""

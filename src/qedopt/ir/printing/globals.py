@@ -178,8 +178,7 @@ def write_block(writer: Writer, block: Block) -> None:
             for record in instruction.records:
                 if not record.dropped:
                     write_record(writer, record)
-        writer.mark(ord(" "))
-        writer.mark(ord(" "))
+        writer.indent()
         write_instruction(writer, instruction)
         writer.mark(ord("\n"))
         instruction = instruction.next

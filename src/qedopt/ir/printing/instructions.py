@@ -32,9 +32,7 @@ def write_instruction(writer: Writer, instruction: Instruction) -> None:
     if instruction.type is not types.VOID:
         writer.mark(ord("%"))
         writer.local_name(instruction)
-        writer.mark(ord(" "))
-        writer.mark(ord("="))
-        writer.mark(ord(" "))
+        writer.equals()
     if flags & (fl.TAIL | fl.MUSTTAIL | fl.NOTAIL):
         writer.write("tail " if flags & fl.TAIL else "musttail " if flags & fl.MUSTTAIL else "notail ")
     writer.write(op.NAMES[opcode])

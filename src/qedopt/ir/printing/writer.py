@@ -6,7 +6,7 @@ from typing import final
 
 from librt.strings import StringWriter
 from librt.vecs import vec
-from mypy_extensions import i32, i64, mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr, u64
 
 from qedopt.ir import flags, types
 from qedopt.ir import opcodes as op
@@ -89,6 +89,17 @@ class Writer:
         out.append(ord(","))
         out.append(ord(" "))
 
+    def equals(self) -> None:
+        out = self.out
+        out.append(ord(" "))
+        out.append(ord("="))
+        out.append(ord(" "))
+
+    def indent(self) -> None:
+        out = self.out
+        out.append(ord(" "))
+        out.append(ord(" "))
+
     def word(self, text: str) -> None:
         """An optional word, with a space before it."""
         if text:
@@ -96,15 +107,17 @@ class Writer:
             self.out.write(text)
 
     def digits(self, number: i64) -> None:
-        if number >= 1000:
-            self.digits(number // 1000)
+        """Of a number that is not negative. Unsigned division is the cheaper."""
+        last = u64(number)
+        if last >= 1000:
+            self.digits(i64(last // 1000))
+            last %= 1000
         out = self.out
-        last = i32(number % 1000)
         if number >= 100:
-            out.append(ord("0") + last // 100)
+            out.append(i32(ord("0") + last // 100))
         if number >= 10:
-            out.append(ord("0") + last // 10 % 10)
-        out.append(ord("0") + last % 10)
+            out.append(i32(ord("0") + last // 10 % 10))
+        out.append(i32(ord("0") + last % 10))
 
     def integer(self, number: int) -> None:
         if number >= 0 and number < 1_000_000_000_000:

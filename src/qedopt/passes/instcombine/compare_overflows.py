@@ -29,7 +29,7 @@ def combine_overflow_check(worklist: Worklist, compare: Instruction) -> Value | 
         if not isinstance(operand, Instruction) or compare.use_count == 0:
             continue
         other = compare.inputs[1 - index]
-        predicate = predicates.swapped(compare.predicate) if index else compare.predicate
+        predicate = predicates.swapped(compare.predicate) if index else int(compare.predicate)
         result: Value | None = None
         if operand.opcode == op.UDIV or operand.opcode == op.SDIV:
             result = _by_division(worklist, compare, predicate, operand, other)
