@@ -196,12 +196,17 @@ def read_attachment(parser: Parser, attachments: Attachment | None) -> Attachmen
     word = parser.word
     if not parser.take(token.METADATA_NAME):
         parser.fail("expected an attachment, such as '!dbg !1'")
-    node = read_node(parser)
+    parser.attachment_start = parser.start
+    return with_attachment(parser, attachments, word.text, read_node(parser))
+
+
+def with_attachment(parser: Parser, attachments: Attachment | None, kind: str, node: MetadataNode) -> Attachment | None:
+    """`kind` is the text of a `Word`."""
     shared = node.lone_attachment
-    if attachments is None and shared is not None and shared.kind is word.text:
+    if attachments is None and shared is not None and shared.kind is kind:
         return shared
-    upgraded = upgrade_access_tag(node) if parser.in_body and word.text == "tbaa" else node
-    made = metadata.added(attachments, word.text, upgraded)
+    upgraded = upgrade_access_tag(node) if parser.in_body and kind == "tbaa" else node
+    made = metadata.added(attachments, kind, upgraded)
     if attachments is None and parser.in_body:
         node.lone_attachment = made
     return made

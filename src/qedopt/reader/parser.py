@@ -88,6 +88,8 @@ class Parser(Lexer):
         self.local_count: i64 = 0
         # Where the instruction being read has what no other may share: locals, its location, and nodes written out.
         self.variable_parts: list[int] = []
+        # Where the node of the last attachment but a `!dbg` stood.
+        self.attachment_start: i64 = -1
 
     def note_local(self, word: Word) -> None:
         if self.local_count == len(self.local_words):

@@ -1,4 +1,4 @@
-"""Reads an instruction by copying an earlier one, whose line was the same but for its locals and its `!dbg`.
+"""Reads an instruction by copying an earlier one, whose line was the same but for its locals, `!dbg` and `!tbaa`.
 
 Most lines that a compiler writes are such repeats. Whatever is in doubt, errors included, goes to the full reader.
 """
@@ -15,11 +15,12 @@ from qedopt.ir import flags as fl
 from qedopt.ir import opcodes as op
 from qedopt.ir.constants import ConstantAggregate, ConstantString
 from qedopt.ir.instruction import NO_OPERANDS, Instruction
-from qedopt.ir.metadata import MetadataNode
+from qedopt.ir.metadata import Attachment, MetadataNode
 from qedopt.ir.types import Type
 from qedopt.ir.values import Value
 from qedopt.reader import lexer as token
 from qedopt.reader.instructions import read_instruction
+from qedopt.reader.metadata import with_attachment
 from qedopt.reader.parser import Parser, Placeholder
 from qedopt.reader.values import use_before_definition
 from qedopt.reader.words import Word
@@ -28,11 +29,15 @@ from qedopt.reader.words import Word
 _MOST_SLOTS: Final = 1 << 15
 _MOST_CHUNKS: Final = 64
 _MOST_HOLES: Final = 12
-# No text gives this chunk, since a chunk ends at its first `%`.
+# No text gives these chunks, since a chunk ends at its first `%`.
 _HOLE: Final = 0x2525
+_TAG_HOLE: Final = 0x252525
 _DBG: Final = 0x2120676264
 _DBG_MASK: Final = 0xFFFFFFFFFF
 _DBG_LENGTH: Final = 5
+_TBAA: Final = 0x212061616274
+_TBAA_MASK: Final = 0xFFFFFFFFFFFF
+_TBAA_LENGTH: Final = 6
 
 
 @final
@@ -71,9 +76,12 @@ class TemplateReader:
         self._hole_count: i64 = 0
         self._location: MetadataNode | None = None
         self._location_start: i64 = -1
+        self._tag: Attachment | None = None
+        self._tag_start: i64 = -1
+        self._tag_kind = parser.intern(b"tbaa").text
         self._line_end: i64 = 0
-        # `!` once a location has been read. Until then, a scan need not stop at each attachment.
-        self._location_sigil: u64 = ord("%")
+        # `!` once a location or a tag has been read. Until then, a scan need not stop at each attachment.
+        self._node_sigil: u64 = ord("%")
 
     def read(self) -> Instruction:
         """From the name of the result, or from the opcode if there is none."""
@@ -94,8 +102,9 @@ class TemplateReader:
         parser.variable_parts.clear()
         old_calls = len(parser.old_calls)
         instruction = read_instruction(parser)
-        if instruction.location is not None:
-            self._location_sigil = ord("!")
+        attachments = instruction.attachments
+        if instruction.location is not None or (attachments is not None and attachments.kind is self._tag_kind):
+            self._node_sigil = ord("!")
         if hash and len(parser.old_calls) == old_calls and self._is_the_line(instruction):
             self._offer(instruction, hash, slot)
         return instruction
@@ -118,8 +127,9 @@ class TemplateReader:
         count = i64(is_named)
         self._hole_count = 0
         self._location_start = -1
+        self._tag_start = -1
         while True:
-            sigil = chunks.copy_to_sigil(source, position, self._location_sigil, spelling, count)
+            sigil = chunks.copy_to_sigil(source, position, self._node_sigil, spelling, count)
             if sigil < 0:
                 return 0
             count += (sigil - position >> 3) + 1
@@ -128,11 +138,11 @@ class TemplateReader:
                 self._chunk_count = count
                 self._line_end = sigil + 1
                 return chunks.hash_of_chunks(spelling, count)
-            position = self._local_hole(sigil + 1) if code == ord("%") else self._location_hole(sigil + 1)
+            position = self._local_hole(sigil + 1) if code == ord("%") else self._node_hole(sigil + 1)
             if position < 0:
                 return 0
             if position != sigil + 1:
-                spelling[count] = _HOLE
+                spelling[count] = _HOLE if self._tag_start < 0 else _TAG_HOLE
                 count += 1
 
     def _local_hole(self, start: i64) -> i64:
@@ -151,11 +161,26 @@ class TemplateReader:
         self._hole_count = count + 1
         return parser.end
 
-    def _location_hole(self, start: i64) -> i64:
+    def _node_hole(self, start: i64) -> i64:
         """As `_local_hole`."""
+        chunk = chunks.chunk_at(self.parser.source, start)
+        if chunk & _TBAA_MASK == _TBAA:
+            return self._tag_hole(start)
+        return self._location_hole(start) if chunk & _DBG_MASK == _DBG else start
+
+    def _tag_hole(self, start: i64) -> i64:
+        """Only at the end of the line: with other attachments, a tag is not a list of its own."""
         parser = self.parser
-        if chunks.chunk_at(parser.source, start) & _DBG_MASK != _DBG:
+        number = parser.scan_small_number(start + _TBAA_LENGTH)
+        node = parser.nodes[number] if 0 <= number < len(parser.nodes) else None
+        if node is None or not parser.is_followed_by(ord("\n")):
             return start
+        self._tag = with_attachment(parser, None, self._tag_kind, node)
+        self._tag_start = start + _TBAA_LENGTH - 1
+        return parser.end
+
+    def _location_hole(self, start: i64) -> i64:
+        parser = self.parser
         number = parser.scan_small_number(start + _DBG_LENGTH)
         if number < 0 or number >= len(parser.nodes) or self._location_start >= 0:
             return -1
@@ -196,7 +221,7 @@ class TemplateReader:
         copy.predicate = template.predicate
         copy.align = template.align
         copy.details = template.details
-        copy.attachments = template.attachments
+        copy.attachments = template.attachments if self._tag_start < 0 else self._tag
         if self._location_start >= 0:
             copy.location = self._location
         return copy
@@ -208,6 +233,9 @@ class TemplateReader:
             return False
         for position in range(self._line_end, parser.start):
             if parser.source[position] > ord(" "):
+                return False
+        if self._tag_start >= 0:
+            if parser.attachment_start != self._tag_start or instruction.attachments is not self._tag:
                 return False
         parts = parser.variable_parts
         if len(parts) != self._hole_count + (1 if self._location_start >= 0 else 0):
