@@ -64,6 +64,37 @@ def test_copies_agree_with_the_full_reader(body):
     assert outcome(text) == outcome(unshared(text))
 
 
+TAGS = """\
+!2 = !{!"root"}
+!3 = !{!"int", !2, i64 0}
+!4 = !{!3, !3, i64 0}
+!5 = !{!"long", !2, i64 0}
+!6 = !{!5, !5, i64 0}
+"""
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        ", !tbaa !{}",
+        ", !tbaa !{}, !tag !0",
+        ", !tag !0, !tbaa !{}",
+        ", !tag !{0}, !tbaa !{0}",
+        ", !tbaa !4, !tbaa !{}",
+        ", !tbaa  !4 ; !tbaa !{}",
+        " ; !tbaa !{}",
+        ", !tbaa !{}\n, !tag !0",
+        ", !tbaa !{}\r",
+    ],
+)
+@pytest.mark.parametrize("last", [3, 4, 1, 9])
+def test_a_copy_has_its_own_access_tag(ending, last):
+    """Node 3 is a tag in the older form, 1 is no tag, and 9 is not defined."""
+    body = "".join(f"store i32 %a, ptr %p{ending.format(tag)}\n" for tag in [4, 4, 4, 6, 4, last])
+    text = f"{HEAD}{body}ret void\n}}\n{TAGS}"
+    assert outcome(text) == outcome(unshared(text.replace("\r", "")))
+
+
 def test_a_copy_has_its_own_operands():
     module = qedopt.parse(f"{HEAD}%x = sub i32 %a, %b\n%y = sub i32 %b, %a\n%z = sub i32 %x, %y\nret void\n}}\n")
     function = module.function("f")
