@@ -16,7 +16,7 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 HOT_LAYERS = ("softfloat", "domains", "ir", "reader", "evaluate", "analysis", "rewrite", "passes", "driver")
-# Nearly every instruction passes through these. They are one file of C at -O2, in which the compiler can inline calls
+# Most instructions pass through these. They are one file of C at -O2, in which the compiler can inline calls
 # between them. That for all the modules would double the time of the build.
 HOTTEST_MODULES = {
     "domains": "bits known_bits known_transfer predicates range_transfer ranges regions",
@@ -34,8 +34,8 @@ HOTTEST_MODULES = {
     "passes/simplify": "conditions dispatch floats pointers selects sums",
     "passes/instcombine": "accesses addresses arithmetic branches calls compare_ranges compares demanded_bits dispatch "
     "driver floats inversion loads logic phi_arms phis pointers recurrences selects sinking stores sums widths",
-    "passes/sroa": "driver survey",
     "passes/instcombine/vectors": "dispatch",
+    "passes/sroa": "driver survey",
 }
 # What goes with them: the file that defines every module's classes and constants, and parts of mypyc's runtime.
 HOTTEST_RUNTIME = ("__native_compiled.c", "int_ops.c", "list_ops.c", "dict_ops.c", "stringwriter_extra_ops.c")
@@ -53,8 +53,6 @@ GCC_FLAGS = [
     *["-fno-align-jumps", "-fno-code-hoisting", "-fno-expensive-optimizations", "-fno-gcse", "-fno-ipa-icf"],
     *["-fno-schedule-insns2", "-fno-tree-pre", "-fno-tree-vectorize"],
 ]
-
-
 # Windows names no compiler here: setuptools looks for Visual C++ itself.
 COMPILER = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
 
