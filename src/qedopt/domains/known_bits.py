@@ -13,7 +13,7 @@ from qedopt.domains.ranges import Range
 
 
 @final
-@mypyc_attr(acyclic=True, free_list_len=1)
+@mypyc_attr(free_list_len=1)
 class KnownBits:
     """Immutable, and no bit is both zero and one. `zero` and `one` are the masks.
 

@@ -11,7 +11,7 @@ from qedopt.domains.bits import bit, mask, number_text, sign_bit, unsigned, wrap
 
 
 @final
-@mypyc_attr(acyclic=True, free_list_len=1)
+@mypyc_attr(free_list_len=1)
 class Range:
     """The integers from `low` to `high` inclusive, modulo 2**width. Immutable: make one with the functions below.
 

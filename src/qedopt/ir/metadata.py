@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i32, i64, mypyc_attr
+from mypy_extensions import i32, i64
 
 from qedopt.ir import types
 from qedopt.ir.constants import Constant, ConstantInt
 from qedopt.ir.values import Value
 
 
-@mypyc_attr(acyclic=True)
 class Metadata:
     pass
 
 
 @final
-@mypyc_attr(acyclic=True)
 class MetadataString(Metadata):
     def __init__(self, text: str) -> None:
         self.text = text
 
 
 @final
-@mypyc_attr(acyclic=True)
 class MetadataLiteral(Metadata):
     """A number, keyword or set of flags inside a specialized node, as it is spelled."""
 

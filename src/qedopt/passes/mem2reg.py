@@ -159,7 +159,6 @@ def _initial_value(type: Type, accesses: list[Instruction]) -> Value:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class _Definition:
     """What the alloca holds in a block and in those that it dominates. No value stands for a phi not yet made."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64, mypyc_attr, u64
+from mypy_extensions import i64, u64
 
 from qedopt.ir import attributes, flags, opcodes, types
 from qedopt.ir.globals import GlobalValue
@@ -23,7 +23,6 @@ _LONGEST_KEYWORD: Final = max(map(len, [*_ATTRIBUTES, *opcodes.BY_NAME]))
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Word:
     """A spelling, with all that it means as a keyword and all that it names."""
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
-from mypy_extensions import mypyc_attr
 
 from qedopt.ir.types import Type
 from qedopt.rewrite.tokens import RuleFile
@@ -39,7 +38,6 @@ ANY: Final = 15
 
 
 @final
-@mypyc_attr(acyclic=True)
 class TypeClass:
     """The nodes that must have one type."""
 
@@ -57,7 +55,6 @@ class TypeClass:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class FlagTerm:
     """Gives a new instruction those flags of `mask` that all the matched instructions in `slots` have."""
 
@@ -68,7 +65,6 @@ class FlagTerm:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Node:
     """What the matcher reads comes first, to share cache lines."""
 

@@ -62,6 +62,7 @@ class Writer:
         self._holes: list[AttributeSet | BlockAddress] = []
         self._seen_types: set[Type] = set()
         self._global_numbers: dict[GlobalValue, int] = {}
+        # How each kind of attachment is spelled. It also stands for this writer in them, and keeps no node alive.
         self._kinds: dict[str, str] = {}
         self._float_texts: dict[ConstantFloat, str] = {}
         self.numbered_function: Function | None = None
@@ -296,7 +297,7 @@ class Writer:
     def attachments(self, attachment: Attachment | None, separator: str) -> None:
         while attachment is not None:
             self.out.write(separator)
-            if attachment.printer is self.nodes:
+            if attachment.printer is self._kinds:
                 self.out.write(attachment.text)
             else:
                 self._new_attachment(attachment)
@@ -310,7 +311,7 @@ class Writer:
             self.out.write(kind)
             self.node_body(attachment.node)
         else:
-            attachment.printer = self.nodes
+            attachment.printer = self._kinds
             attachment.text = f"{kind}!{self.nodes.number(attachment.node)}"
             self.out.write(attachment.text)
 
