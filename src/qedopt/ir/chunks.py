@@ -167,8 +167,8 @@ def copy_to_sigil(text: bytes, position: i64, sigil: u64, chunks: vec[u64], inde
 def hash_of_chunks(chunks: vec[u64], count: i64) -> u64:
     hash: u64 = 0
     for index in range(count):
-        hash = ((hash >> 29 | hash << 35 & _ALL) ^ chunks[index]) * _GOLDEN_RATIO & _ALL
-    return _finish(hash ^ hash >> 32)
+        hash = _mix(hash, chunks[index])
+    return _finish(hash)
 
 
 def hash_of(text: bytes, start: i64, end: i64) -> u64:
