@@ -53,6 +53,12 @@ GCC_FLAGS = [
     *["-fno-align-jumps", "-fno-code-hoisting", "-fno-expensive-optimizations", "-fno-gcse", "-fno-ipa-icf"],
     *["-fno-schedule-insns2", "-fno-tree-pre", "-fno-tree-vectorize"],
 ]
+# Inlining a helper removes the check of its result too, which gcc's estimate of the growth leaves out.
+HOTTEST_GCC_FLAGS = [
+    "--param=early-inlining-insns=60",
+    "--param=max-early-inliner-iterations=3",
+    "--param=max-inline-insns-size=30",
+]
 # Windows names no compiler here: setuptools looks for Visual C++ itself.
 COMPILER = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
 
@@ -61,12 +67,12 @@ def has_compiler() -> bool:
     return not COMPILER or shutil.which(COMPILER[0]) is not None
 
 
-def tuning_flags() -> list[str]:
-    """Those for gcc only if the compiler takes them: clang refuses some."""
+def accepted(flags: list[str]) -> list[str]:
+    """All of them or none: clang refuses some."""
     if sys.platform != "linux":
         return []
-    trial = subprocess.run([*COMPILER, *GCC_FLAGS, "-fsyntax-only", "-xc", os.devnull], capture_output=True)
-    return LINUX_FLAGS + (GCC_FLAGS if trial.returncode == 0 else [])
+    trial = subprocess.run([*COMPILER, *flags, "-fsyntax-only", "-xc", os.devnull], capture_output=True)
+    return flags if trial.returncode == 0 else []
 
 
 def extensions() -> list[Extension]:
@@ -90,7 +96,7 @@ def extensions() -> list[Extension]:
     others = [module for module in modules if module not in hottest]
     runtime = [source for source in library.sources if source not in modules and source not in hottest]
     library.sources = units("hottest", hottest, sys.maxsize) + units("unit", others, UNIT_SIZE) + runtime
-    library.extra_compile_args = library.extra_compile_args + tuning_flags()
+    library.extra_compile_args = library.extra_compile_args + accepted(LINUX_FLAGS) + accepted(GCC_FLAGS)
     library.depends += modules
     library.include_dirs.append(str(Path("build", "qedopt")))
     return [library, *shims]
@@ -122,9 +128,10 @@ class BuildOnAllCores(build_ext):
         with ThreadPoolExecutor(os.cpu_count()) as pool:
 
             def compile_one(source: str, extra_postargs: list[str], **options: Any) -> str:
-                level = "-O2" if Path(source).name.startswith("hottest") else "-O1"
-                flags = [level if flag == "-O1" else flag for flag in extra_postargs]
-                return compile_in_turn([source], extra_postargs=flags, **options)[0]
+                if Path(source).name.startswith("hottest"):
+                    extra_postargs = ["-O2" if flag == "-O1" else flag for flag in extra_postargs]
+                    extra_postargs += accepted(HOTTEST_GCC_FLAGS)
+                return compile_in_turn([source], extra_postargs=extra_postargs, **options)[0]
 
             def compile_at_once(sources: list[str], **options: Any) -> list[str]:
                 return list(pool.map(lambda source: compile_one(source, **options), sources))
