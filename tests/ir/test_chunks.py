@@ -27,12 +27,23 @@ def test_names_that_differ_in_one_digit_spread_over_a_small_table():
         assert len({chunks.hash_of(name, 0, len(name)) % 1024 for name in names}) >= 8
 
 
+@pytest.mark.parametrize(("with_bangs", "sigils"), [(0, b"%\n"), (chunks.WITH_BANGS, b"%\n!")])
+def test_only_sigils_stop_the_scan_of_a_line(with_bangs, sigils):
+    for place in range(chunks.SIZE):
+        for code in range(256):
+            text = b"a" * place + bytes([code]) + b"a" * chunks.SIZE
+            marks = chunks.sigils(chunks.chunk_at(text, 0), with_bangs)
+            assert (chunks.first_index(marks) if marks else None) == (place if code in sigils else None)
+
+
 def test_searches_agree_with_patterns():
     generator = random.Random(0)
     for _ in range(3000):
         text = bytes(generator.choices(b"0123456789" * 3 + b'{}";/:z\x00\xb0\xff', k=generator.randrange(20)))
         start = generator.randint(0, len(text))
         digits = re.match(rb"\d{0,7}", text[start:])[0]
-        assert divmod(chunks.number_at(text, start), chunks.SIZE) == (int(digits or 0), len(digits))
+        chunk = chunks.chunk_at(text, start)
+        assert chunks.digit_count(chunk) == len(digits)
+        assert not digits or chunks.number_of(chunk, len(digits)) == int(digits)
         assert chunks.find_landmark(text, start) == start + re.match(rb'[^{}";/]*', text[start:]).end()
         assert chunks.find_first(text, start, *b":z\xff") == start + re.match(rb"[^:z\xff]*", text[start:]).end()

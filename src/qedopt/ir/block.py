@@ -119,31 +119,40 @@ class Block(Value):
             self.address = self.address.twin
 
     def append(self, instruction: Instruction) -> None:
-        self.insert(instruction, None)
+        """Link in, at the end, an instruction that is in no block."""
+        self.function.forget_listing()
+        last = self.last
+        if last is None:
+            self.first = instruction
+            instruction.order = _ORDER_STEP
+        else:
+            last.next = instruction
+            instruction.previous = last
+            instruction.order = last.order + _ORDER_STEP
+        self.last = instruction
+        instruction.block = self
+        if op.is_terminator(instruction.opcode):
+            self.function.cfg_version += 1
 
     def insert(self, instruction: Instruction, before: Instruction | None) -> None:
         """Link in an instruction that is in no block, at the end if `before` is None."""
+        if before is None:
+            self.append(instruction)
+            return
         self.function.forget_listing()
-        previous = self.last if before is None else before.previous
+        previous = before.previous
         instruction.block = self
         instruction.previous = previous
         instruction.next = before
-        order = 0
+        before.previous = instruction
         if previous is None:
             self.first = instruction
+            instruction.order = before.order - _ORDER_STEP
         else:
             previous.next = instruction
-            order = previous.order
-        if before is None:
-            self.last = instruction
-            instruction.order = order + _ORDER_STEP
-        else:
-            before.previous = instruction
-            gap = before.order - order
-            if previous is None:
-                instruction.order = before.order - _ORDER_STEP
-            elif gap > 1:
-                instruction.order = order + 1 + (gap >> 3)
+            gap = before.order - previous.order
+            if gap > 1:
+                instruction.order = previous.order + 1 + (gap >> 3)
             else:
                 self.is_ordered = False
         if op.is_terminator(instruction.opcode):

@@ -1,14 +1,10 @@
-"""Scans text eight bytes at a time. The first byte of a chunk is its lowest, and a mark is the top bit of a byte.
-
-Whole loops live here, since the C compiler inlines the helpers only within a module.
-"""
+"""Scans text eight bytes at a time. The first byte of a chunk is its lowest, and a mark is the top bit of a byte."""
 
 from __future__ import annotations
 
 from typing import Final
 
 from librt.strings import read_u64_le
-from librt.vecs import vec
 from mypy_extensions import i64, u64
 
 SIZE: Final = 8
@@ -18,6 +14,9 @@ KEYWORD: Final = 0
 UNQUOTED_NAME: Final = 1
 NAME: Final = 2
 UNESCAPED_STRING: Final = 3
+
+# The one bit in which `%` differs from `!`.
+WITH_BANGS: Final = 0x0404040404040404
 
 _ALL: Final = 0xFFFFFFFFFFFFFFFF
 _ONES: Final = 0x0101010101010101
@@ -52,24 +51,24 @@ def _between(chunk: u64, low: u64, high: u64) -> u64:
     return (seven_bits + (0x80 - low) * _ONES) & ~(seven_bits + (0x7F - high) * _ONES) & ~chunk & _MARKS
 
 
-def _through_first(marks: u64) -> u64:
+def through_first(marks: u64) -> u64:
     """A mask of the bytes up to and with the first marked one."""
     return marks ^ (marks - 1)
 
 
-def _first_index(marks: u64) -> i64:
+def first_index(marks: u64) -> i64:
     """The last index if there is no mark."""
-    return i64((_through_first(marks) & _ONES) * _ONES >> 56 & 0xFF) - 1
+    return i64((through_first(marks) & _ONES) * _ONES >> 56 & 0xFF) - 1
 
 
-def _mix(hash: u64, chunk: u64) -> u64:
+def mix(hash: u64, chunk: u64) -> u64:
     product = (hash ^ chunk) * _GOLDEN_RATIO & _ALL
     return product ^ product >> 32
 
 
-def _finish(hash: u64) -> u64:
+def finish(hash: u64) -> u64:
     """Only a second round brings the last bytes down to the low bits, which pick a slot."""
-    return _mix(hash, 0)
+    return mix(hash, 0)
 
 
 def run_end(text: bytes, position: i64, characters: i64) -> i64:
@@ -87,7 +86,7 @@ def run_end(text: bytes, position: i64, characters: i64) -> i64:
             if characters == NAME:
                 inside |= _between(chunk, ord("$"), ord("$"))
         if inside != _MARKS:
-            return position + _first_index(inside ^ _MARKS)
+            return position + first_index(inside ^ _MARKS)
         position += SIZE
 
 
@@ -96,7 +95,7 @@ def through_space(text: bytes, position: i64) -> u64:
     chunk = chunk_at(text, position)
     marks = _equal_to(chunk, ord(" "))
     if marks:
-        return chunk & _through_first(marks)
+        return chunk & through_first(marks)
     return 0
 
 
@@ -107,22 +106,23 @@ def slot_of(chunk: u64, bits: u64) -> i64:
 
 def skip_spaces(text: bytes, position: i64) -> i64:
     """It may leave a few."""
-    while chunk_at(text, position) == _SPACES:
+    while position + SIZE <= len(text) and read_u64_le(text, position) == _SPACES:
         position += SIZE
     return position
 
 
-def number_at(text: bytes, position: i64) -> i64:
-    """`SIZE` times the number that the digits here spell, plus how many they are. It reads at most seven."""
-    chunk = chunk_at(text, position)
-    length = _first_index(_between(chunk, ord("0"), ord("9")) ^ _MARKS)
-    if length == 0:
-        return 0
+def digit_count(chunk: u64) -> i64:
+    """At its start, and at most seven."""
+    return first_index(_between(chunk, ord("0"), ord("9")) ^ _MARKS)
+
+
+def number_of(chunk: u64, length: i64) -> i64:
+    """The number that its first `length` bytes spell. They are digits, and one at least."""
     # Neighbouring digits are joined, then pairs, then fours.
     digits = chunk << u64(8 * (SIZE - length)) & 0x0F0F0F0F0F0F0F0F
     pairs = digits * 10 + (digits >> 8) & 0x00FF00FF00FF00FF
     fours = pairs * 100 + (pairs >> 16) & 0x0000FFFF0000FFFF
-    return i64(fours * 10000 + (fours >> 32) & 0xFFFFFFFF) * SIZE + length
+    return i64(fours * 10000 + (fours >> 32) & 0xFFFFFFFF)
 
 
 def find_first(text: bytes, position: i64, first: u64, second: u64, third: u64) -> i64:
@@ -132,7 +132,7 @@ def find_first(text: bytes, position: i64, first: u64, second: u64, third: u64) 
         chunk = chunk_at(text, position)
         marks = _equal_to(chunk, first) | _equal_to(chunk, second) | _equal_to(chunk, third)
         if marks:
-            return position + _first_index(marks)
+            return position + first_index(marks)
         position += SIZE
     return size
 
@@ -145,39 +145,23 @@ def find_landmark(text: bytes, position: i64) -> i64:
         marks = _equal_to(chunk, ord("{")) | _equal_to(chunk, ord("}")) | _equal_to(chunk, ord('"'))
         marks |= _equal_to(chunk, ord(";")) | _equal_to(chunk, ord("/"))
         if marks:
-            return position + _first_index(marks)
+            return position + first_index(marks)
         position += SIZE
     return size
 
 
-def copy_to_sigil(text: bytes, position: i64, sigil: u64, chunks: vec[u64], index: i64) -> i64:
-    """Copy through the next `%`, `sigil` or line feed, and give its position. -1 near the end of `text` or `chunks`."""
-    while index < len(chunks) - 1 and position + SIZE <= len(text):
-        chunk = read_u64_le(text, position)
-        marks = _equal_to(chunk, ord("%")) | _equal_to(chunk, sigil) | _equal_to(chunk, ord("\n"))
-        if marks:
-            chunks[index] = chunk & _through_first(marks)
-            return position + _first_index(marks)
-        chunks[index] = chunk
-        index += 1
-        position += SIZE
-    return -1
-
-
-def hash_of_chunks(chunks: vec[u64], count: i64) -> u64:
-    hash: u64 = 0
-    for index in range(count):
-        hash = _mix(hash, chunks[index])
-    return _finish(hash)
+def sigils(chunk: u64, with_bangs: u64) -> u64:
+    """The first mark is on the first `%`, line feed or `!`. `with_bangs` is `WITH_BANGS`, or 0 to pass over `!`."""
+    return _equal_to(chunk | with_bangs, ord("%")) | _equal_to(chunk, ord("\n"))
 
 
 def hash_of(text: bytes, start: i64, end: i64) -> u64:
     """Two texts of one length, up to `SIZE`, have the same hash only if they are equal."""
     hash: u64 = 0
     while end - start >= SIZE:
-        hash = _mix(hash, read_u64_le(text, start))
+        hash = mix(hash, read_u64_le(text, start))
         start += SIZE
-    return _finish(_mix(hash, chunk_at(text, start) & (u64(1) << u64(8 * (end - start))) - 1))
+    return finish(mix(hash, chunk_at(text, start) & (u64(1) << u64(8 * (end - start))) - 1))
 
 
 def stands_at(part: bytes, text: bytes, start: i64) -> bool:

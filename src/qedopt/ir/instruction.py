@@ -85,6 +85,8 @@ class Instruction(Value):
         self.queued = False
         # Of a compare; for an atomicrmw, its operation.
         self.predicate: i32 = 0
+        # Byte offset in the source, or -1. At 32 bits it fills a gap.
+        self.position: i32 = -1
         # What every walk reads comes first, to share a cache line.
         self.opcode = opcode
         self.next: Instruction | None = None
@@ -99,8 +101,6 @@ class Instruction(Value):
         # All but !dbg, which is `location`.
         self.attachments: Attachment | None = None
         self.records: list[DebugRecord] | None = None
-        # Byte offset in the source, or -1.
-        self.position = -1
         self.order = 0
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0

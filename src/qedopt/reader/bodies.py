@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i32, mypyc_attr
 
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
@@ -105,29 +105,37 @@ class BodyReader:
         while True:
             if parser.kind == token.LABEL or parser.kind == token.CLOSE_CURLY:
                 parser.fail("expected an instruction: the block has no terminator")
-            instruction = None if parser.kind == token.RECORD else self._read_definition()
-            record = _read_record(parser) if instruction is None else _record_from_call(parser, instruction)
-            if record is not None:
-                records = records or []
-                records.append(record)
-            elif instruction is not None:
+            if parser.kind == token.RECORD:
+                records = _with_record(records, _read_record(parser))
+                continue
+            instruction = self._read_definition(parser)
+            if instruction.opcode == op.CALL and _is_debug_call(instruction):
+                records = _with_record(records, _record_from_call(parser, instruction))
+                continue
+            if records is not None:
                 instruction.records = records
                 records = None
-                block.append(instruction)
-                if op.is_terminator(instruction.opcode):
-                    return
+            block.append(instruction)
+            if op.is_terminator(instruction.opcode):
+                return
 
-    def _read_definition(self) -> Instruction:
-        parser = self.parser
+    def _read_definition(self, parser: Parser) -> Instruction:
         start = parser.start
         word = parser.word if parser.kind == token.LOCAL else None
-        instruction = self.instructions.read()
-        instruction.position = start
+        instruction = self.instructions.read(parser)
+        instruction.position = i32(start)
         if instruction.type is not types.VOID:
             define(parser, self._spelling(word, start), instruction, start)
         elif word is not None:
             parser.fail("an instruction with no result cannot have a name", start)
         return instruction
+
+
+def _with_record(records: list[DebugRecord] | None, record: DebugRecord) -> list[DebugRecord]:
+    if records is None:
+        return [record]
+    records.append(record)
+    return records
 
 
 def _read_record(parser: Parser) -> DebugRecord:
@@ -158,12 +166,12 @@ def _record(parser: Parser, name: str, operands: list[Metadata], position: int) 
     return record
 
 
-def _record_from_call(parser: Parser, call: Instruction) -> DebugRecord | None:
+def _is_debug_call(call: Instruction) -> bool:
+    return call.inputs[0].type is types.METADATA and is_debug_intrinsic(call.callee.name)
+
+
+def _record_from_call(parser: Parser, call: Instruction) -> DebugRecord:
     """The record that a call of an llvm.dbg intrinsic stands for. An empty node takes the place of a missing one."""
-    if call.opcode != op.CALL or call.inputs[0].type is not types.METADATA:
-        return None
-    if not is_debug_intrinsic(call.callee.name):
-        return None
     parser.has_debug_calls = True
     name = "dbg_" + call.callee.name[9:]
     operands: list[Metadata] = []

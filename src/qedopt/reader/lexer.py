@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, NoReturn
 
-from librt.strings import BytesWriter
+from librt.strings import BytesWriter, read_u64_le
 from librt.vecs import append, vec
 from mypy_extensions import i64, u64
 
@@ -325,28 +325,33 @@ class Lexer:
 
     def _local_name(self, start: i64) -> None:
         self.kind = LOCAL
-        if not self.scan_plain_local(start):
+        word = self.scan_plain_local(start)
+        if word is None:
             self._name(LOCAL, start)
+        else:
+            self.word = word
 
     def scan_small_number(self, start: i64) -> i64:
-        """Up to seven digits that are a whole token, as far as `end`. It is -1 for any other text."""
-        found = chunks.number_at(self.source, start)
-        end = start + (found & 7)
-        if end == start or _CLASSES[self._peek(end)] & _NAME:
+        """Up to seven digits that are a whole token, as far as `end`. It is -1 for other text, and near its end."""
+        source = self.source
+        if start + chunks.SIZE > len(source):
             return -1
-        self.end = end
-        return found >> 3
+        chunk = read_u64_le(source, start)
+        length = chunks.digit_count(chunk)
+        if length == 0 or _CLASSES[i64(chunk >> u64(8 * length) & 0xFF)] & _NAME:
+            return -1
+        self.end = start + length
+        return chunks.number_of(chunk, length)
 
-    def scan_plain_local(self, start: i64) -> bool:
-        """Set `word` and `end` for the name after a `%`, unless it is quoted or could be an error."""
+    def scan_plain_local(self, start: i64) -> Word | None:
+        """The name after a `%`, as far as `end`, unless it is quoted or could be an error."""
         number = self.scan_small_number(start)
         if number >= 0:
-            self.word = self.numbered_word(number)
-        elif _CLASSES[self._peek(start)] & (_LETTER | _NAME_MARK):
-            self._scan(start, chunks.NAME)
-        else:
-            return False
-        return True
+            return self.numbered_word(number)
+        if not _CLASSES[self._peek(start)] & (_LETTER | _NAME_MARK):
+            return None
+        self._scan(start, chunks.NAME)
+        return self.word
 
     def numbered_word(self, number: i64) -> Word:
         return self._numbered[number] if number < len(self._numbered) else self._new_numbered_word(number)
@@ -408,10 +413,11 @@ class Lexer:
 
     def _digits(self, start: i64) -> None:
         source = self.source
-        found = chunks.number_at(source, start)
-        if found & 7 < 7:
-            self.end = start + (found & 7)
-            self.number = found >> 3
+        chunk = chunks.chunk_at(source, start)
+        length = chunks.digit_count(chunk)
+        if length < 7:
+            self.end = start + length
+            self.number = chunks.number_of(chunk, length)
             return
         size: i64 = len(source)
         position = start

@@ -5,8 +5,9 @@ Most lines that a compiler writes are such repeats. Whatever is in doubt, errors
 
 from __future__ import annotations
 
-from typing import Final, cast, final
+from typing import Final, final
 
+from librt.strings import read_u64_le
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr, u64
 
@@ -80,21 +81,23 @@ class TemplateReader:
         self._tag_start: i64 = -1
         self._tag_kind = parser.intern(b"tbaa").text
         self._line_end: i64 = 0
-        # `!` once a location or a tag has been read. Until then, a scan need not stop at each attachment.
-        self._node_sigil: u64 = ord("%")
+        # Until a location or a tag has been read, a scan need not stop at each attachment.
+        self._with_bangs: u64 = 0
 
-    def read(self) -> Instruction:
+    def read(self, parser: Parser) -> Instruction:
         """From the name of the result, or from the opcode if there is none."""
-        parser = self.parser
         start = parser.start
         is_named = parser.kind == token.LOCAL
-        hash = self._scan(parser.end if is_named else start, is_named)
+        hash = self._scan(parser, parser.source, self._spelling, parser.end if is_named else start, is_named)
         slot = i64(hash & u64(len(self._templates) - 1))
         template = self._templates[slot] if hash else None
-        if template is not None and self._is_spelled_like(template):
-            copy = self._copy(template)
+        if template is not None and _spells(self._spelling, self._chunk_count, template.spelling):
+            copy = self._copy(parser, template)
             if copy is not None:
                 return copy
+        return self._read_in_full(parser, start, is_named, hash, slot)
+
+    def _read_in_full(self, parser: Parser, start: i64, is_named: bool, hash: u64, slot: i64) -> Instruction:
         parser.seek(start)
         if is_named:
             parser.advance()
@@ -104,7 +107,7 @@ class TemplateReader:
         instruction = read_instruction(parser)
         attachments = instruction.attachments
         if instruction.location is not None or (attachments is not None and attachments.kind is self._tag_kind):
-            self._node_sigil = ord("!")
+            self._with_bangs = chunks.WITH_BANGS
         if hash and len(parser.old_calls) == old_calls and self._is_the_line(instruction):
             self._offer(instruction, hash, slot)
         return instruction
@@ -118,40 +121,46 @@ class TemplateReader:
         if template is not None:
             self._templates[slot] = template
 
-    def _scan(self, position: i64, is_named: bool) -> u64:
+    def _scan(self, parser: Parser, source: bytes, spelling: vec[u64], position: i64, is_named: bool) -> u64:
         """The hash of the line from here on, or 0 if it can have no template."""
-        parser = self.parser
-        source = parser.source
-        spelling = self._spelling
         spelling[0] = _HOLE
         count = i64(is_named)
+        hash = u64(count)
         self._hole_count = 0
         self._location_start = -1
         self._tag_start = -1
-        while True:
-            sigil = chunks.copy_to_sigil(source, position, self._node_sigil, spelling, count)
-            if sigil < 0:
-                return 0
-            count += (sigil - position >> 3) + 1
-            code: i64 = source[sigil]
-            if code == ord("\n"):
+        last: i64 = len(source) - chunks.SIZE
+        while count < _MOST_CHUNKS - 1 and position <= last:
+            chunk = read_u64_le(source, position)
+            marks = chunks.sigils(chunk, self._with_bangs)
+            if not marks:
+                spelling[count] = chunk
+                hash = chunks.mix(hash, chunk)
+                count += 1
+                position += chunks.SIZE
+                continue
+            chunk &= chunks.through_first(marks)
+            spelling[count] = chunk
+            hash = chunks.mix(hash, chunk)
+            count += 1
+            start = position + chunks.first_index(marks) + 1
+            sigil: i64 = source[start - 1]
+            if sigil == ord("\n"):
                 self._chunk_count = count
-                self._line_end = sigil + 1
-                return chunks.hash_of_chunks(spelling, count)
-            position = self._local_hole(sigil + 1) if code == ord("%") else self._node_hole(sigil + 1)
+                self._line_end = start
+                return chunks.finish(hash)
+            position = self._local_hole(parser, start) if sigil == ord("%") else self._node_hole(start)
             if position < 0:
                 return 0
-            if position != sigil + 1:
+            if position != start:
                 spelling[count] = _HOLE if self._tag_start < 0 else _TAG_HOLE
                 count += 1
+        return 0
 
-    def _local_hole(self, start: i64) -> i64:
+    def _local_hole(self, parser: Parser, start: i64) -> i64:
         """Its end, which is `start` if there is no hole here, or -1 to give the line up."""
-        parser = self.parser
-        if not parser.scan_plain_local(start):
-            return start
-        word = parser.word
-        if word.named_type is not None:
+        word = parser.scan_plain_local(start)
+        if word is None or word.named_type is not None:
             return start
         count = self._hole_count
         if count == _MOST_HOLES:
@@ -190,27 +199,16 @@ class TemplateReader:
             return -1
         return parser.end
 
-    def _is_spelled_like(self, template: _Template) -> bool:
-        ours = self._spelling
-        theirs = template.spelling
-        if len(theirs) != self._chunk_count:
-            return False
-        for index in range(len(theirs)):
-            if ours[index] != theirs[index]:
-                return False
-        return True
-
-    def _copy(self, template: _Template) -> Instruction | None:
-        parser = self.parser
+    def _copy(self, parser: Parser, template: _Template) -> Instruction | None:
         operands = template.operands[:]
         for hole in range(self._hole_count):
             place = i64(template.places >> u64(4 * hole) & 15)
-            blank = cast(Placeholder, operands[place])
+            type = operands[place].type
             word = self._words[hole]
             value = word.local
             if value is None:
-                value = use_before_definition(parser, word, blank.type, self._starts[hole])
-            elif value.type is not blank.type:
+                value = use_before_definition(parser, word, type, self._starts[hole])
+            elif value.type is not type:
                 return None
             operands[place] = value
         parser.seek(self._line_end)
@@ -220,8 +218,12 @@ class TemplateReader:
         copy.adopt(operands)
         copy.predicate = template.predicate
         copy.align = template.align
-        copy.details = template.details
-        copy.attachments = template.attachments if self._tag_start < 0 else self._tag
+        if template.details is not None:
+            copy.details = template.details
+        if self._tag_start >= 0:
+            copy.attachments = self._tag
+        elif template.attachments is not None:
+            copy.attachments = template.attachments
         if self._location_start >= 0:
             copy.location = self._location
         return copy
@@ -275,6 +277,17 @@ class TemplateReader:
         if blank is None:
             blank = self._blanks[type] = Placeholder(type, -1)
         return blank
+
+
+def _spells(line: vec[u64], count: i64, template: vec[u64]) -> bool:
+    if len(template) != count:
+        return False
+    index: i64 = 0
+    for chunk in template:
+        if line[index] != chunk:
+            return False
+        index += 1
+    return True
 
 
 def _is_past_an_instruction(parser: Parser) -> bool:

@@ -196,6 +196,9 @@ def _write_terminator(writer: Writer, instruction: Instruction) -> None:
         _write_bracketed(writer, operands[1:])
     elif opcode in (op.CATCHSWITCH, op.CATCHRET, op.CLEANUPRET):
         _write_funclet_exit(writer, instruction)
+    elif opcode == op.JUMP:
+        writer.write(" label %")
+        writer.local_name(operands[0])
     elif len(operands):
         writer.mark(ord(" "))
         writer.typed_list(operands)

@@ -251,17 +251,19 @@ class _Body:
 
     def _check_common(self, instruction: Instruction, block: Block) -> None:
         require(instruction.block is block, "the instruction believes that it is in another block")
-        type = instruction.type
-        if type.kind > types.ARRAY:
-            if type is types.VOID:
-                require(instruction.use_count == 0, "an instruction without a result cannot be used")
-            elif not operations.is_first_class(type) or type is types.METADATA:
-                raise fault(f"an instruction cannot give a value of type {type.text}")
+        if instruction.type is types.VOID:
+            require(instruction.use_count == 0, "an instruction without a result cannot be used")
+        elif instruction.type.kind > types.ARRAY:
+            _check_result_type(instruction.type)
         if instruction.flags & fl.OPTIONAL:
             operations.check_flags(instruction)
         attachments = instruction.attachments
         if attachments is not None and attachments.verified_on & opcode_bit(instruction.opcode) == 0:
             check_attachments(instruction, attachments)
+        if self.subprogram is not None or instruction.location is not None or instruction.records is not None:
+            self._check_debug_info(instruction)
+
+    def _check_debug_info(self, instruction: Instruction) -> None:
         location = instruction.location
         if location is not None:
             if location.subprogram is None or location.subprogram is not self.subprogram:
@@ -287,6 +289,11 @@ class _Body:
         if message:
             require(not self.function.had_sound_debug_info, message)
             self.has_sound_debug_info = False
+
+
+def _check_result_type(type: Type) -> None:
+    if not operations.is_first_class(type) or type is types.METADATA:
+        raise fault(f"an instruction cannot give a value of type {type.text}")
 
 
 def _check_intrinsic_use(intrinsic: Function, user: Instruction) -> None:
