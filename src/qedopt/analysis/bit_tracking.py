@@ -53,7 +53,7 @@ def known_alignment(pointer: Value, context: Instruction | None = None) -> int:
 
 def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
     if isinstance(value, ConstantInt):
-        return KnownBits(width, ~value.signed, value.signed)
+        return value.as_bits()
     if isinstance(value, Instruction):
         opcode = value.opcode
         if opcode == op.LOAD and (value.attachments is None or (value.type.is_integer and not has_range(value))):
@@ -130,14 +130,25 @@ def _constant_bits(value: Value, width: int, lanes: int, context: Instruction | 
 def _arithmetic_bits(
     instruction: Instruction, opcode: int, flags: int, width: int, lanes: int, context: Instruction | None, depth: int
 ) -> KnownBits:
-    first = instruction.inputs[0]
-    second = instruction.inputs[1]
+    right = bits_of(instruction.inputs[1], width, lanes, context, depth)
+    if right.is_unknown() and opcode <= op.SUB and flags & fl.NUW == 0:
+        return right
+    left = bits_of(instruction.inputs[0], width, lanes, context, depth)
+    return binary_bits(instruction, opcode, flags, left, right, context, depth)
+
+
+def binary_bits(
+    instruction: Instruction,
+    opcode: int,
+    flags: int,
+    left: KnownBits,
+    right: KnownBits,
+    context: Instruction | None,
+    depth: int,
+) -> KnownBits:
+    """Of an integer operation, given those of its operands."""
     nuw = flags & fl.NUW != 0
     nsw = flags & fl.NSW != 0
-    right = bits_of(second, width, lanes, context, depth)
-    if right.is_unknown() and opcode <= op.SUB and not nuw:
-        return right
-    left = bits_of(first, width, lanes, context, depth)
     match opcode:
         case op.ADD:
             return transfer.add(left, right, nuw, nsw)
@@ -156,7 +167,7 @@ def _arithmetic_bits(
         case op.ASHR:
             return transfer.shift(SHIFT_ARITHMETIC, left, right, flags & fl.EXACT != 0)
         case op.MUL:
-            if first is second and never_undef(first, context):
+            if instruction.inputs[0] is instruction.inputs[1] and never_undef(instruction.inputs[0], context):
                 return transfer.square(left, nuw, nsw)
             return transfer.mul(left, right, nuw, nsw)
         case op.UDIV:

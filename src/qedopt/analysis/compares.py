@@ -48,14 +48,25 @@ def decide_icmp(
     return _decide(predicate, left, right, context, 0, same_undef)
 
 
+def decide_icmp_by_shape(predicate: int, left: Value, right: Value, context: Instruction | None) -> bool | None:
+    """The rest of `decide_icmp`, for a caller that has compared the bounds of the operands in vain."""
+    return _decide(predicate, left, right, context, 0, False, False)
+
+
 def _decide(
-    predicate: int, left: Value, right: Value, context: Instruction | None, depth: int, same_undef: bool
+    predicate: int,
+    left: Value,
+    right: Value,
+    context: Instruction | None,
+    depth: int,
+    same_undef: bool,
+    by_bounds: bool = True,
 ) -> bool | None:
     if left is right and reads_alike(left, context, same_undef):
         return predicates.outcomes(predicate) & EQUAL != 0
     if left.is_constant and not right.is_constant:
-        return _decide(predicates.swapped(predicate), right, left, context, depth, same_undef)
-    answer = _decide_directly(predicate, left, right, context, depth, same_undef)
+        return _decide(predicates.swapped(predicate), right, left, context, depth, same_undef, by_bounds)
+    answer = _decide_directly(predicate, left, right, context, depth, same_undef, by_bounds)
     if answer is not None or depth > 0 or not isinstance(left, Instruction):
         return answer
     if left.opcode == op.SELECT:
@@ -86,7 +97,13 @@ def _decide_for_arm(
 
 
 def _decide_directly(
-    predicate: int, left: Value, right: Value, context: Instruction | None, depth: int, same_undef: bool
+    predicate: int,
+    left: Value,
+    right: Value,
+    context: Instruction | None,
+    depth: int,
+    same_undef: bool,
+    by_bounds: bool,
 ) -> bool | None:
     width = common_width(left, right, context)
     is_signed = predicates.is_signed(predicate)
@@ -95,7 +112,9 @@ def _decide_directly(
     if is_zero and is_equality:
         equal = _equals_zero(left, right, width, context, depth)
         return None if equal is None else equal == (predicate == EQ)
-    possible = _numeric_outcomes(left, right, width, is_signed, is_equality, context, depth)
+    possible = _ANY_OUTCOME
+    if by_bounds:
+        possible = _numeric_outcomes(left, right, width, is_signed, is_equality, context, depth)
     answer = _answer(predicate, possible)
     if answer is not None:
         return answer

@@ -214,9 +214,7 @@ def _may_dominate(first: Block, block: Block) -> bool:
 
 
 def _may_be_tested(value: Instruction) -> bool:
-    """A quick test, which most values with one use fail."""
-    user = value.sole_user()
-    return user is None or user.opcode in (op.ICMP, op.FCMP, op.SWITCH) or value.type is types.I1
+    return value.is_tested or value.type is types.I1
 
 
 def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: Instruction) -> list[Fact] | None:
@@ -230,7 +228,7 @@ def _collect(facts: list[Fact] | None, value: Value, subject: Value, context: In
         return facts if first is None else _through_user(facts, value, subject, first, context)
     limit: i64 = MAX_USERS if subject is value else _MAX_INDIRECT_USERS
     for user in entries:
-        if user.opcode <= op.FCMP or (user.opcode == op.CALL and subject.type.kind != types.POINTER):
+        if op.is_test(user.opcode) or _may_be_tested(user):
             facts = _through_user(facts, value, subject, user, context)
         limit -= 1
         if limit == 0:
@@ -297,12 +295,23 @@ def assumed_number(value: Value, tag: str, context: Instruction | None) -> int:
     best = 0
     if context is None or "llvm.assume" not in context.function.module.symbols:
         return best
-    for index in range(MAX_USERS):
-        user = value.user_entry(index)
-        if user is None:
+    first = value.user_entry(0)
+    entries = value.user_entries()
+    if entries is None:
+        return 0 if first is None else _number_assumed_by(first, value, tag, context)
+    limit: i64 = MAX_USERS
+    for user in entries:
+        if user.opcode == op.CALL:
+            best = max(best, _number_assumed_by(user, value, tag, context))
+        limit -= 1
+        if limit == 0:
             break
-        if user.opcode != op.CALL or not len(user.inputs) or user.operation != intrinsics.ASSUME:
-            continue
+    return best
+
+
+def _number_assumed_by(user: Instruction, value: Value, tag: str, context: Instruction) -> int:
+    best = 0
+    if len(user.inputs) and user.operation == intrinsics.ASSUME:
         start = 1
         for bundle in user.site.bundles:
             if bundle.tag == tag and bundle.size > 0 and user.inputs[start] is value and runs_with(user, context):

@@ -62,7 +62,7 @@ def bounded(region: Range, known: KnownBits, is_signed: bool) -> Range:
 def range_of(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:
     """By the transfer functions of ranges alone, where there is one."""
     if isinstance(value, ConstantInt):
-        return Range(width, value.signed, value.signed, False)
+        return value.as_range()
     if isinstance(value, Instruction):
         opcode = value.opcode
         if opcode == op.LOAD and not has_range(value):

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 # Compiled code keeps narrower numbers unboxed.
 _NATIVE_WIDTH: Final = 62
 _TABLE_WIDTH: Final = 128
 _DECIMAL_WIDTH: Final = 4096
-_MASKS: Final = [(1 << width) - 1 for width in range(_TABLE_WIDTH + 1)]
-_BITS: Final = [1 << index for index in range(_TABLE_WIDTH + 1)]
+
+
+@final
+class _Power:
+    """Compiled code reads an attribute as it is, but has to find out the size of a number from a list."""
+
+    def __init__(self, exponent: int) -> None:
+        self.bit = 1 << exponent
+        self.mask = self.bit - 1
+
+
+_POWERS: Final = vec[_Power]([_Power(exponent) for exponent in range(_TABLE_WIDTH + 1)])
 
 
 def mask(width: int) -> int:
@@ -19,7 +30,7 @@ def mask(width: int) -> int:
     if 0 <= width < _NATIVE_WIDTH:
         return int((i64(1) << i64(width)) - 1)
     if width <= _TABLE_WIDTH:
-        return _MASKS[width]
+        return _POWERS[width].mask
     return (1 << width) - 1
 
 
@@ -28,7 +39,7 @@ def bit(index: int) -> int:
     if 0 <= index < _NATIVE_WIDTH:
         return int(i64(1) << i64(index))
     if index <= _TABLE_WIDTH:
-        return _BITS[index]
+        return _POWERS[index].bit
     return 1 << index
 
 

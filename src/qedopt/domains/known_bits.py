@@ -122,7 +122,9 @@ class KnownBits:
 
     def either(self, other: KnownBits) -> KnownBits:
         """What is known of a value that is this one or the other."""
-        return make(self.width, self.off & other.off, self.on & other.on)
+        off = self.off & other.off
+        on = self.on & other.on
+        return self if off == self.off and on == self.on else make(self.width, off, on)
 
     def both(self, other: KnownBits) -> KnownBits:
         """What is known of a value that both describe."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Final
 
 from qedopt.domains import predicates, range_transfer
-from qedopt.domains.bits import bit, is_power_of_two, mask, reverse_groups, trailing_ones, wrap
+from qedopt.domains.bits import bit, is_power_of_two, mask, reverse_groups, sign_bit, trailing_ones, wrap
 from qedopt.domains.known_bits import KnownBits, and_, constant, from_masks, from_range, make, unknown
 from qedopt.domains.range_transfer import ADD, MUL, SUB
 from qedopt.domains.ranges import Range, clipped, greatest, interval, least
@@ -198,6 +198,17 @@ def _shift_by(kind: int, value: KnownBits, amount: int, lossless: bool, nsw: boo
     return from_masks(width, (off << amount) | mask(amount), on << amount)
 
 
+def _shift_by_any(kind: int, value: KnownBits) -> KnownBits:
+    """By any amount below the width. Each bit is then known only if all that can reach it agree."""
+    width = value.width
+    if kind == SHIFT_LEFT:
+        return from_masks(width, mask(value.min_trailing_zeros()), sign_bit(width) if value.on == -1 else 0)
+    zeros = -1 << (~value.off).bit_length() if value.off < 0 else 0
+    if kind == SHIFT_LOGICAL:
+        return from_masks(width, zeros, 1 if value.on == -1 else 0)
+    return make(width, zeros, -1 << (~value.on).bit_length() if value.on < 0 else 0)
+
+
 def shift(kind: int, value: KnownBits, amount: KnownBits, lossless: bool = False, nsw: bool = False) -> KnownBits:
     """shl, lshr or ashr. `lossless` is shl's nuw, and the others' exact."""
     width = value.width
@@ -212,6 +223,8 @@ def shift(kind: int, value: KnownBits, amount: KnownBits, lossless: bool = False
     free = ~(amount.off | amount.on) & mask((width - 1).bit_length())
     most = current | free
     if not nsw and most < width and _shift_by(kind, value, most, lossless, False) is not None:
+        if free == width - 1 and is_power_of_two(width):
+            return _shift_by_any(kind, value)
         # No amount is ruled out, so each unknown bit of it is a stage that shifts or does not.
         while free:
             result = result.either(_shift_by(kind, result, free & -free, False, False) or result)

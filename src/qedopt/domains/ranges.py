@@ -212,7 +212,7 @@ def interval(width: int, low: int, high: int) -> Range:
     if high < low:
         return empty(width)
     # Deciding by lengths spares a subtraction that allocates, from 62 bits on.
-    if low.bit_length() < width and high.bit_length() < width:
+    if low.bit_length() < width and high.bit_length() < (width + 1 if low > 0 else width):
         return Range(width, low, high, False)
     if (high - low + 1).bit_length() > width:
         return full(width)

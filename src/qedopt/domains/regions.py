@@ -18,6 +18,8 @@ def allowed_region(predicate: int, right: Range) -> Range:
     is_signed = predicates.is_signed(predicate)
     outcomes = predicates.outcomes(predicate)
     gap = 0 if outcomes & EQUAL else 1
+    if right.is_full and gap == 0:
+        return right
     if outcomes & LESS:
         return interval(width, least(width, is_signed), right.maximum(is_signed) - gap)
     return interval(width, right.minimum(is_signed) + gap, greatest(width, is_signed))

@@ -9,6 +9,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from qedopt.domains.bits import mask, signed
+from qedopt.domains.known_bits import KnownBits
+from qedopt.domains.ranges import Range
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.types import Type
@@ -38,6 +40,22 @@ class ConstantInt(Constant):
         super().__init__(type)
         self.value = value
         self.signed = signed(value, type.width)
+        self._bits: KnownBits | None = None
+        self._range: Range | None = None
+
+    def as_bits(self) -> KnownBits:
+        bits = self._bits
+        if bits is None:
+            bits = KnownBits(self.type.width, ~self.signed, self.signed)
+            self._bits = bits
+        return bits
+
+    def as_range(self) -> Range:
+        region = self._range
+        if region is None:
+            region = Range(self.type.width, self.signed, self.signed, False)
+            self._range = region
+        return region
 
     def __int__(self) -> int:
         return self.value

@@ -132,6 +132,10 @@ def is_shift(opcode: int) -> bool:
     return opcode >= SHL and opcode <= ASHR
 
 
+def is_test(opcode: int) -> bool:
+    return opcode == ICMP or opcode == FCMP or opcode == SWITCH
+
+
 def is_cast(opcode: int) -> bool:
     return opcode >= TRUNC and opcode <= ADDRSPACECAST
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast, final
 
 from mypy_extensions import i32, i64
 
+from qedopt.ir import opcodes as op
 from qedopt.ir.names import abridged
 from qedopt.ir.types import Type
 
@@ -37,6 +38,8 @@ class Value:
         self.is_constant = False
         # Instcombine has found nothing to do here, and neither its operands nor its having one use have changed since.
         self.is_settled = False
+        # A compare or a switch has used it. Most values can so be passed over in a search for conditions.
+        self.is_tested = False
 
     def add_user(self, user: Instruction) -> None:
         if self.is_constant:
@@ -48,6 +51,8 @@ class Value:
         else:
             self._users = [self._user, user]
         self.use_count += 1
+        if op.is_test(user.opcode):
+            self.is_tested = True
 
     def drop_use(self) -> None:
         if self.is_constant:
@@ -72,7 +77,9 @@ class Value:
 
     def user(self, index: i32) -> Instruction:
         """An entry of `users()`, with no copy of the list."""
-        entries = self._exact_users()
+        entries = self._users
+        if entries is not None and len(entries) != self.use_count:
+            entries = self._exact_users()
         return cast("Instruction", self._user) if entries is None else entries[i64(index)]
 
     def _exact_users(self) -> list[Instruction] | None:
