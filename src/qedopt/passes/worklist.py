@@ -8,6 +8,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from qedopt.domains import predicates
 from qedopt.ir import cfg, constants
 from qedopt.ir import opcodes as op
 from qedopt.ir.block import Block
@@ -77,6 +78,11 @@ def _may_heed_user(value: Instruction, user: Instruction) -> bool:
     return not (opcode == op.LOAD or op.is_integer_binary(opcode) or op.TRUNC <= opcode <= op.SEXT)
 
 
+def _has_bound(predicate: int, operands: vec[Value]) -> bool:
+    """Is it an integer order with a constant? The range of the other operand decides all spellings of one alike."""
+    return predicate >= predicates.EQ and not predicates.is_equality(predicate) and operands[1].is_constant
+
+
 class Worklist:
     """Unreachable blocks are never visited, since their instructions may use themselves."""
 
@@ -112,9 +118,12 @@ class Worklist:
 
     def respelled(self, name: str, instruction: Instruction) -> Value:
         """As `did`, for a change in place after which it simplifies no more than before. Its next visit won't try."""
+        self._note_respelled(instruction)
+        return self.did(name, instruction)
+
+    def _note_respelled(self, instruction: Instruction) -> None:
         self._respelled = instruction
         self.bindings.keep_facts()
-        return self.did(name, instruction)
 
     def was_just_respelled(self, instruction: Instruction) -> bool:
         found = self._respelled
@@ -138,11 +147,15 @@ class Worklist:
             return result
         if instruction.has_inputs(old_operands):
             if instruction.predicate == old_predicate and old_flags & ~instruction.flags == 0:
-                self.bindings.keep_facts()
+                # A flag that the analyses have found tells them nothing new.
+                self._note_respelled(instruction)
         else:
             for operand in old_operands:
                 if instruction.uses_of(operand) < occurrences(operand, old_operands):
                     self.lost_use(operand)
+        if _has_bound(instruction.predicate, instruction.inputs) and _has_bound(old_predicate, old_operands):
+            if instruction.inputs[0] is old_operands[0]:
+                self._note_respelled(instruction)
         return result
 
     def builder(self, before: Instruction) -> Builder:

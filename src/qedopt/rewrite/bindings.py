@@ -54,7 +54,8 @@ class Bindings:
         self._fact_count: i64 = 0
         self._keeps_facts = False
         # The last compare that was put to the analyses, and their answer.
-        self.compared: tuple[int, Value, Value] = (-1, root, root)
+        self.compared_predicate: i64 = -1
+        self.compared: tuple[Value, Value] = (root, root)
         self.comparison: bool | None = None
 
     def start(self, root: Instruction) -> None:
@@ -62,8 +63,7 @@ class Bindings:
             self._fact_count = 0
         self._keeps_facts = False
         self.root = root
-        if self.compared[0] >= 0:
-            self.compared = (-1, root, root)
+        self.compared_predicate = -1
 
     def keep_facts(self) -> None:
         """For the next `start`, if it has the same root. That has changed, but every other value is as it was."""
@@ -72,7 +72,7 @@ class Bindings:
     def assume_same_undef(self, same_undef: bool) -> None:
         if same_undef != self.same_undef:
             self.same_undef = same_undef
-            self.compared = (-1, self.root, self.root)
+            self.compared_predicate = -1
 
     def make_room(self, slots: i64) -> None:
         while len(self.values) < slots:

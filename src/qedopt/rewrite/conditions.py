@@ -6,7 +6,6 @@ from librt.vecs import vec
 
 from qedopt.analysis import bit_patterns, compares, definedness, fp_compares, fp_tracking
 from qedopt.analysis.non_zero import is_non_zero
-from qedopt.analysis.overflow import cannot_overflow
 from qedopt.domains import predicates, range_transfer
 from qedopt.domains.bits import leading_zeros, mask, sign_bit, signed, trailing_zeros
 from qedopt.evaluate import integers
@@ -290,12 +289,17 @@ def _ask(code: int, children: vec[Node], bindings: Bindings) -> bool:
         case word.IMPLIES_POISON:
             return definedness.implies_poison(value, other)
     opcode, is_signed = _checked_operation(code - word.UADD_FITS)
-    if opcode == op.SUB and not is_signed:
-        return cannot_overflow(opcode, value, other, is_signed, root)
-    second = bindings.bounds(other, is_signed)
-    if second.is_full and opcode <= op.SUB and not value.is_constant:
-        return False
-    return range_transfer.overflows(opcode - op.ADD, bindings.bounds(value, is_signed), second, is_signed) is False
+    overflows = _overflows_by_bounds(opcode, value, other, is_signed, bindings)
+    if overflows is None and opcode == op.SUB and not is_signed:
+        overflows = compares.decide_icmp_by_shape(predicates.ULT, value, other, root)
+    return overflows is False
+
+
+def _overflows_by_bounds(opcode: int, left: Value, right: Value, is_signed: bool, bindings: Bindings) -> bool | None:
+    second = bindings.bounds(right, is_signed)
+    if second.is_full and opcode <= op.SUB and not left.is_constant:
+        return None
+    return range_transfer.overflows(opcode - op.ADD, bindings.bounds(left, is_signed), second, is_signed)
 
 
 def _is_known(children: vec[Node], bindings: Bindings) -> bool:
@@ -304,11 +308,13 @@ def _is_known(children: vec[Node], bindings: Bindings) -> bool:
     right = value_of(children[2], bindings)
     if predicate < predicates.EQ and isinstance(left, Constant) and isinstance(right, Constant):
         return float_constants.compare_holds(predicate, left, right, bindings.root.layout)
-    last_predicate, last_left, last_right = bindings.compared
+    last_predicate = bindings.compared_predicate
+    last_left, last_right = bindings.compared
     if last_left is left and last_right is right and last_predicate == predicates.inverse(predicate):
         return bindings.comparison is False
     if last_left is not left or last_right is not right or last_predicate != predicate:
-        bindings.compared = (predicate, left, right)
+        bindings.compared_predicate = predicate
+        bindings.compared = (left, right)
         if predicate >= predicates.EQ:
             bindings.comparison = compares.decide_icmp(predicate, left, right, bindings.root, bindings.same_undef)
         else:

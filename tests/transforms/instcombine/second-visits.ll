@@ -17,6 +17,35 @@ no:
   ret void
 }
 
+; The rules for `ne` come first where they could look into the operand.
+; CHECK-LABEL: @low_bit_of_an_extension(
+; CHECK-NEXT: %c = trunc i8 %x to i1
+; CHECK-NEXT: br i1 %c, label %yes, label %no
+define void @low_bit_of_an_extension(i8 %x) {
+  %wide = zext i8 %x to i32
+  %bit = and i32 %wide, 1
+  %c = icmp ne i32 %bit, 0
+  br i1 %c, label %yes, label %no
+yes:
+  call void @other()
+  ret void
+no:
+  ret void
+}
+
+; CHECK-LABEL: @branch_on_two_booleans(
+; CHECK-NEXT: %c = xor i1 %x, %y
+; CHECK-NEXT: br i1 %c, label %yes, label %no
+define void @branch_on_two_booleans(i1 %x, i1 %y) {
+  %c = icmp ne i1 %x, %y
+  br i1 %c, label %yes, label %no
+yes:
+  call void @other()
+  ret void
+no:
+  ret void
+}
+
 ; CHECK-LABEL: @compare_with_another_use(
 ; CHECK-NEXT: %c = icmp ne i32 %x, %y
 ; CHECK: br i1 %c, label %yes, label %no
@@ -62,6 +91,56 @@ define i32 @one_flag(i32 %x) {
   %a = lshr i32 %x, 1
   %r = add i32 %a, 5
   ret i32 %r
+}
+
+; CHECK-LABEL: @difference_by_bounds(
+; CHECK: sub nuw nsw i32 %big, %small
+define i32 @difference_by_bounds(i32 %x, i8 %y) {
+  %big = or i32 %x, 256
+  %small = zext i8 %y to i32
+  %r = sub i32 %big, %small
+  ret i32 %r
+}
+
+; CHECK-LABEL: @bounds_that_overlap(
+; CHECK: sub i32 %big, %small
+define i32 @bounds_that_overlap(i32 %x, i8 %y) {
+  %big = or i32 %x, 128
+  %small = zext i8 %y to i32
+  %r = sub i32 %big, %small
+  ret i32 %r
+}
+
+; The compare uses a sum that the text has not yet defined.
+; CHECK-LABEL: @flag_from_a_test_of_a_sum(
+; CHECK: add nuw nsw i32 %x, 7
+define i32 @flag_from_a_test_of_a_sum(i32 %x) {
+  br label %first
+test:
+  %c = icmp ult i32 %moved, 10
+  br i1 %c, label %yes, label %no
+first:
+  %moved = add i32 %x, -3
+  call void @use(i32 %moved)
+  br label %test
+yes:
+  %r = add i32 %x, 7
+  ret i32 %r
+no:
+  ret i32 0
+}
+
+; CHECK-LABEL: @flag_where_it_sinks_to(
+; CHECK: yes:
+; CHECK-NEXT: add nuw nsw i32 %x, 7
+define i32 @flag_where_it_sinks_to(i32 %x) {
+  %r = add i32 %x, 7
+  %c = icmp ult i32 %x, 10
+  br i1 %c, label %yes, label %no
+yes:
+  ret i32 %r
+no:
+  ret i32 0
 }
 
 ; CHECK-LABEL: @sinks_after_losing_a_use(

@@ -48,7 +48,7 @@ def combine_getelementptr(worklist: Worklist, gep: Instruction) -> Value | None:
             return found
     if gep.flags & (fl.NUSW | fl.NUW) == fl.NUSW and known_bits(index, gep).is_non_negative():
         gep.flags |= fl.NUW
-        return worklist.did("address flags", gep)
+        return worklist.respelled("address flags", gep)
     return _merge_indices(worklist, gep)
 
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from qedopt.analysis.bit_tracking import bits_of
+from qedopt.analysis.bit_tracking import binary_bits, bits_of
+from qedopt.analysis.conditions import facts_about
 from qedopt.analysis.demanded import demanded_operand_bits
 from qedopt.analysis.patterns import as_integer, as_operation
 from qedopt.analysis.range_tracking import sign_bits
@@ -24,6 +25,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 from qedopt.passes.instcombine.rebuilding import rebuilt
 from qedopt.passes.worklist import Worklist
+from qedopt.rewrite.bindings import Bindings
 
 _MAX_DEPTH: Final = 5
 _NAME: Final = "demanded bits"
@@ -51,6 +53,14 @@ def _known(worklist: Worklist, value: Value, depth: int) -> KnownBits:
     return bits_of(value, value.type.width, ALL_LANES, worklist.bindings.root, depth - 1)
 
 
+def _known_of_root(bindings: Bindings, root: Instruction) -> KnownBits:
+    """The rules have asked about its operands, so there is no need to walk them again."""
+    if not op.is_integer_binary(root.opcode) or facts_about(root, root) is not None:
+        return bindings.known_bits(root)
+    left = bindings.known_bits(root.inputs[0])
+    return binary_bits(root, root.opcode, root.flags, left, bindings.known_bits(root.inputs[1]), root, 1)
+
+
 def _may_be_constant(worklist: Worklist, root: Instruction) -> bool:
     """Not if it passes on a bit of an unknown value. The rules have asked about that value, so this costs nothing."""
     opcode = root.opcode
@@ -64,7 +74,7 @@ def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: in
     if opcode == op.LOAD and value.attachments is None:
         return None
     if depth or _may_be_constant(worklist, value):
-        known = _known(worklist, value, depth)
+        known = _known(worklist, value, depth) if depth else _known_of_root(worklist.bindings, value)
         if demanded & ~(known.off | known.on) == 0:
             return constants.integer(value.type, known.on & demanded)
     may_rebuild = depth == 0 or value.use_count == 1

@@ -70,6 +70,9 @@ class _Combiner(Worklist):
         result = None if self.was_just_respelled(instruction) else simplify_step(self, instruction)
         if result is not None or (opcode == op.ICMP and is_selection_idiom(instruction)):
             return result
+        if op.is_pure(opcode) and sink(self, instruction) is not None:
+            # Before the folds, which would be tried again in its new place.
+            return instruction
         if opcode == op.LOAD or opcode == op.PHI or instruction.operation == op.CALL:
             result = combine_in_code(self, instruction)
         elif opcode == op.GETELEMENTPTR and not instruction.type.is_vector:
@@ -78,7 +81,8 @@ class _Combiner(Worklist):
             result = self._combine_operation(instruction)
         if result is not None or instruction.use_count == 0:
             return result
-        return self._combine_used(instruction) or fold_into_phi(self, instruction) or sink(self, instruction)
+        result = self._combine_used(instruction) or fold_into_phi(self, instruction)
+        return sink(self, instruction) if result is None and not op.is_pure(opcode) else result
 
     def _combine_operation(self, instruction: Instruction) -> Value | None:
         """Every kind of fold in turn. `visit` spares the commonest instructions the kinds that never apply to them."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from qedopt.domains import predicates
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.instruction import Instruction
@@ -20,6 +21,7 @@ from qedopt.passes.instcombine.inversion import (
 from qedopt.passes.instcombine.logic_trees import minimize_logic
 from qedopt.passes.instcombine.selects import combine_select, decide_select_operand, sink_into_select
 from qedopt.passes.worklist import Worklist
+from qedopt.rewrite.operations import may_have_rules
 
 
 def combine_logic_first(worklist: Worklist, instruction: Instruction) -> Value | None:
@@ -29,7 +31,21 @@ def combine_logic_first(worklist: Worklist, instruction: Instruction) -> Value |
         return minimize_logic(worklist, instruction) or sink_not(worklist, instruction)
     if opcode == op.AND or opcode == op.OR or (opcode == op.SELECT and instruction.type.is_boolean):
         return minimize_logic(worklist, instruction)
+    if opcode == op.ICMP and _is_plain_inequality(instruction):
+        # After the rules, this would have them all tried twice.
+        return prefer_strict_predicate(worklist, instruction)
     return None
+
+
+def _is_plain_inequality(compare: Instruction) -> bool:
+    """An `ne` for a branch, of a value that no rule looks into. Others have rules that their `eq` has not."""
+    if compare.predicate != predicates.NE:
+        return False
+    branch = compare.sole_user()
+    left = compare.inputs[0]
+    if branch is None or branch.opcode != op.BR or left.type.is_boolean:
+        return False
+    return not isinstance(left, Instruction) or not may_have_rules(left.operation)
 
 
 def combine_logic(worklist: Worklist, instruction: Instruction) -> Value | None:

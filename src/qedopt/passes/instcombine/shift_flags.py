@@ -27,4 +27,4 @@ def infer_shift_flags(worklist: Worklist, shift: Instruction) -> Value | None:
     if flags == shift.flags:
         return None
     shift.flags = flags
-    return worklist.did("shift flags", shift)
+    return worklist.respelled("shift flags", shift)
