@@ -332,7 +332,7 @@ class Lexer:
             self.word = word
 
     def scan_small_number(self, start: i64) -> i64:
-        """Up to seven digits that are a whole token, as far as `end`. It is -1 for other text, and near its end."""
+        """Up to seven digits that are a whole token, as far as `end`. -1 for other text, or in the last chunk."""
         source = self.source
         if start + chunks.SIZE > len(source):
             return -1
