@@ -52,7 +52,7 @@ def _between(chunk: u64, low: u64, high: u64) -> u64:
 
 
 def through_first(marks: u64) -> u64:
-    """A mask of the bytes up to and with the first marked one."""
+    """A mask of the bytes up to and with the first marked one, or of all if there is no mark."""
     return marks ^ (marks - 1)
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
+from qedopt.domains import known_bits, ranges
 from qedopt.domains.bits import mask, signed
 from qedopt.domains.known_bits import KnownBits
 from qedopt.domains.ranges import Range
@@ -46,14 +47,14 @@ class ConstantInt(Constant):
     def as_bits(self) -> KnownBits:
         bits = self._bits
         if bits is None:
-            bits = KnownBits(self.type.width, ~self.signed, self.signed)
+            bits = known_bits.constant(self.type.width, self.signed)
             self._bits = bits
         return bits
 
     def as_range(self) -> Range:
         region = self._range
         if region is None:
-            region = Range(self.type.width, self.signed, self.signed, False)
+            region = ranges.single(self.type.width, self.signed)
             self._range = region
         return region
 

@@ -62,6 +62,8 @@ class _Template:
 
 @final
 class TemplateReader:
+    """The hot methods take the parser as an argument, which compiled code borrows where it would count an attribute."""
+
     def __init__(self, parser: Parser) -> None:
         self.parser = parser
         slots = min(_MOST_SLOTS, 1 << (len(parser.source) >> 6).bit_length())
@@ -133,16 +135,13 @@ class TemplateReader:
         while count < _MOST_CHUNKS - 1 and position <= last:
             chunk = read_u64_le(source, position)
             marks = chunks.sigils(chunk, self._with_bangs)
-            if not marks:
-                spelling[count] = chunk
-                hash = chunks.mix(hash, chunk)
-                count += 1
-                position += chunks.SIZE
-                continue
             chunk &= chunks.through_first(marks)
             spelling[count] = chunk
             hash = chunks.mix(hash, chunk)
             count += 1
+            if not marks:
+                position += chunks.SIZE
+                continue
             start = position + chunks.first_index(marks) + 1
             sigil: i64 = source[start - 1]
             if sigil == ord("\n"):
