@@ -125,3 +125,13 @@ def test_names_do_not_grow_with_the_depth_of_inlining():
     call, _ = module.function("f0").instructions
     assert "@f300" in str(call)
     assert len(call.name) < 80
+
+
+def test_accesses_keep_their_order_among_half_a_million_blocks():
+    count = 530_000
+    stores = {1: "store i32 1, ptr %p\n", count - 1: "store i32 2, ptr %p\n"}
+    chain = "".join(f"b{index}:\n{stores.get(index, '')}br label %b{index + 1}\n" for index in range(count))
+    last = f"b{count}:\n%v = load i32, ptr %p\nret i32 %v\n"
+    module = qedopt.parse(f"define i32 @f() {{\n%p = alloca i32\nbr label %b0\n{last}{chain}}}")
+    qedopt.optimize(module, "mem2reg")
+    assert [str(instruction) for instruction in module.functions[0].blocks[1]] == ["ret i32 2"]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i32, i64
+
 from qedopt.analysis.conditions import MAX_DEPTH, MAX_FACT_DEPTH, Fact, assumed_number, facts_about
 from qedopt.analysis.declared import declared_ranges, has_range, layout_of, vscale_range, width_of
 from qedopt.analysis.definedness import never_undef
@@ -51,7 +53,7 @@ def known_alignment(pointer: Value, context: Instruction | None = None) -> int:
     return bit(min(known_bits(pointer, context).min_trailing_zeros(), 32))
 
 
-def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
+def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, depth: i64) -> KnownBits:
     if isinstance(value, ConstantInt):
         return value.as_bits()
     if isinstance(value, Instruction):
@@ -77,7 +79,7 @@ def bits_of(value: Value, width: int, lanes: int, context: Instruction | None, d
     return known if facts is None else _narrowed(known, value, facts, context, depth)
 
 
-def _narrowed(known: KnownBits, value: Value, facts: list[Fact], context: Instruction | None, depth: int) -> KnownBits:
+def _narrowed(known: KnownBits, value: Value, facts: list[Fact], context: Instruction | None, depth: i64) -> KnownBits:
     for fact in facts:
         width = compared_width(fact, value, known.width)
         if width:
@@ -100,7 +102,7 @@ def _declared_bits(value: Value, width: int) -> KnownBits:
     return known
 
 
-def _constant_bits(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
+def _constant_bits(value: Value, width: int, lanes: int, context: Instruction | None, depth: i64) -> KnownBits:
     if isinstance(value, ConstantZero):
         return constant(width, 0)
     if isinstance(value, ConstantAggregate):
@@ -128,7 +130,7 @@ def _constant_bits(value: Value, width: int, lanes: int, context: Instruction | 
 
 
 def _arithmetic_bits(
-    instruction: Instruction, opcode: int, flags: int, width: int, lanes: int, context: Instruction | None, depth: int
+    instruction: Instruction, opcode: i32, flags: i32, width: int, lanes: int, context: Instruction | None, depth: i64
 ) -> KnownBits:
     right = bits_of(instruction.inputs[1], width, lanes, context, depth)
     if right.is_unknown() and opcode <= op.SUB and flags & fl.NUW == 0:
@@ -139,12 +141,12 @@ def _arithmetic_bits(
 
 def binary_bits(
     instruction: Instruction,
-    opcode: int,
-    flags: int,
+    opcode: i32,
+    flags: i32,
     left: KnownBits,
     right: KnownBits,
     context: Instruction | None,
-    depth: int,
+    depth: i64,
 ) -> KnownBits:
     """Of an integer operation, given those of its operands."""
     nuw = flags & fl.NUW != 0
@@ -194,7 +196,7 @@ def _with_idioms(
     left: KnownBits,
     right: KnownBits,
     context: Instruction | None,
-    depth: int,
+    depth: i64,
     uses_agree: bool = False,
 ) -> KnownBits:
     """Bitwise operations on x and -x, or on x and x plus or minus an odd number."""
@@ -208,12 +210,12 @@ def _with_idioms(
 
 def _with_idiom(
     known: KnownBits,
-    opcode: int,
+    opcode: i32,
     value: Value,
     bits: KnownBits,
     other: Value,
     context: Instruction | None,
-    depth: int,
+    depth: i64,
     uses_agree: bool,
 ) -> KnownBits:
     if opcode == op.AND and negated_operand(other) is value and (uses_agree or never_undef(value, context)):
@@ -230,7 +232,7 @@ def _with_idiom(
     return known.with_bits(1, 0) if opcode == op.AND else known.with_bits(0, 1)
 
 
-def _other_bits(instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
+def _other_bits(instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> KnownBits:
     opcode = instruction.opcode
     flags = instruction.flags
     if opcode in (op.ZEXT, op.SEXT, op.TRUNC, op.PTRTOINT, op.PTRTOADDR, op.INTTOPTR):
@@ -270,7 +272,7 @@ def _source_bits(origin: Source, width: int) -> KnownBits:
 
 
 def _joined_bits(
-    instruction: Instruction, count: int, width: int, lanes: int, context: Instruction | None, depth: int
+    instruction: Instruction, count: int, width: int, lanes: int, context: Instruction | None, depth: i64
 ) -> KnownBits:
     known: KnownBits | None = None
     for index in range(count):
@@ -342,7 +344,7 @@ def _offset_address(base: KnownBits, offset: KnownBits) -> KnownBits:
     return kb.make(base.width, (base.off & high) | low.zero, (base.on & high) | low.one)
 
 
-def _offset_bits(address: Instruction, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
+def _offset_bits(address: Instruction, lanes: int, context: Instruction | None, depth: i64) -> KnownBits:
     """The bytes that a getelementptr adds."""
     layout = address.layout
     width = layout.index_width(address.type.address_space)
@@ -368,7 +370,7 @@ def _offset_bits(address: Instruction, lanes: int, context: Instruction | None, 
     return total
 
 
-def _address_bits(address: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
+def _address_bits(address: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> KnownBits:
     pointer = address.inputs[0]
     base = bits_of(pointer, width, lanes if pointer.type.is_vector else ALL_LANES, context, depth)
     if base.is_unknown() or not address.is_attached:
@@ -376,7 +378,7 @@ def _address_bits(address: Instruction, width: int, lanes: int, context: Instruc
     return _offset_address(base, _offset_bits(address, lanes, context, depth))
 
 
-def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
+def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> KnownBits:
     operand = cast.inputs[0]
     type = operand.type
     if cast.type.is_floating or type is types.X86_AMX or type.scalar is types.PPC_FP128:
@@ -419,7 +421,7 @@ def _bitcast_bits(cast: Instruction, width: int, lanes: int, context: Instructio
     return unknown(width) if off & on else kb.from_masks(width, off, on)
 
 
-def _intrinsic_bits(call: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> KnownBits:
+def _intrinsic_bits(call: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> KnownBits:
     intrinsic = call.operation
     operands = call.inputs
     if intrinsic == intrinsics.VSCALE:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i32, i64
+
 from qedopt.analysis.bit_tracking import bits_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about, truth_at, with_fact
 from qedopt.analysis.declared import common_width
@@ -58,7 +60,7 @@ def _decide(
     left: Value,
     right: Value,
     context: Instruction | None,
-    depth: int,
+    depth: i64,
     same_undef: bool,
     by_bounds: bool = True,
 ) -> bool | None:
@@ -101,7 +103,7 @@ def _decide_directly(
     left: Value,
     right: Value,
     context: Instruction | None,
-    depth: int,
+    depth: i64,
     same_undef: bool,
     by_bounds: bool,
 ) -> bool | None:
@@ -136,11 +138,11 @@ def _decide_directly(
     return _answer(predicate, possible)
 
 
-def _equals_zero(value: Value, zero: Value, width: int, context: Instruction | None, depth: int) -> bool | None:
+def _equals_zero(value: Value, zero: Value, width: int, context: Instruction | None, depth: i64) -> bool | None:
     """The commonest compare by far, so it takes no walk that seldom helps."""
     if non_zero_by_shape(value, width, ALL_LANES, context, depth):
         return False
-    operation = value.operation if isinstance(value, Instruction) else op.LOAD
+    operation = int(value.operation) if isinstance(value, Instruction) else op.LOAD
     if value.type.is_pointer or (operation in (op.LOAD, op.CALL) and not value.is_constant):
         return _implied_by_facts(facts_about(value, context, depth), EQ, value, zero)
     known = bits_of(value, width, ALL_LANES, context, depth)
@@ -153,23 +155,26 @@ def _equals_zero(value: Value, zero: Value, width: int, context: Instruction | N
     return regions.compare(EQ, range_of(value, width, ALL_LANES, context, depth), ranges.single(width, 0))
 
 
-def _answer(predicate: int, possible: int) -> bool | None:
-    wanted = predicates.outcomes(predicate)
+def _answer(predicate: i32, possible: i32) -> bool | None:
+    wanted: i32 = predicates.outcomes(predicate)
     if possible & ~wanted == 0:
         return True
     return False if possible & wanted == 0 else None
 
 
 def _numeric_outcomes(
-    left: Value, right: Value, width: int, is_signed: bool, is_equality: bool, context: Instruction | None, depth: int
+    left: Value, right: Value, width: int, is_signed: bool, is_equality: bool, context: Instruction | None, depth: i64
 ) -> int:
     """The outcomes that known bits and ranges leave possible."""
     right_bits = bits_of(right, width, ALL_LANES, context, depth)
     right_range = range_of(right, width, ALL_LANES, context, depth)
     # An order with an unknown value is decided only by the least or the greatest one, which an address seldom is.
-    if right_range.is_full and right_bits.is_unknown() and (is_equality or _is_address(left)):
+    is_unknown = right_range.is_full and right_bits.is_unknown()
+    if is_unknown and (is_equality or _is_address(left)):
         return _ANY_OUTCOME
     left_bits = bits_of(left, width, ALL_LANES, context, depth)
+    if is_unknown and left_bits.is_unknown():
+        return _ANY_OUTCOME
     first = bounded(range_of(left, width, ALL_LANES, context, depth), left_bits, is_signed)
     second = bounded(right_range, right_bits, is_signed)
     if first.is_full and (is_equality or second.is_full):
@@ -251,7 +256,7 @@ def _has_fewer_bits(left: Instruction, right: Instruction, is_signed: bool) -> b
 
 
 def _at_most(
-    left: Value, right: Value, is_signed: bool, context: Instruction | None, depth: int, same_undef: bool
+    left: Value, right: Value, is_signed: bool, context: Instruction | None, depth: i64, same_undef: bool
 ) -> bool:
     """Is left <= right by the way that they are made?"""
     if left is right:
@@ -416,7 +421,7 @@ def _readings(compare: Instruction, truth: bool) -> list[int]:
     return [predicate]
 
 
-def rereads_undef(value: Value, depth: int = 0) -> bool:
+def rereads_undef(value: Value, depth: i64 = 0) -> bool:
     """May `same_undef` make two uses within this one value agree? A fold that keeps the value cannot choose that."""
     if not isinstance(value, Instruction) or depth > _MAX_REREAD_DEPTH or not propagates_poison(value, 0):
         return False

@@ -253,7 +253,7 @@ def _through_user(
     return facts
 
 
-def facts_about(value: Value, context: Instruction | None, depth: int = 0) -> list[Fact] | None:
+def facts_about(value: Value, context: Instruction | None, depth: i64 = 0) -> list[Fact] | None:
     """The compares of a value that hold at `context`. Below depth 0, one use is the operand that led here."""
     if context is None or depth > MAX_FACT_DEPTH or value.use_count == 0:
         return None

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.analysis.bit_tracking import bits_of, place_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
 from qedopt.analysis.declared import common_width, declared_ranges, layout_of, null_is_valid, width_of
@@ -53,20 +55,21 @@ def reads_alike(value: Value, context: Instruction | None, same_undef: bool) -> 
     return same_undef or never_undef(value, context)
 
 
-def non_zero(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
+def non_zero(value: Value, width: int, lanes: int, context: Instruction | None, depth: i64) -> bool:
     if non_zero_by_shape(value, width, lanes, context, depth):
         return True
     if not isinstance(value, Instruction) or depth >= MAX_DEPTH or value.type.is_pointer:
         return False
     if value.opcode in (op.LOAD, op.ZEXT, op.SEXT, op.SELECT) or op.is_call(value.operation):
         return False
-    depth = max(depth, MAX_DEPTH - 3) if depth else 0
+    if depth:
+        depth = max(depth, MAX_DEPTH - 3)
     if bits_of(value, width, lanes, context, depth).is_non_zero():
         return True
     return not range_of(value, width, lanes, context, depth).contains(0)
 
 
-def non_zero_by_shape(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
+def non_zero_by_shape(value: Value, width: int, lanes: int, context: Instruction | None, depth: i64) -> bool:
     """What the value's own known bits and range would not show."""
     if value.is_constant:
         return _constant_is_non_zero(value, width, lanes, context, depth)
@@ -96,7 +99,7 @@ def non_zero_by_shape(value: Value, width: int, lanes: int, context: Instruction
     return True
 
 
-def _constant_is_non_zero(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
+def _constant_is_non_zero(value: Value, width: int, lanes: int, context: Instruction | None, depth: i64) -> bool:
     if isinstance(value, ConstantInt):
         return value.signed != 0
     if isinstance(value, ConstantAggregate):
@@ -120,7 +123,7 @@ def _cannot_reach_null(flags: int, address: Value, context: Instruction | None) 
     return flags & fl.NUW != 0 or (flags & fl.INBOUNDS != 0 and not null_is_valid(address, context))
 
 
-def _excludes_zero(facts: list[Fact] | None, value: Value, width: int, context: Instruction | None, depth: int) -> bool:
+def _excludes_zero(facts: list[Fact] | None, value: Value, width: int, context: Instruction | None, depth: i64) -> bool:
     if facts is not None:
         for fact in facts:
             if fact.predicate == predicates.NE and fact.left is value and constants.is_zero(fact.right):
@@ -152,7 +155,7 @@ def _stays_non_zero(cycle: Recurrence, width: int, lanes: int) -> bool:
 
 
 def _result_is_non_zero(
-    instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int
+    instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64
 ) -> bool:
     operation = instruction.operation
     operands = instruction.inputs
@@ -197,7 +200,7 @@ def _result_is_non_zero(
     return False
 
 
-def _loses_no_bit(shift: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
+def _loses_no_bit(shift: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> bool:
     """Does it leave a set bit set?"""
     known = bits_of(shift.inputs[0], width, lanes, context, depth)
     if shift.opcode == op.SHL:
@@ -210,7 +213,7 @@ def _loses_no_bit(shift: Instruction, width: int, lanes: int, context: Instructi
 
 
 def _combination_is_non_zero(
-    instruction: Instruction, operation: int, width: int, lanes: int, context: Instruction | None, depth: int
+    instruction: Instruction, operation: int, width: int, lanes: int, context: Instruction | None, depth: i64
 ) -> bool:
     first = instruction.inputs[0]
     second = instruction.inputs[1]
@@ -244,7 +247,7 @@ def _flags_zero(value: Value, flag: Value) -> bool:
     return test.inputs[0] is value and constants.is_zero(test.inputs[1])
 
 
-def _cast_is_non_zero(cast: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
+def _cast_is_non_zero(cast: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> bool:
     operand = cast.inputs[0]
     if not (operand.type.is_integer or operand.type.is_pointer) or cast.opcode == op.ADDRSPACECAST:
         return False
@@ -255,7 +258,7 @@ def _cast_is_non_zero(cast: Instruction, width: int, lanes: int, context: Instru
     return keeps_all and non_zero(operand, operand_width, lanes, context, depth)
 
 
-def _address_is_non_null(address: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> bool:
+def _address_is_non_null(address: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> bool:
     if not _cannot_reach_null(address.flags, address, context) or not address.is_attached:
         return False
     layout = address.layout
@@ -271,14 +274,15 @@ def _address_is_non_null(address: Instruction, width: int, lanes: int, context: 
     return non_zero(index, index.type.width, ALL_LANES, context, depth)
 
 
-def _differ(left: Value, right: Value, width: int, context: Instruction | None, depth: int, same_undef: bool) -> bool:
+def _differ(left: Value, right: Value, width: int, context: Instruction | None, depth: i64, same_undef: bool) -> bool:
     if left is right:
         return False
     if constants.is_zero(right) or constants.is_zero(left):
         return non_zero(left if constants.is_zero(right) else right, width, ALL_LANES, context, depth)
     if differ_by_shape(left, right, width, context, depth, same_undef):
         return True
-    depth = max(depth, MAX_DEPTH - 2) if depth else 0
+    if depth:
+        depth = max(depth, MAX_DEPTH - 2)
     known = bits_of(right, width, ALL_LANES, context, depth)
     if not known.is_unknown() and known.conflicts(bits_of(left, width, ALL_LANES, context, depth)):
         return True
@@ -287,7 +291,7 @@ def _differ(left: Value, right: Value, width: int, context: Instruction | None, 
 
 
 def differ_by_shape(
-    left: Value, right: Value, width: int, context: Instruction | None, depth: int, same_undef: bool
+    left: Value, right: Value, width: int, context: Instruction | None, depth: i64, same_undef: bool
 ) -> bool:
     """What the two values' own known bits and ranges would not show."""
     if depth >= MAX_DEPTH:
@@ -357,7 +361,7 @@ def _injective_inputs(
     return None
 
 
-def _phis_differ(left: Instruction, right: Instruction, width: int, depth: int, same_undef: bool) -> bool:
+def _phis_differ(left: Instruction, right: Instruction, width: int, depth: i64, same_undef: bool) -> bool:
     if left.block is not right.block or len(left.inputs) > _MAX_INCOMING or len(left.inputs) != len(right.inputs):
         return False
     for index, block in enumerate(left.incoming):
@@ -374,7 +378,7 @@ def _phis_differ(left: Instruction, right: Instruction, width: int, depth: int, 
 
 
 def _departs_from(
-    value: Value, base: Value, width: int, context: Instruction | None, depth: int, same_undef: bool
+    value: Value, base: Value, width: int, context: Instruction | None, depth: i64, same_undef: bool
 ) -> bool:
     """Is the value the base changed in a way that cannot leave it the same, or a choice of others than the base?"""
     if not isinstance(value, Instruction):

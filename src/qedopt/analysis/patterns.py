@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i32
+
 from qedopt.domains import predicates
 from qedopt.ir import intrinsics
 from qedopt.ir import opcodes as op
@@ -10,7 +12,7 @@ from qedopt.ir.instruction import Instruction
 from qedopt.ir.values import Value
 
 
-def as_operation(value: Value, operation: int) -> Instruction | None:
+def as_operation(value: Value, operation: i32) -> Instruction | None:
     """The value, if it is an instruction with that opcode or a call of that intrinsic."""
     if isinstance(value, Instruction) and value.operation == operation:
         return value

@@ -5,6 +5,8 @@ The values with n sign bits are a range, so counting sign bits needs no walk of 
 
 from __future__ import annotations
 
+from mypy_extensions import i32, i64
+
 from qedopt.analysis.bit_tracking import bits_of, place_of
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_about
 from qedopt.analysis.declared import declared_ranges, has_range, vscale_range, width_of
@@ -59,7 +61,7 @@ def bounded(region: Range, known: KnownBits, is_signed: bool) -> Range:
     return other if both is None else both
 
 
-def range_of(value: Value, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:
+def range_of(value: Value, width: int, lanes: int, context: Instruction | None, depth: i64) -> Range:
     """By the transfer functions of ranges alone, where there is one."""
     if isinstance(value, ConstantInt):
         return value.as_range()
@@ -86,7 +88,7 @@ def range_of(value: Value, width: int, lanes: int, context: Instruction | None, 
     return region if facts is None else _narrowed(region, value, facts, context, depth)
 
 
-def region_from(fact: Fact, value: Value, width: int, context: Instruction | None, depth: int) -> Range:
+def region_from(fact: Fact, value: Value, width: int, context: Instruction | None, depth: i64) -> Range:
     """Where one fact puts a value that was reached at that depth."""
     compared = compared_width(fact, value, width)
     if compared == 0:
@@ -95,7 +97,7 @@ def region_from(fact: Fact, value: Value, width: int, context: Instruction | Non
     return region_given(value, width, fact, other)
 
 
-def _narrowed(region: Range, value: Value, facts: list[Fact], context: Instruction | None, depth: int) -> Range:
+def _narrowed(region: Range, value: Value, facts: list[Fact], context: Instruction | None, depth: i64) -> Range:
     for fact in facts:
         both = region.intersection(region_from(fact, value, region.width, context, depth))
         # A contradiction means dead code, or a source that is never chosen.
@@ -115,7 +117,7 @@ def declared_range(value: Value, width: int) -> Range:
 
 
 def _arithmetic_range(
-    instruction: Instruction, opcode: int, flags: int, width: int, lanes: int, context: Instruction | None, depth: int
+    instruction: Instruction, opcode: i32, flags: i32, width: int, lanes: int, context: Instruction | None, depth: i64
 ) -> Range:
     right = range_of(instruction.inputs[1], width, lanes, context, depth)
     if right.is_full and (opcode == op.XOR or (opcode <= op.SUB and flags == 0)):
@@ -129,7 +131,7 @@ def _arithmetic_range(
     return binary_range(opcode, flags, left, right)
 
 
-def binary_range(opcode: int, flags: int, left: Range, right: Range) -> Range:
+def binary_range(opcode: i32, flags: i32, left: Range, right: Range) -> Range:
     nuw = flags & fl.NUW != 0
     nsw = flags & fl.NSW != 0
     match opcode:
@@ -154,7 +156,7 @@ def binary_range(opcode: int, flags: int, left: Range, right: Range) -> Range:
     return transfer.srem(left, right)
 
 
-def _ordered_difference(difference: Instruction, width: int, context: Instruction | None, depth: int) -> Range:
+def _ordered_difference(difference: Instruction, width: int, context: Instruction | None, depth: i64) -> Range:
     """The sign of `sub nsw x, y`, by a compare of x and y that holds."""
     left = difference.inputs[0]
     right = difference.inputs[1]
@@ -176,7 +178,7 @@ def cast_range(cast: Instruction, region: Range) -> Range:
     return transfer.trunc(region, width, cast.flags & fl.NUW != 0, cast.flags & fl.NSW != 0)
 
 
-def _other_range(instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:
+def _other_range(instruction: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> Range:
     opcode = instruction.opcode
     if opcode in (op.ZEXT, op.SEXT, op.TRUNC):
         operand = instruction.inputs[0]
@@ -216,7 +218,7 @@ def _other_range(instruction: Instruction, width: int, lanes: int, context: Inst
     return region.intersection(declared_range(instruction, width)) if op.is_call(opcode) else region
 
 
-def _bitcast_range(operand: Value, width: int, context: Instruction | None, depth: int) -> Range:
+def _bitcast_range(operand: Value, width: int, context: Instruction | None, depth: i64) -> Range:
     """Lanes of all zeros or all ones stay so when they are split."""
     wide = operand.type.width
     if operand.type.is_integer and wide % width == 0:
@@ -278,7 +280,7 @@ def _onwards(start: Range, rises: bool, is_signed: bool) -> Range:
     return interval(start.width, least(start.width, is_signed), start.maximum(is_signed))
 
 
-def _intrinsic_range(call: Instruction, width: int, lanes: int, context: Instruction | None, depth: int) -> Range:
+def _intrinsic_range(call: Instruction, width: int, lanes: int, context: Instruction | None, depth: i64) -> Range:
     intrinsic = call.operation
     operands = call.inputs
     if intrinsic == intrinsics.VSCALE:

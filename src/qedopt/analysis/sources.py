@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from qedopt.analysis.conditions import MAX_DEPTH, Fact, facts_if, facts_on_edge
 from qedopt.analysis.definedness import never_poison, never_undef
@@ -29,7 +29,7 @@ _MAX_INCOMING: Final = 32
 class Source:
     """Some lanes of a value, the place and depth at which to ask about it, and what holds when it is chosen."""
 
-    def __init__(self, value: Value, lanes: int, context: Instruction | None, depth: int) -> None:
+    def __init__(self, value: Value, lanes: int, context: Instruction | None, depth: i64) -> None:
         self.value = value
         self.lanes = lanes
         self.context = context
@@ -118,7 +118,7 @@ def selected_lanes(condition: Value, truth: bool, lanes: int) -> int:
     return lanes
 
 
-def source(instruction: Instruction, index: int, lanes: int, context: Instruction | None, depth: int) -> Source | None:
+def source(instruction: Instruction, index: int, lanes: int, context: Instruction | None, depth: i64) -> Source | None:
     """One of the `source_count` sources, for an instruction at `depth`. None if it adds only poison, or nothing."""
     opcode = instruction.opcode
     if opcode == op.PHI:
@@ -183,7 +183,7 @@ class Recurrence:
         self.facts = facts
 
 
-def recurrence(phi: Instruction, lanes: int, depth: int) -> Recurrence | None:
+def recurrence(phi: Instruction, lanes: int, depth: i64) -> Recurrence | None:
     index = update_index(phi)
     if index < 0:
         return None

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i32
+
 from qedopt.domains.bits import signed
 
 FCMP_FALSE: Final = 0
@@ -58,7 +60,7 @@ def name(predicate: int) -> str:
     return _ICMP_NAMES[predicate - EQ]
 
 
-def outcomes(predicate: int) -> int:
+def outcomes(predicate: i32) -> int:
     """The set of EQUAL, GREATER and LESS (and 8, unordered) on which the predicate holds."""
     if predicate < EQ:
         return predicate
@@ -69,7 +71,7 @@ def outcomes(predicate: int) -> int:
     return GREATER + ((predicate - UGT) & 3)
 
 
-def inverse(predicate: int) -> int:
+def inverse(predicate: i32) -> int:
     """The predicate that holds exactly when this one does not."""
     if predicate < EQ:
         return predicate ^ FCMP_TRUE
@@ -78,7 +80,7 @@ def inverse(predicate: int) -> int:
     return UGT + ((predicate - UGT) ^ 3)
 
 
-def swapped(predicate: int) -> int:
+def swapped(predicate: i32) -> int:
     """The predicate that gives the same answer with the operands exchanged."""
     if predicate < EQ:
         return (predicate & ~(GREATER | LESS)) | ((predicate & GREATER) << 1) | ((predicate & LESS) >> 1)
@@ -95,7 +97,7 @@ def is_unsigned(predicate: int) -> bool:
     return UGT <= predicate <= ULE
 
 
-def is_equality(predicate: int) -> bool:
+def is_equality(predicate: i32) -> bool:
     """True for eq and ne, and for oeq, one, ueq and une."""
     if predicate >= EQ:
         return predicate <= NE

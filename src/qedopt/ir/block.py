@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final, final
 
-from mypy_extensions import i32
+from mypy_extensions import i32, i64
 
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
@@ -32,14 +32,14 @@ class Block(Value):
         # Belongs to the flow graph.
         self.node: i32 = 0
         # These three belong to the dominator tree.
-        self.tree_enter = -1
-        self.tree_leave = -1
+        self.tree_enter: i64 = -1
+        self.tree_leave: i64 = -1
         self.idom: Block | None = None
         self.next: Block | None = None
         self.first: Instruction | None = None
         self.last: Instruction | None = None
         # Belongs to the running pass: its place in an order of the blocks, or -1 if it cannot run.
-        self.rank = -1
+        self.rank: i64 = -1
         self.function = function
         self.previous: Block | None = None
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
@@ -47,7 +47,7 @@ class Block(Value):
         # Where the last search for the end of the phis got to, so that asking for each phi is not quadratic.
         self.late_phi: Instruction | None = None
         self.address: BlockAddress | None = None
-        self.position = -1
+        self.position: i64 = -1
         # Belongs to simplifycfg: where it last stood in a phi.
         self.phi_index = 0
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr
 
 from qedopt.ir import intrinsics, types
 from qedopt.ir.attributes import NO_ATTRIBUTES
@@ -29,7 +29,7 @@ class Function(GlobalValue):
     def __init__(self, module: Module, name: str, signature: Type, address_space: int = 0) -> None:
         super().__init__(module, name, signature, address_space)
         # One of the constants in `intrinsics`, or 0.
-        self.intrinsic = intrinsics.identify(name)
+        self.intrinsic: i32 = intrinsics.identify(name)
         module.intrinsics.add(self.intrinsic)
         # Is it named like an intrinsic, understood or not?
         self.is_reserved = name.startswith("llvm.")
@@ -45,14 +45,14 @@ class Function(GlobalValue):
         self.is_declaration = True
         self.first_block: Block | None = None
         self.last_block: Block | None = None
-        self.block_count = 0
+        self.block_count: i64 = 0
         # Goes up with every change of blocks or edges, which is what keeps cached analyses honest.
-        self.cfg_version = 0
+        self.cfg_version: i64 = 0
         self.dominator_tree: DominatorTree | None = None
         self.flow_graph: FlowGraph | None = None
         # Belongs to `cfg.reachable_instructions`: its last answer, and the version that it is for.
         self.listing: list[Instruction] | None = None
-        self.listing_version = -1
+        self.listing_version: i64 = -1
         # A compare about to be replaced by a constant, if the analyses find one. Any one reading of its undef inputs
         # may give that constant, so at it an analysis may take all the uses of a value to agree.
         self.being_decided: Instruction | None = None
@@ -202,7 +202,7 @@ class Function(GlobalValue):
 @mypyc_attr(acyclic=True)
 class _Numbering:
     def __init__(self) -> None:
-        self.count = 0
+        self.count: i32 = 0
         self.taken: set[str] = set()
         self.clashes: list[Value] = []
 

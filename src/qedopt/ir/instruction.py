@@ -77,7 +77,7 @@ class Instruction(Value):
     A `vec` is a value: a copy that is kept shares the items, but does not see the length change.
     """
 
-    def __init__(self, opcode: int, type: Type, operands: list[Value], flags: int = 0) -> None:
+    def __init__(self, opcode: i32, type: Type, operands: list[Value], flags: i32 = 0) -> None:
         super().__init__(type, "")
         # Belongs to `Value.users`.
         self.listed = False
@@ -89,10 +89,10 @@ class Instruction(Value):
         self.position: i32 = -1
         # What every walk reads comes first, to share a cache line.
         self.opcode = opcode
+        self.flags = flags
         self.next: Instruction | None = None
         self.inputs = _NO_INPUTS
         self.block = NOWHERE
-        self.flags = flags
         self.previous: Instruction | None = None
         self.align = 0
         # Read through `element_type`, `site`, `incoming`, `indices` or `sync_scope`, according to the opcode.
@@ -101,7 +101,7 @@ class Instruction(Value):
         # All but !dbg, which is `location`.
         self.attachments: Attachment | None = None
         self.records: list[DebugRecord] | None = None
-        self.order = 0
+        self.order: i64 = 0
         # Free for the running pass, which must not trust what it finds there. Analyses never touch it.
         self.scratch = 0
         self._operand_list: list[Value] | None = None
@@ -157,14 +157,16 @@ class Instruction(Value):
         return self.flags & (fl.VOLATILE | fl.ATOMIC) == 0
 
     @property
-    def operation(self) -> int:
+    def operation(self) -> i32:
         """The intrinsic that this calls, if it is one that qedopt understands, or else the opcode."""
         return self._operation_of_call() if self.opcode == op.CALL else self.opcode
 
-    def _operation_of_call(self) -> int:
+    def _operation_of_call(self) -> i32:
         """Apart, so that the C compiler inlines `operation`."""
         callee = self.inputs[-1]
-        return callee.intrinsic if isinstance(callee, Function) and callee.intrinsic else op.CALL
+        if isinstance(callee, Function) and callee.intrinsic:
+            return callee.intrinsic
+        return op.CALL
 
     @property
     def opcode_name(self) -> str:

@@ -125,7 +125,7 @@ class Attachment:
         self.printer: object = None
         self.text = ""
         # Belongs to the verifier: a bit for each opcode on which the list is valid, whatever the types.
-        self.verified_on = 0
+        self.verified_on: i32 = 0
 
 
 # The kinds that LLVM knows are printed first, in this order.

@@ -13,6 +13,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i32
+
 # Terminators. An unconditional `br` is JUMP.
 RET: Final = 1
 JUMP: Final = 2
@@ -111,47 +113,47 @@ ATOMIC_OPERATIONS: Final = (
 ).split()
 
 
-def is_terminator(opcode: int) -> bool:
+def is_terminator(opcode: i32) -> bool:
     return opcode <= UNREACHABLE
 
 
-def is_binary(opcode: int) -> bool:
+def is_binary(opcode: i32) -> bool:
     return opcode >= ADD and opcode <= FREM
 
 
-def is_integer_binary(opcode: int) -> bool:
+def is_integer_binary(opcode: i32) -> bool:
     return opcode >= ADD and opcode <= XOR
 
 
-def is_division(opcode: int) -> bool:
+def is_division(opcode: i32) -> bool:
     """Integer division or remainder: the arithmetic that can be undefined."""
     return opcode >= UDIV and opcode <= SREM
 
 
-def is_shift(opcode: int) -> bool:
+def is_shift(opcode: i32) -> bool:
     return opcode >= SHL and opcode <= ASHR
 
 
-def is_test(opcode: int) -> bool:
+def is_test(opcode: i32) -> bool:
     return opcode == ICMP or opcode == FCMP or opcode == SWITCH
 
 
-def is_cast(opcode: int) -> bool:
+def is_cast(opcode: i32) -> bool:
     return opcode >= TRUNC and opcode <= ADDRSPACECAST
 
 
-def is_pure(opcode: int) -> bool:
+def is_pure(opcode: i32) -> bool:
     """Does the result follow from the operands alone, with no other effect?"""
     return opcode >= FNEG and opcode <= INSERTVALUE
 
 
-def is_call(opcode: int) -> bool:
+def is_call(opcode: i32) -> bool:
     return opcode in (CALL, INVOKE, CALLBR)
 
 
-def is_exception_pad(opcode: int) -> bool:
+def is_exception_pad(opcode: i32) -> bool:
     return opcode in (LANDINGPAD, CATCHPAD, CLEANUPPAD, CATCHSWITCH)
 
 
-def is_commutative(opcode: int) -> bool:
+def is_commutative(opcode: i32) -> bool:
     return opcode in (ADD, MUL, AND, OR, XOR, FADD, FMUL)

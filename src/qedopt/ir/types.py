@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, NoReturn, final
 
+from mypy_extensions import i32
+
 from qedopt.ir.names import quote, spell
 from qedopt.softfloat.formats import BFLOAT16, BINARY16, BINARY32, BINARY64, BINARY128, X87, Format
 
@@ -46,10 +48,10 @@ class Type:
     """One class for every kind of type; `kind` says which attributes have a meaning."""
 
     def __init__(self, kind: int, text: str) -> None:
-        self.kind = kind
+        self.kind: i32 = kind
         self.text = text
         # These five describe the type itself or, for a vector, its lanes.
-        self.lane_kind = kind
+        self.lane_kind: i32 = kind
         self.width = 0
         self.format: Format | None = None
         self.address_space = 0

@@ -28,8 +28,6 @@ from qedopt.ir.values import Value
 from qedopt.passes.context import PassContext
 from qedopt.passes.variables import Home, end_assignment_tracking, take_homes
 
-# Leaves room for the `order` of any instruction, which may be negative.
-_BLOCK_SHIFT: Final = 44
 _FEW_ALLOCAS: Final = 256
 # Up to here, sorting by insertion beats a call of the key for each.
 _FEW_ACCESSES: Final = 32
@@ -84,40 +82,41 @@ def _accessed_type(alloca: Instruction, users: list[Instruction]) -> Type | None
     return found
 
 
-def _place(instruction: Instruction) -> int:
-    return (instruction.block.tree_enter << _BLOCK_SHIFT) + instruction.order
+def _place(instruction: Instruction) -> tuple[int, int]:
+    return instruction.block.tree_enter, instruction.order
 
 
-def _first_use(alloca: Instruction) -> int:
-    return _place(alloca.users()[0]) if alloca.use_count else 0
+def _precedes(first: Instruction, second: Instruction) -> bool:
+    """By `_place`."""
+    if first.block is second.block:
+        return first.order < second.order
+    return first.block.tree_enter < second.block.tree_enter
+
+
+def _first_use(alloca: Instruction) -> tuple[int, int]:
+    return _place(alloca.user(0)) if alloca.use_count else (0, 0)
 
 
 def _sort_in_dominator_order(accesses: list[Instruction]) -> None:
     is_sorted = True
-    previous = 0
+    previous = accesses[0]
     for access in accesses:
         if not access.block.is_ordered:
             access.block.renumber()
-        place = _place(access)
-        is_sorted = is_sorted and previous <= place
-        previous = place
+        is_sorted = is_sorted and not _precedes(access, previous)
+        previous = access
     if is_sorted:
         return
     if len(accesses) > _FEW_ACCESSES:
         accesses.sort(key=_place)
         return
-    places = vec[i64]([_place(access) for access in accesses])
     for start in range(1, i64(len(accesses))):
-        moved = places[start]
-        if places[start - 1] > moved:
-            access = accesses[start]
-            end = start
-            while end and places[end - 1] > moved:
-                places[end] = places[end - 1]
-                accesses[end] = accesses[end - 1]
-                end -= 1
-            places[end] = moved
-            accesses[end] = access
+        moved = accesses[start]
+        end = start
+        while end and _precedes(moved, accesses[end - 1]):
+            accesses[end] = accesses[end - 1]
+            end -= 1
+        accesses[end] = moved
 
 
 def _needs_no_phi(accesses: list[Instruction]) -> bool:
@@ -177,7 +176,7 @@ class _Renaming:
         self.tree = tree
         self.type = initial.type
         self.joins = joins
-        self.joins_passed = 0
+        self.joins_passed: i64 = 0
         self.current = _Definition(tree.preorder[0], initial, None)
         # Each definition holds from the block with that `tree_enter` until the next entry.
         self.starts = vec[i64]([0], capacity=_FEW_ACCESSES)
@@ -185,7 +184,7 @@ class _Renaming:
         self.phis: list[Instruction] = []
         self.phi_blocks: list[Block] = []
 
-    def advance(self, position: int) -> None:
+    def advance(self, position: i64) -> None:
         while self.joins_passed < len(self.joins) and self.joins[self.joins_passed] <= position:
             join = self.joins[self.joins_passed]
             self.joins_passed += 1
@@ -193,11 +192,11 @@ class _Renaming:
             self.define(self.tree.preorder[join], None)
         self._leave_until(position)
 
-    def _leave_until(self, position: int) -> None:
+    def _leave_until(self, position: i64) -> None:
         while self.current.outer is not None and self.current.block.tree_leave <= position:
             self._enter(self.current.outer, self.current.block.tree_leave)
 
-    def _enter(self, definition: _Definition, start: int) -> None:
+    def _enter(self, definition: _Definition, start: i64) -> None:
         self.current = definition
         self.starts = append(self.starts, start)
         self.history = append(self.history, definition)
@@ -275,7 +274,9 @@ class Promoter:
         count: i64 = 0
         for user in users:
             # An assume with several bundles comes up several times.
-            operation = user.operation if user.is_attached else intrinsics.ASSUME
+            if not user.is_attached:
+                continue
+            operation = user.operation
             if operation == intrinsics.ASSUME:
                 drop_assumptions(user, alloca)
             elif operation == intrinsics.LIFETIME_END or type is types.VOID:
@@ -318,7 +319,7 @@ class Promoter:
     def _joins(self, accesses: list[Instruction]) -> list[int]:
         """The blocks where different writes may meet."""
         written: list[int] = []
-        latest = 0
+        latest: i64 = 0
         for access in accesses:
             if access.opcode != op.LOAD and access.block.tree_enter != latest:
                 latest = access.block.tree_enter

@@ -31,6 +31,7 @@ _REWRITES_ANYWAY: Final = 2000
 # How many of the last rewrites are named when that happens.
 _REWRITES_NAMED: Final = 60
 _REACH_OF_A_CHANGE: Final = 4
+_USUAL_BLOCK_SIZE: Final = 4
 
 
 class RewriteCycleWarning(UserWarning):
@@ -94,12 +95,12 @@ class Worklist:
         self.bindings = Bindings()
         self.changed = False
         # Popping is slow, so only `_height` says where the top is.
-        self._stack = vec[Instruction]()
+        self._stack = vec[Instruction](capacity=_USUAL_BLOCK_SIZE * function.block_count)
         self._builders: list[Builder] = []
         self._respelled: Instruction | None = None
         self._dying: list[Instruction] = []
         self._height: i64 = 0
-        self._budget = 0
+        self._budget: i64 = 0
         self._next_number = 0
         self._last_names: dict[str, None] = {}
         # What made the change that is being applied.

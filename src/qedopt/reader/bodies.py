@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i32, mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr
 
 from qedopt.ir import constants, types
 from qedopt.ir import opcodes as op
@@ -45,7 +45,7 @@ class BodyReader:
         self.parser = instructions.parser
         self.function = function
         self.body = body
-        self.next_number = 0
+        self.next_number: i64 = 0
 
     def read(self) -> None:
         parser = self.parser
@@ -73,7 +73,7 @@ class BodyReader:
         while parser.old_calls:
             upgrade_call(parser.old_calls.pop())
 
-    def _spelling(self, word: Word | None, position: int) -> Word:
+    def _spelling(self, word: Word | None, position: i64) -> Word:
         """The word that a new value goes by: the next number if it has none."""
         if word is None or word.length == 0:
             word = self.parser.numbered_word(self.next_number)

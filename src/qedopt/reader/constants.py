@@ -167,7 +167,7 @@ def _read_expression(parser: Parser, type: Type) -> Constant:
         return constants.splat(type, scalar)
     if parser.take_word("blockaddress"):
         return _read_block_address(parser, type)
-    opcode = parser.word.opcode if parser.kind == token.WORD else 0
+    opcode = int(parser.word.opcode) if parser.kind == token.WORD else 0
     if not opcode:
         parser.fail("expected a value")
     parser.advance()

@@ -24,7 +24,7 @@ from qedopt.reader.values import read_block_name, read_label, read_typed_value, 
 
 def read_instruction(parser: Parser) -> Instruction:
     """From the opcode to the last attachment."""
-    opcode = parser.word.opcode if parser.kind == token.WORD else 0
+    opcode = int(parser.word.opcode) if parser.kind == token.WORD else 0
     if opcode == 0 or opcode > op.CLEANUPPAD:
         instruction = _read_tail_call(parser)
     else:

@@ -137,7 +137,7 @@ class Lexer:
 
     def __init__(self, source: bytes) -> None:
         self.source = source
-        self.kind = END
+        self.kind: i64 = END
         self.start: i64 = 0
         self.end: i64 = 0
         self.word = Word(b"", 0, False)
@@ -511,13 +511,13 @@ class Lexer:
     def skip(self, phrase: Word) -> None:
         self.seek(self.start + phrase.length)
 
-    def take(self, kind: int) -> bool:
+    def take(self, kind: i64) -> bool:
         if self.kind != kind:
             return False
         self.advance()
         return True
 
-    def expect(self, kind: int) -> None:
+    def expect(self, kind: i64) -> None:
         """For punctuation."""
         if self.kind != kind:
             self.fail(f"expected '{chr(kind)}'")

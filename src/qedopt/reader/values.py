@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i64
+
 from qedopt.ir import types
 from qedopt.ir.block import Block
 from qedopt.ir.instruction import NOWHERE
@@ -27,7 +29,7 @@ def read_value(parser: Parser, type: Type) -> Value:
     return value
 
 
-def use_before_definition(parser: Parser, word: Word, type: Type, position: int) -> Value:
+def use_before_definition(parser: Parser, word: Word, type: Type, position: i64) -> Value:
     if not parser.in_body:
         parser.fail("a local value cannot be used outside a function")
     value: Value
@@ -59,7 +61,7 @@ def read_label(parser: Parser) -> Block:
     return read_block_name(parser)
 
 
-def define(parser: Parser, word: Word, value: Value, position: int) -> None:
+def define(parser: Parser, word: Word, value: Value, position: i64) -> None:
     earlier = word.local
     if earlier is None:
         parser.note_local(word)
@@ -74,8 +76,10 @@ def define(parser: Parser, word: Word, value: Value, position: int) -> None:
         value.name = word.text
 
 
-def first_use(value: Value | None) -> int:
+def first_use(value: Value | None) -> i64:
     """Where a name that is not yet defined was first used, or -1 if it is defined."""
     if isinstance(value, Placeholder):
         return value.position
-    return value.position if isinstance(value, Block) and not value.is_attached else -1
+    if isinstance(value, Block) and not value.is_attached:
+        return value.position
+    return -1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64, u64
+from mypy_extensions import i32, i64, u64
 
 from qedopt.ir import attributes, flags, opcodes, types
 from qedopt.ir.globals import GlobalValue
@@ -33,13 +33,13 @@ class Word:
         self.length: i64 = len(raw)
         self.local: Value | None = None
         self.named_type: types.Type | None = None
-        self.number = int(text) if numbered else -1
+        self.number: i64 = int(text) if numbered else -1
         self.text = text
         self.raw = raw
         self.next: Word | None = None
         self.global_value: GlobalValue | None = None
         may_be_keyword = len(raw) <= _LONGEST_KEYWORD and not numbered and "." not in text
-        self.opcode = opcodes.BY_NAME.get(text, 0) if may_be_keyword else 0
+        self.opcode: i32 = opcodes.BY_NAME.get(text, 0) if may_be_keyword else 0
         self.flag = flags.BY_NAME.get(text, 0) if may_be_keyword else 0
         self.keyword_type = _keyword_type(text) if may_be_keyword else None
         self.is_attribute = may_be_keyword and text in _ATTRIBUTES

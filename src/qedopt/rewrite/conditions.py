@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from librt.vecs import vec
+from mypy_extensions import i32
 
 from qedopt.analysis import bit_patterns, compares, definedness, fp_compares, fp_tracking
 from qedopt.analysis.non_zero import is_non_zero
@@ -133,7 +134,7 @@ def _width(node: Node, bindings: Bindings) -> int:
     return bindings.values[node.type.slot].type.width if lane is None else lane.width
 
 
-def _arithmetic(code: int, left: int, right: int, width: int, bindings: Bindings) -> int:
+def _arithmetic(code: i32, left: int, right: int, width: int, bindings: Bindings) -> int:
     match code:
         case word.AND:
             return left & right
@@ -184,7 +185,7 @@ def _checked_operation(index: int) -> tuple[int, bool]:
     return op.ADD + index // 2, index % 2 == 1
 
 
-def _unary(code: int, number: int, width: int, result_width: int) -> int:
+def _unary(code: i32, number: int, width: int, result_width: int) -> int:
     match code:
         case word.NEGATE:
             result = -number
@@ -220,7 +221,7 @@ def may_retype(old: Type, new: Type, layout: DataLayout) -> bool:
     return new.width < old.width and not layout.is_native_width(old.width) and old.width not in (8, 16, 32)
 
 
-def _ask(code: int, children: vec[Node], bindings: Bindings) -> bool:
+def _ask(code: i32, children: vec[Node], bindings: Bindings) -> bool:
     root = bindings.root
     if code == word.KNOWN:
         return _is_known(children, bindings)

@@ -223,7 +223,7 @@ def _flags(node: Node, bindings: Bindings) -> int:
         given = term.mask
         for slot in term.slots:
             source = bindings.values[slot]
-            given &= source.flags if isinstance(source, Instruction) else 0
+            given &= int(source.flags) if isinstance(source, Instruction) else 0
         if given and (term.condition is None or holds(term.condition, bindings)):
             flags |= given
         bindings.failed = False

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mypy_extensions import i32
+
 from qedopt.ir import intrinsic_signatures, intrinsics
 from qedopt.ir import opcodes as op
 from qedopt.ir.types import Type
@@ -18,7 +20,7 @@ def lookup(name: str) -> int:
     return intrinsic if intrinsics.ABS <= intrinsic <= intrinsics.IS_FPCLASS and intrinsic != intrinsics.POWI else 0
 
 
-def may_have_rules(operation: int) -> bool:
+def may_have_rules(operation: i32) -> bool:
     """A quick test, which passes all that `lookup` does."""
     if operation <= op.FREEZE:
         return operation >= op.FNEG and not op.PTRTOINT <= operation <= op.INTTOPTR
@@ -60,7 +62,7 @@ def signature(operation: int) -> list[str]:
     return list(letters_of)
 
 
-def commutes(operation: int) -> bool:
+def commutes(operation: i32) -> bool:
     """In its first two operands. A compare does, with its predicate swapped."""
     return op.is_commutative(operation) or intrinsics.is_commutative(operation) or operation in (op.ICMP, op.FCMP)
 

@@ -393,7 +393,7 @@ class _Body(_Cursor):
         return node
 
     def flags(self, node: Node) -> None:
-        allowed = fl.allowed(op.CALL if node.operation >= intrinsics.FIRST else node.operation)
+        allowed = fl.allowed(op.CALL if node.operation >= intrinsics.FIRST else int(node.operation))
         while True:
             start = self.token.start
             forbidden = self.token.text == "!" and self.tokens[self.index + 1].text in fl.BY_NAME

@@ -85,7 +85,7 @@ def kind_key(value: object) -> i64:
         if not operations.may_have_rules(operation):
             # One key for all that no pattern can name keeps the tree small.
             return -_ANYTHING_ELSE
-        return 2 * operation + (1 if value.use_count == 1 else 0)
+        return 2 * i64(operation) + i64(value.use_count == 1)
     if isinstance(value, ConstantInt):
         if value.signed == -1:
             return -_TRUE if value.type.width == 1 else -_ALL_ONES

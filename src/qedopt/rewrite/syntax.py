@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
+from mypy_extensions import i32
 
 from qedopt.ir.types import Type
 from qedopt.rewrite.tokens import RuleFile
@@ -69,19 +70,19 @@ class Node:
     """What the matcher reads comes first, to share cache lines."""
 
     def __init__(self, kind: int, name: str, position: int, type: TypeClass | None = None) -> None:
-        self.kind = kind
+        self.kind: i32 = kind
         # Each node of the pattern has a slot, in preorder, for what it matched. A later mention of a name shares it.
         self.slot = -1
         # The opcode or intrinsic of an OPERATION, or the `vocabulary` code of a FUNCTION.
-        self.operation = 0
+        self.operation: i32 = 0
         self.children = vec[Node]()
         self.type = type or TypeClass(ANY)
         self.number = 0
         self.binds = False
         # These three are for a pattern.
         self.one_use = False
-        self.required_flags = 0
-        self.forbidden_flags = 0
+        self.required_flags: i32 = 0
+        self.forbidden_flags: i32 = 0
         self.predicate: Node | None = None
         # In a result.
         self.flag_terms = vec[FlagTerm]()

@@ -89,7 +89,7 @@ class Table:
             made.scope = loop.header
             made.traits |= ex.HAS_RECURRENCE
             made.leaves |= self._loop_bits[loop]
-            made.rank |= max(0, _LAST_PLACE - loop.header.tree_enter) << _RANK_SHIFT
+            made.rank |= max(0, _LAST_PLACE - int(loop.header.tree_enter)) << _RANK_SHIFT
         elif kind == ex.VSCALE:
             made.leaves = 1
         return made

@@ -48,7 +48,7 @@ def needs_operands(instruction: Instruction) -> bool:
 
 
 def wrap_flags_of(instruction: Instruction) -> int:
-    return NUW | NSW if instruction.flags & fl.DISJOINT else instruction.flags & (NUW | NSW)
+    return NUW | NSW if instruction.flags & fl.DISJOINT else int(instruction.flags) & (NUW | NSW)
 
 
 def translate(evolution: ScalarEvolution, instruction: Instruction) -> Expression | None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i32
+
 from qedopt.ir import opcodes as op
 from qedopt.ir import types
 from qedopt.ir.constants import ConstantFloat, ConstantInt
@@ -40,9 +42,11 @@ _SCALAR_TYPE: Final = "\0scalar"
 _STRUCT_TYPE: Final = "\0struct"
 
 
-def opcode_bit(opcode: int) -> int:
+def opcode_bit(opcode: i32) -> i32:
     """For `Attachment.verified_on`, which covers only the opcodes that touch memory or call."""
-    return 1 << opcode - op.ALLOCA if opcode >= op.ALLOCA else 0
+    if opcode < op.ALLOCA:
+        return 0
+    return 1 << opcode - op.ALLOCA
 
 
 def check_attachments(instruction: Instruction, attachments: Attachment) -> None:

@@ -125,7 +125,7 @@ def _check_marked_arguments(call: Instruction, is_intrinsic: bool) -> None:
             fits = is_intrinsic or isinstance(call.callee, InlineAssembly)
             require(fits, "elementtype is only for intrinsics and inline assembly")
         is_alloca = isinstance(argument, Instruction) and argument.opcode == op.ALLOCA
-        alloca_flags = argument.flags if isinstance(argument, Instruction) and is_alloca else 0
+        alloca_flags = int(argument.flags) if isinstance(argument, Instruction) and is_alloca else 0
         if found & rules.INALLOCA and is_alloca:
             require(alloca_flags & fl.INALLOCA != 0, "an inalloca argument needs an inalloca alloca")
         if found & rules.SWIFTERROR:

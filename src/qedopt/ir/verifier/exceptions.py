@@ -15,7 +15,7 @@ from qedopt.ir.verifier.faults import fault, require
 
 
 def _opcode(value: Value) -> int:
-    return value.opcode if isinstance(value, Instruction) else 0
+    return int(value.opcode) if isinstance(value, Instruction) else 0
 
 
 def _is_funclet(value: Value) -> bool:

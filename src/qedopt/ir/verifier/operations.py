@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, cast
 
 from librt.vecs import vec
+from mypy_extensions import i32
 
 from qedopt.ir import constants, types
 from qedopt.ir import flags as fl
@@ -55,7 +56,7 @@ def check_flags(instruction: Instruction) -> None:
         require(is_made_of_floats(instruction.type), "fast-math flags need a floating-point result")
 
 
-def check_operation(opcode: int, type: Type, operands: vec[Value], details: object, layout: DataLayout) -> None:
+def check_operation(opcode: i32, type: Type, operands: vec[Value], details: object, layout: DataLayout) -> None:
     """`details` are those of an instruction: the element type of a getelementptr, or the indices into an aggregate."""
     if opcode == op.GETELEMENTPTR:
         _check_getelementptr(type, operands, cast(Type, details))

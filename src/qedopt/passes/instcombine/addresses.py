@@ -179,7 +179,7 @@ def _split(worklist: Worklist, gep: Instruction) -> Value | None:
 def _after_run(builder: Builder, gep: Instruction, pointer: Value, offset: int) -> Value:
     """The constants of one run may add up to a wrap, which a variable index before them made up for."""
     fits = wrap(offset, gep.layout.index_width(gep.type.address_space)) == offset
-    return builder.offset_pointer(pointer, offset, gep.flags if fits else 0)
+    return builder.offset_pointer(pointer, offset, int(gep.flags) if fits else 0)
 
 
 def is_only_an_address(pointer: Instruction) -> bool:
@@ -227,7 +227,8 @@ def _combine_index(worklist: Worklist, gep: Instruction, index: Instruction) -> 
             and (index.opcode == op.MUL or factor.value < index.type.width)
         ):
             scale = stride * (factor.signed if index.opcode == op.MUL else 1 << factor.value)
-            flags = index.flags & fl.NSW if gep.flags & fl.NUSW and wrap(scale, index.type.width) == scale else 0
+            cannot_wrap = gep.flags & fl.NUSW != 0 and wrap(scale, index.type.width) == scale
+            flags = int(index.flags) & fl.NSW if cannot_wrap else 0
             builder = worklist.builder(gep)
             scaled = builder.binary(op.MUL, index.inputs[0], constants.integer(index.type, scale), flags)
             return worklist.did("scale index", builder.getelementptr(layout.byte_type, base, [scaled], gep.flags))

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from qedopt.analysis.bit_tracking import binary_bits, bits_of
 from qedopt.analysis.conditions import facts_about
 from qedopt.analysis.demanded import demanded_operand_bits
 from qedopt.analysis.patterns import as_integer, as_operation
 from qedopt.analysis.range_tracking import sign_bits
 from qedopt.analysis.sources import ALL_LANES
+from qedopt.domains import known_transfer, predicates
 from qedopt.domains.bits import high_mask, is_power_of_two, mask, trailing_zeros
 from qedopt.domains.known_bits import KnownBits
 from qedopt.ir import constants, intrinsics
@@ -41,13 +44,13 @@ def simplify_demanded(worklist: Worklist, root: Instruction) -> Value | None:
 
 def simplify_compared_bits(worklist: Worklist, compare: Instruction) -> Value | None:
     """An ordered icmp with a constant may ignore the low bits."""
-    if not isinstance(compare.inputs[0], Instruction) or not compare.inputs[0].type.is_integer:
+    if predicates.is_equality(compare.predicate) or as_integer(compare.inputs[1]) is None:
         return None
     result = _with_simpler_operand(worklist, compare, 0, demanded_operand_bits(compare, 0, 1, 0), 0)
     return None if result is None else worklist.did(_NAME, result)
 
 
-def _known(worklist: Worklist, value: Value, depth: int) -> KnownBits:
+def _known(worklist: Worklist, value: Value, depth: i64) -> KnownBits:
     if depth <= 1:
         return worklist.bindings.known_bits(value)
     return bits_of(value, value.type.width, ALL_LANES, worklist.bindings.root, depth - 1)
@@ -55,9 +58,11 @@ def _known(worklist: Worklist, value: Value, depth: int) -> KnownBits:
 
 def _known_of_root(bindings: Bindings, root: Instruction) -> KnownBits:
     """The rules have asked about its operands, so there is no need to walk them again."""
-    if not op.is_integer_binary(root.opcode) or facts_about(root, root) is not None:
+    if not (op.is_integer_binary(root.opcode) or root.opcode == op.TRUNC) or facts_about(root, root) is not None:
         return bindings.known_bits(root)
     left = bindings.known_bits(root.inputs[0])
+    if root.opcode == op.TRUNC:
+        return known_transfer.trunc(left, root.type.width, root.flags & fl.NUW != 0, root.flags & fl.NSW != 0)
     return binary_bits(root, root.opcode, root.flags, left, bindings.known_bits(root.inputs[1]), root, 1)
 
 
@@ -69,7 +74,7 @@ def _may_be_constant(worklist: Worklist, root: Instruction) -> bool:
     return True
 
 
-def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
+def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: i64) -> Value | None:
     opcode = value.opcode
     if opcode == op.LOAD and value.attachments is None:
         return None
@@ -109,10 +114,10 @@ def _simplified(worklist: Worklist, value: Instruction, demanded: int, depth: in
 
 def _kept_flags(value: Instruction) -> int:
     """The flags of a shift to the left by a constant say more than its high bits would save."""
-    return value.flags if value.opcode == op.SHL and isinstance(value.inputs[1], ConstantInt) else 0
+    return int(value.flags) if value.opcode == op.SHL and isinstance(value.inputs[1], ConstantInt) else 0
 
 
-def _with_simpler_operand(worklist: Worklist, user: Instruction, index: int, demanded: int, depth: int) -> Value | None:
+def _with_simpler_operand(worklist: Worklist, user: Instruction, index: int, demanded: int, depth: i64) -> Value | None:
     operand = user.inputs[index]
     simpler: Value | None = None
     if isinstance(operand, ConstantInt):
@@ -124,7 +129,7 @@ def _with_simpler_operand(worklist: Worklist, user: Instruction, index: int, dem
     return None if simpler is None else _with_operand(worklist, user, index, simpler, depth)
 
 
-def _with_operand(worklist: Worklist, user: Instruction, index: int, operand: Value, depth: int) -> Value:
+def _with_operand(worklist: Worklist, user: Instruction, index: int, operand: Value, depth: i64) -> Value:
     """Only the root keeps its whole value, and so may change in place."""
     changed = user if depth == 0 else worklist.builder(user).insert(user.clone(), user.name)
     if depth:
@@ -139,7 +144,7 @@ def _with_operand(worklist: Worklist, user: Instruction, index: int, operand: Va
     return changed
 
 
-def _bitwise(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
+def _bitwise(worklist: Worklist, value: Instruction, demanded: int, depth: i64) -> Value | None:
     opcode = value.opcode
     first = value.inputs[0]
     second = value.inputs[1]
@@ -176,7 +181,7 @@ def _bitwise(worklist: Worklist, value: Instruction, demanded: int, depth: int) 
     return _with_simpler_operand(worklist, value, 1, demanded & ~left_decides, depth)
 
 
-def _arithmetic(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
+def _arithmetic(worklist: Worklist, value: Instruction, demanded: int, depth: i64) -> Value | None:
     opcode = value.opcode
     first = value.inputs[0]
     second = value.inputs[1]
@@ -209,7 +214,7 @@ def _arithmetic(worklist: Worklist, value: Instruction, demanded: int, depth: in
     return None
 
 
-def _shift(worklist: Worklist, value: Instruction, demanded: int, depth: int) -> Value | None:
+def _shift(worklist: Worklist, value: Instruction, demanded: int, depth: i64) -> Value | None:
     opcode = value.opcode
     source = value.inputs[0]
     width = value.type.width
@@ -282,7 +287,7 @@ def _opposite_shifts(worklist: Worklist, outer: Instruction, inner: Instruction,
     return rebuilt(worklist, outer, opcode, [inner.inputs[0], constants.integer(outer.type, abs(count - amount.value))])
 
 
-def _intrinsic(worklist: Worklist, call: Instruction, demanded: int, depth: int) -> Value | None:
+def _intrinsic(worklist: Worklist, call: Instruction, demanded: int, depth: i64) -> Value | None:
     operation = call.operation
     operands = call.inputs
     width = call.type.width

@@ -239,7 +239,7 @@ def _root(worklist: Worklist, call: Instruction) -> Value | None:
     """pow(x, 0.5) is sqrt(x), but +0 for -0 and +inf for -inf."""
     base = call.inputs[0]
     flags = call.flags & fl.FAST
-    is_finite = never_in(base, fc.NEGATIVE_INFINITY, call, flags if _ignores_errno(call) else 0)
+    is_finite = never_in(base, fc.NEGATIVE_INFINITY, call, int(flags) if _ignores_errno(call) else 0)
     if (not is_finite and call.operation == op.CALL) or not _can_make(call, "sqrt", call.type, [call.type]):
         return None
     base = base if is_finite else _usable_twice(worklist, call, base)

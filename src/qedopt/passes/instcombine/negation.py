@@ -156,7 +156,7 @@ def _negate(worklist: Worklist, value: Value, has_spare: bool, depth: int) -> Va
     if _negates_by_itself(value):
         return _negate_by_itself(worklist, value)
     operands = list(value.inputs)
-    opcode = op.ADD if value.opcode == op.OR else value.opcode
+    opcode = op.ADD if value.opcode == op.OR else int(value.opcode)
     carriers = _carriers(value)
     if _are_negatable(value, carriers, has_spare, depth):
         for index in carriers:

@@ -142,7 +142,7 @@ def _bypass(editor: Editor, earlier: Instruction, copy: Instruction) -> Instruct
     if _returns_home(editor, earlier, copy):
         return _erase(editor, copy, "copies back")
     offset = _offset_in(editor, earlier, source_of(copy), copy)
-    intrinsic = intrinsics.MEMCPY if copy.operation == intrinsics.MEMMOVE else copy.operation
+    intrinsic = intrinsics.MEMCPY if copy.operation == intrinsics.MEMMOVE else int(copy.operation)
     if editor.aliases.may_write(copy, _origin(earlier)):
         intrinsic = intrinsics.MEMMOVE
     origin = Builder(copy).offset_pointer(earlier.inputs[1], offset)

@@ -53,7 +53,7 @@ def _wrap_flags(solver: Solver, instruction: Instruction) -> int:
         fits_unsigned = left.unsigned_max().bit_length() <= width
         fits_signed = left.sign_bits() > left.width - width
     else:
-        operation = transfer.SHL if instruction.opcode == op.SHL else instruction.opcode - op.ADD
+        operation = transfer.SHL if instruction.opcode == op.SHL else int(instruction.opcode) - op.ADD
         fits_unsigned = transfer.overflows(operation, left, right, False) is False
         fits_signed = transfer.overflows(operation, left, right, True) is False
     return (fl.NUW if fits_unsigned else 0) | (fl.NSW if fits_signed else 0)

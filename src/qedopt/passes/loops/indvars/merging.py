@@ -81,7 +81,7 @@ def _merge(editor: Editor, loop: Loop, phi: Instruction, model: Instruction) -> 
             if not editor.expander.stands_for(operand, step, increment):
                 return False
     is_alike = increment.same_operation(other) and other.uses(phi)
-    flags = increment.flags & other.flags if is_alike and _wrap_alike(evolution, increment, other) else 0
+    flags = int(increment.flags & other.flags) if is_alike and _wrap_alike(evolution, increment, other) else 0
     if increment.flags != flags:
         if increment.opcode == op.OR:
             return False

@@ -158,7 +158,7 @@ class _Widener:
         left = user.inputs[0]
         right = user.inputs[1]
         flags = wrap_flags_of(user)
-        opcode = op.ADD if user.opcode == op.OR else user.opcode
+        opcode = op.ADD if user.opcode == op.OR else int(user.opcode)
         if opcode == op.SHL and not isinstance(right, ConstantInt):
             return
         operand_is_signed = self.is_signed
