@@ -169,12 +169,9 @@ def _numeric_outcomes(
     right_bits = bits_of(right, width, ALL_LANES, context, depth)
     right_range = range_of(right, width, ALL_LANES, context, depth)
     # An order with an unknown value is decided only by the least or the greatest one, which an address seldom is.
-    is_unknown = right_range.is_full and right_bits.is_unknown()
-    if is_unknown and (is_equality or _is_address(left)):
+    if right_range.is_full and right_bits.is_unknown() and (is_equality or _is_address(left)):
         return _ANY_OUTCOME
     left_bits = bits_of(left, width, ALL_LANES, context, depth)
-    if is_unknown and left_bits.is_unknown():
-        return _ANY_OUTCOME
     first = bounded(range_of(left, width, ALL_LANES, context, depth), left_bits, is_signed)
     second = bounded(right_range, right_bits, is_signed)
     if first.is_full and (is_equality or second.is_full):

@@ -218,13 +218,5 @@ def _follow(root: Instruction, path: i64) -> Value:
     """A form that asks about a path has already asked for an operation at each one above it."""
     if path == shapes.ROOT:
         return root
-    parent = path >> 2
-    if parent == shapes.ROOT:
-        return root.inputs[path & 3]
-    return _follow_far(root, parent).inputs[path & 3]
-
-
-def _follow_far(root: Instruction, path: i64) -> Instruction:
-    """The recursion is apart, so that the C compiler inlines `_follow`."""
-    parent = root if path >> 2 == shapes.ROOT else _follow_far(root, path >> 2)
-    return cast(Instruction, parent.inputs[path & 3])
+    parent = root if path >> 2 == shapes.ROOT else cast(Instruction, _follow(root, path >> 2))
+    return parent.inputs[path & 3]

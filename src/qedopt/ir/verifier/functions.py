@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, cast, final
+from typing import cast, final
 
 from mypy_extensions import mypyc_attr
 
@@ -22,8 +22,6 @@ from qedopt.ir.verifier import attribute_rules, control, debug_info, exceptions,
 from qedopt.ir.verifier.attachments import check_attachments, opcode_bit
 from qedopt.ir.verifier.calls import CONVERGENCE_PREFIX, check_call
 from qedopt.ir.verifier.faults import fault, require
-
-_BLOCK_USE: Final = "only a terminator can use a block"
 
 
 def verify_function(function: Function) -> None:
@@ -141,9 +139,6 @@ class _Body:
                         self._check_dominance(operand, instruction)
                 elif home is not self.function.first_block or operand.next is None:
                     self._check_dominance(operand, instruction)
-            elif isinstance(operand, Block):
-                # `_check_blocks` has seen those of terminators. Passes take every use of a block for an edge.
-                require(instruction.next is None or op.is_terminator(instruction.opcode), _BLOCK_USE)
             elif not isinstance(operand, ConstantInt):
                 self._check_origin(operand, instruction)
 
@@ -189,7 +184,8 @@ class _Body:
                 if value.value_type.result is types.TOKEN and value.name.startswith(CONVERGENCE_PREFIX):
                     self.makes_convergence_tokens = True
         elif isinstance(value, Block):
-            raise fault(_BLOCK_USE)
+            # `_check_blocks` has seen those of terminators. Passes take every use of a block for an edge.
+            require(user.next is None or op.is_terminator(user.opcode), "only a terminator can use a block")
         elif isinstance(value, Argument):
             require(value.function is self.function, "an operand is an argument of another function")
         elif isinstance(value, InlineAssembly):

@@ -16,7 +16,7 @@ from qedopt.analysis.demanded import demanded_operand_bits
 from qedopt.analysis.patterns import as_integer, as_operation
 from qedopt.analysis.range_tracking import sign_bits
 from qedopt.analysis.sources import ALL_LANES
-from qedopt.domains import known_transfer, predicates
+from qedopt.domains import predicates
 from qedopt.domains.bits import high_mask, is_power_of_two, mask, trailing_zeros
 from qedopt.domains.known_bits import KnownBits
 from qedopt.ir import constants, intrinsics
@@ -58,11 +58,9 @@ def _known(worklist: Worklist, value: Value, depth: i64) -> KnownBits:
 
 def _known_of_root(bindings: Bindings, root: Instruction) -> KnownBits:
     """The rules have asked about its operands, so there is no need to walk them again."""
-    if not (op.is_integer_binary(root.opcode) or root.opcode == op.TRUNC) or facts_about(root, root) is not None:
+    if not op.is_integer_binary(root.opcode) or facts_about(root, root) is not None:
         return bindings.known_bits(root)
     left = bindings.known_bits(root.inputs[0])
-    if root.opcode == op.TRUNC:
-        return known_transfer.trunc(left, root.type.width, root.flags & fl.NUW != 0, root.flags & fl.NSW != 0)
     return binary_bits(root, root.opcode, root.flags, left, bindings.known_bits(root.inputs[1]), root, 1)
 
 
